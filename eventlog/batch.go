@@ -1,0 +1,77 @@
+package eventlog
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// A Table holds records derived from the events. All tables together can be
+// deleted and built again.
+type Table string
+
+// eventTable stands for the log itself, which is not derived.
+const eventTable Table = ""
+
+// A Key names a record in a table. Keys sort bytewise.
+type Key []byte
+
+// IntKey is the key of a number that is not negative.
+func IntKey(n int64) Key { return binary.BigEndian.AppendUint64(make(Key, 0, 8), uint64(n)) }
+
+// Int is the number in a key made by [IntKey].
+func (k Key) Int() int64 {
+	if len(k) != 8 {
+		return -1 // Only damage does this, and the checksum will say so.
+	}
+	return int64(binary.BigEndian.Uint64(k))
+}
+
+// A Batch collects the changes of one commit, already encoded. Within a table,
+// give it keys in order: bbolt takes quadratic time over unsorted ones.
+type Batch struct {
+	codec   Codec
+	changes []change
+	dropped []Table
+}
+
+// A change is a key and then a value in the batch's buffer. No value deletes.
+type change struct {
+	table           Table
+	key, value, end int
+}
+
+// Append adds an event to the log.
+func (b *Batch) Append(e *Event) { b.Put(eventTable, IntKey(e.Seq), (*record)(e)) }
+
+// Put sets a record of a table.
+func (b *Batch) Put(table Table, key Key, r Record) {
+	b.Delete(table, key)
+	added, out := &b.changes[len(b.changes)-1], &b.codec.out
+	b.codec.encode(r)
+	sum := checksum(out.Bytes()[added.key:added.value], out.Bytes()[added.value:])
+	out.Write(binary.BigEndian.AppendUint32(out.AvailableBuffer(), sum))
+	added.end = out.Len()
+}
+
+// Delete removes a record of a table, if it is there.
+func (b *Batch) Delete(table Table, key Key) {
+	start := b.Size()
+	b.codec.out.Write(key)
+	b.changes = append(b.changes, change{table, start, b.Size(), b.Size()})
+}
+
+// Drop empties a table before the batch's other changes.
+func (b *Batch) Drop(table Table) { b.dropped = append(b.dropped, table) }
+
+// Size is the number of bytes collected.
+func (b *Batch) Size() int { return b.codec.out.Len() }
+
+// Reset empties the batch. It keeps its memory unless that has grown large.
+func (b *Batch) Reset() {
+	const maxKept = 16 << 20
+	if b.codec.out.Cap() > maxKept {
+		b.codec.out, b.changes = bytes.Buffer{}, nil
+	}
+	b.codec.out.Reset()
+	b.codec.err, b.changes, b.dropped = nil, b.changes[:0], nil
+}

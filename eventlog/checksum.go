@@ -1,0 +1,30 @@
+package eventlog
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+)
+
+// bbolt checksums only its meta pages, so every value ends in a CRC-32C. It
+// covers the key too, which exposes a sound value under the wrong key.
+
+const checksumSize = 4
+
+var (
+	castagnoli  = crc32.MakeTable(crc32.Castagnoli)
+	errChecksum = errors.New("its checksum does not match")
+)
+
+func checksum(key, body []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
+}
+
+// decodeValue checks a stored value and only then decodes it into r.
+func (c *Codec) decodeValue(key, value []byte, r Record) error {
+	end := len(value) - checksumSize
+	if end < 0 || checksum(key, value[:end]) != binary.BigEndian.Uint32(value[end:]) {
+		return errChecksum
+	}
+	return c.decode(value[:end], r)
+}

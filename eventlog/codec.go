@@ -1,0 +1,112 @@
+package eventlog
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+)
+
+// A Record lists its fields once, for both encoding and decoding.
+type Record interface {
+	Fields(*Codec)
+}
+
+// A Codec turns a [Record] into one flat msgpack array, or back. Zero fields at
+// the end are left out and absent fields stay zero, so a record can gain fields.
+//
+// It calls msgpack value by value: reflection is eight times slower, trusts
+// lengths, and truncates integers silently.
+type Codec struct {
+	err error
+
+	enc          *msgpack.Encoder
+	out          bytes.Buffer
+	count        int // fields written
+	kept, keptAt int // count and out.Len() after the last field that was not zero
+
+	dec   *msgpack.Decoder
+	in    bytes.Reader
+	src   []byte
+	left  int // fields not yet read
+	names map[string]string
+}
+
+// encode appends r to c.out.
+func (c *Codec) encode(r Record) {
+	if c.enc == nil {
+		c.enc = msgpack.NewEncoder(&c.out)
+	}
+	start := c.out.Len()
+	c.out.Write([]byte{msgpcode.Array16, 0, 0})
+	c.count, c.kept, c.keptAt = 0, 0, c.out.Len()
+	r.Fields(c)
+	c.out.Truncate(c.keptAt)
+	binary.BigEndian.PutUint16(c.out.Bytes()[start+1:], uint16(c.kept))
+}
+
+// decode fills r, which must be zero, with copies of what src holds.
+func (c *Codec) decode(src []byte, r Record) error {
+	if c.dec == nil {
+		c.dec, c.names = msgpack.NewDecoder(&c.in), map[string]string{}
+	}
+	c.src = src
+	c.in.Reset(src)
+	c.left, c.err = c.dec.DecodeArrayLen()
+	r.Fields(c)
+	return c.err
+}
+
+// Decoding reports whether fields are being filled and not written.
+func (c *Codec) Decoding() bool { return c.dec != nil }
+
+func (c *Codec) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *Codec) wrote(err error, zero bool) {
+	c.fail(err)
+	c.count++
+	if !zero {
+		c.kept, c.keptAt = c.count, c.out.Len()
+	}
+}
+
+func (c *Codec) hasField() bool {
+	c.left--
+	return c.left >= 0 && c.err == nil
+}
+
+// int writes n and returns it, or returns what it reads.
+func (c *Codec) int(n int64) int64 {
+	if !c.Decoding() {
+		c.wrote(c.enc.EncodeInt(n), n == 0)
+		return n
+	}
+	if !c.hasField() {
+		return 0
+	}
+	n, c.err = c.dec.DecodeInt64()
+	return n
+}
+
+// readBytes returns a view of the next string or binary field.
+func (c *Codec) readBytes() []byte {
+	if !c.hasField() {
+		return nil
+	}
+	size, err := c.dec.DecodeBytesLen()
+	if err == nil && size > c.in.Len() {
+		err = io.ErrUnexpectedEOF
+	}
+	if c.err = err; err != nil || size <= 0 {
+		return nil
+	}
+	start := len(c.src) - c.in.Len()
+	_, c.err = c.in.Seek(int64(size), io.SeekCurrent)
+	return c.src[start : start+size]
+}

@@ -1,0 +1,113 @@
+// Package eventlog keeps a queue's events, and tables derived from them, in one
+// bbolt file. It knows how an event is stored and nothing of what it means.
+//
+// Programs that use a queue import package queue instead.
+package eventlog
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Kind says what an event records.
+type Kind string
+
+// The kinds of a job's events.
+const (
+	Enqueued  Kind = "enqueued"
+	Claimed   Kind = "claimed"
+	Succeeded Kind = "succeeded"
+	Failed    Kind = "failed"
+	Retried   Kind = "retried"
+	Dead      Kind = "dead"
+	Released  Kind = "released"
+	Cancelled Kind = "cancelled"
+	Noted     Kind = "noted"
+)
+
+// The kinds of the queue's own events, whose Job is 0.
+const (
+	Announced Kind = "announced"
+)
+
+// Cause says how an attempt failed.
+type Cause string
+
+// The causes of a failed attempt.
+const (
+	CauseError       Cause = "error"
+	CausePanic       Cause = "panic"
+	CauseTimeout     Cause = "timeout"
+	CauseLost        Cause = "lost"
+	CauseUnknownTask Cause = "unknown_task"
+	CauseBadPayload  Cause = "bad_payload"
+)
+
+// Reason says why a job was released, retried or given up.
+type Reason string
+
+// The reasons. A retry that follows a failure has none.
+const (
+	ReasonShutdown    Reason = "shutdown"    // released: its worker stopped
+	ReasonSnooze      Reason = "snooze"      // released: its handler asked to run later
+	ReasonUndelivered Reason = "undelivered" // released: its worker never began it
+	ReasonManual      Reason = "manual"      // retried: a person or a program asked
+	ReasonAnnounced   Reason = "announced"   // retried: a worker for its task appeared
+	ReasonExhausted   Reason = "exhausted"   // dead: no attempts were left
+	ReasonPermanent   Reason = "permanent"   // dead: its handler ruled out a retry
+)
+
+// NoteKind says what a noted event holds.
+type NoteKind string
+
+// The kinds of notes.
+const (
+	NoteStack    NoteKind = "stack"    // Text is where a handler is that ignored its context
+	NoteLog      NoteKind = "log"      // Text is a log line
+	NoteProgress NoteKind = "progress" // Done of Total
+)
+
+// Backoff is the wait before a retry: Base, doubled after each further failure,
+// and never more than Limit.
+type Backoff struct {
+	Base  Seconds `json:"base_seconds"`
+	Limit Seconds `json:"limit_seconds"`
+}
+
+// An Event is one fact about a job or, if Job is 0, about the queue. The fields
+// from Task on are set only for the kinds named beside them.
+type Event struct {
+	Seq  int64     `json:"seq"` // its place in the log, from 1; time never decides order
+	Time time.Time `json:"time"`
+	Kind Kind      `json:"kind"`
+	Job  int64     `json:"job"`
+	Prev int64     `json:"prev,omitzero"` // Seq of the job's previous event
+	// Continued is set if the next event belongs to the same command.
+	Continued bool `json:"continued,omitzero"`
+	// Request is the id under which a client may send the command again.
+	Request string `json:"request,omitzero"`
+
+	Task        string          `json:"task,omitzero"`            // enqueued, announced
+	Queue       string          `json:"queue,omitzero"`           // enqueued
+	Payload     json.RawMessage `json:"payload,omitzero"`         // enqueued
+	Priority    int             `json:"priority,omitzero"`        // enqueued
+	Backoff     Backoff         `json:"backoff,omitzero"`         // enqueued
+	Timeout     Seconds         `json:"timeout_seconds,omitzero"` // enqueued
+	MaxAttempts int             `json:"max_attempts,omitzero"`    // enqueued, a manual retried
+	RunAt       time.Time       `json:"run_at,omitzero"`          // enqueued, retried, released
+
+	Attempt  int             `json:"attempt,omitzero"`   // claimed, succeeded, failed, released, noted
+	Worker   string          `json:"worker,omitzero"`    // claimed, announced
+	WorkerID string          `json:"worker_id,omitzero"` // claimed; unlike a name, never reused
+	Version  string          `json:"version,omitzero"`   // claimed: the worker's build
+	Result   json.RawMessage `json:"result,omitzero"`    // succeeded
+	Cause    Cause           `json:"cause,omitzero"`     // failed
+	Error    string          `json:"error,omitzero"`     // failed
+	Reason   Reason          `json:"reason,omitzero"`    // released, retried, dead
+
+	Note   NoteKind `json:"note,omitzero"`   // noted
+	Number int      `json:"number,omitzero"` // noted: counts the attempt's notes from 1
+	Text   string   `json:"text,omitzero"`   // noted
+	Done   int64    `json:"done,omitzero"`   // noted
+	Total  int64    `json:"total,omitzero"`  // noted
+}

@@ -1,0 +1,123 @@
+package eventlog
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Int codes an integer.
+func Int[T ~int | ~int32 | ~int64](c *Codec, v *T) {
+	n := c.int(int64(*v))
+	if !c.Decoding() {
+		return
+	}
+	if *v = T(n); int64(*v) != n {
+		c.fail(fmt.Errorf("%d overflows its field", n))
+	}
+}
+
+// Offset codes a number that is zero or near base, in fewer bytes than [Int].
+func Offset(c *Codec, v *int64, base int64) {
+	var distance int64 // 0 stands for zero, so the others make room.
+	if *v != 0 {
+		if distance = base - *v; distance >= 0 {
+			distance++
+		}
+	}
+	if distance = c.int(distance); distance != 0 && c.Decoding() {
+		if distance > 0 {
+			distance--
+		}
+		*v = base - distance
+	}
+}
+
+// Enum codes a value by its place in values.
+func Enum[T ~string](c *Codec, v *T, values []T) {
+	var code int64
+	if !c.Decoding() {
+		code = int64(slices.Index(values, *v))
+	}
+	if code = c.int(code); code < 0 || code >= int64(len(values)) {
+		c.fail(fmt.Errorf("%w: it has no %T with code %d", ErrFormatTooNew, *v, code))
+	} else if c.Decoding() {
+		*v = values[code]
+	}
+}
+
+// Bool codes a flag as 0 or 1.
+func (c *Codec) Bool(v *bool) {
+	var n int64
+	if *v {
+		n = 1
+	}
+	if n = c.int(n); c.Decoding() {
+		*v = n != 0
+	}
+}
+
+// Seconds codes a duration that is not negative: as nanoseconds, or as minus
+// its seconds if they are whole, which is shorter.
+func (c *Codec) Seconds(v *Seconds) {
+	const second = int64(time.Second)
+	n := int64(*v)
+	if n%second == 0 {
+		n /= -second
+	}
+	if n = c.int(n); n < 0 {
+		n *= -second
+	}
+	if c.Decoding() {
+		*v = Seconds(n)
+	}
+}
+
+// time codes a time as nanoseconds after base, and decodes it as UTC.
+func (c *Codec) time(v *time.Time, base time.Time) {
+	if n := c.int(v.UnixNano() - base.UnixNano()); c.Decoding() {
+		*v = time.Unix(0, base.UnixNano()+n).UTC()
+	}
+}
+
+// Text codes a string.
+func (c *Codec) Text(v *string) {
+	if c.Decoding() {
+		*v = string(c.readBytes())
+		return
+	}
+	c.wrote(c.enc.EncodeString(*v), *v == "")
+}
+
+// Name codes a string that many records repeat, and decodes it without allocating.
+func (c *Codec) Name(v *string) {
+	if !c.Decoding() {
+		c.Text(v)
+		return
+	}
+	const maxNames = 4096
+	raw := c.readBytes()
+	name, seen := c.names[string(raw)]
+	if !seen {
+		if len(c.names) == maxNames {
+			clear(c.names)
+		}
+		name = string(raw)
+		c.names[name] = name
+	}
+	*v = name
+}
+
+// Bytes codes a byte string.
+func (c *Codec) Bytes(v *[]byte) {
+	if c.Decoding() {
+		*v = bytes.Clone(c.readBytes())
+		return
+	}
+	c.wrote(c.enc.EncodeBytes(*v), len(*v) == 0)
+}
+
+// JSON codes a JSON value as its bytes.
+func (c *Codec) JSON(v *json.RawMessage) { c.Bytes((*[]byte)(v)) }

@@ -1,0 +1,160 @@
+package eventlog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// lockTimeout makes bbolt try its file lock once. By default it waits forever.
+const lockTimeout = time.Nanosecond
+
+// A Log is an open queue file. One goroutine may commit while others read.
+type Log struct {
+	db   *bbolt.DB
+	file *os.File
+	info fs.FileInfo
+	id   string
+	txid int // the file's last commit when it was opened
+}
+
+// Open opens an existing queue for writing, or returns [ErrLocked]. It leaves
+// any other file as it was.
+func Open(path string) (*Log, error) {
+	// bbolt may write to a file that it opens for writing, so look first.
+	if err := Check(path); err != nil {
+		return nil, err
+	}
+	l, err := open(path, bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()})
+	if err != nil {
+		return nil, err
+	}
+	// A writer that was killed may have left a commit that is visible but not on disk.
+	if err := l.db.Sync(); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+// Check returns nil if [Open] would find a queue at path that no writer has open.
+func Check(path string) error {
+	l, err := OpenReadOnly(path)
+	if err != nil {
+		return err
+	}
+	return l.Close()
+}
+
+// OpenReadOnly opens a queue that no writer has open, or returns [ErrLocked].
+// It keeps no lock, so it can never hold a writer up. In return, what it reads
+// counts only if [Log.Stale] is false afterwards.
+func OpenReadOnly(path string) (*Log, error) {
+	l, err := open(path, bbolt.Options{ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := files.Unlock(l.file); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func open(path string, options bbolt.Options) (*Log, error) {
+	l := &Log{}
+	options.Timeout, options.OpenFile, options.NoStatistics = lockTimeout, l.openFile, true
+	err := guard(func() (err error) {
+		if l.db, err = bbolt.Open(path, 0, &options); err != nil {
+			return err
+		}
+		return l.db.View(l.inspect)
+	})
+	switch {
+	case err == nil:
+		return l, nil
+	case errors.Is(err, bolterrors.ErrTimeout):
+		err = ErrLocked
+	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrVersionMismatch):
+		err = fmt.Errorf("%w: it does not begin as a queue file does", ErrNotQueue)
+	case errors.Is(err, bolterrors.ErrChecksum):
+		err = fmt.Errorf("%w: both of its header pages fail their checksums", ErrDamaged)
+	}
+	_ = closeDB(l.db, l.file)
+	return nil, files.Reason(err)
+}
+
+// openFile keeps bbolt from creating a file, or taking an empty one for a new database.
+func (l *Log) openFile(path string, flag int, _ fs.FileMode) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%w: it is a folder", ErrNotQueue)
+	case info.Size() == 0:
+		return nil, fmt.Errorf("%w: it is empty; remove it to start a new queue there", ErrNotQueue)
+	}
+	if l.file, err = os.OpenFile(path, flag&^os.O_CREATE, 0); err != nil {
+		return nil, err
+	}
+	return l.file, nil
+}
+
+func (l *Log) inspect(tx *bbolt.Tx) (err error) {
+	if l.info, err = l.file.Stat(); err != nil {
+		return err
+	}
+	if tx.Size() > l.info.Size() {
+		return fmt.Errorf("%w: it was cut to %d of its %d bytes", ErrDamaged, l.info.Size(), tx.Size())
+	}
+	l.txid = tx.ID()
+	l.id, err = identify(tx)
+	return err
+}
+
+// initialMmapSize spares the writer early remaps, each of which waits for all
+// readers. Windows would grow the file to this size.
+func initialMmapSize() int {
+	if runtime.GOOS == "windows" {
+		return 0
+	}
+	return 256 << 20
+}
+
+// ID is the queue's UUID, which its copies share.
+func (l *Log) ID() string { return l.id }
+
+// Moved reports whether the file was deleted or replaced since it was opened.
+func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) }
+
+// Stale reports whether the file has changed since it was opened.
+func (l *Log) Stale() bool {
+	var txid int
+	err := l.Read(func(r *Reader) error {
+		txid = r.tx.ID()
+		return nil
+	})
+	return err != nil || txid != l.txid || l.Moved()
+}
+
+// Close waits for reads in progress and closes the file.
+func (l *Log) Close() error { return closeDB(l.db, l.file) }
+
+// closeDB also frees the file that bbolt leaves open when its Open panics.
+func closeDB(db *bbolt.DB, file *os.File) error {
+	if db != nil {
+		return db.Close()
+	}
+	if file != nil {
+		_ = files.Unlock(file)
+		return file.Close()
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package files
+
+import (
+	"errors"
+	"math"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// Windows cannot sync a folder; NTFS journals its entries.
+func syncDir(string) error { return nil }
+
+// lockedByte is the byte that bbolt locks, far past any content.
+func lockedByte() *windows.Overlapped {
+	return &windows.Overlapped{Offset: math.MaxUint32, OffsetHigh: math.MaxUint32}
+}
+
+func tryLock(f *os.File) error {
+	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
+	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, lockedByte())
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		return ErrHeld
+	}
+	return err
+}
+
+// Unlock frees the lock that f holds, and leaves f open.
+func Unlock(f *os.File) error {
+	return windows.UnlockFileEx(windows.Handle(f.Fd()), 0, 1, 0, lockedByte())
+}
+
+// Windows refuses to delete an open file, so no holder's file can go missing.
+func removeAndRelease(l *Lock) {
+	l.Release()
+	_ = os.Remove(l.File.Name())
+}
+
+// CopyAccess does nothing: a new file inherits its folder's access list.
+func CopyAccess(_, _ string) error { return nil }
