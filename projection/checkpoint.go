@@ -1,0 +1,164 @@
+package projection
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// A shelf is a table of job rows. Each finished state has its own, so that a
+// list of dead jobs reads no others and opening reads none of them.
+type shelf uint8
+
+const (
+	noShelf shelf = iota
+	unfinishedShelf
+	succeededShelf
+	deadShelf
+	cancelledShelf
+)
+
+var (
+	shelfTables     = [...]eventlog.Table{unfinishedShelf: "unfinished", "succeeded", "dead", "cancelled"}
+	shelfStates     = [...]State{succeededShelf: Succeeded, Dead, Cancelled}
+	finishedShelves = []shelf{succeededShelf, deadShelf, cancelledShelf}
+)
+
+func shelfFor(s State) shelf {
+	if !s.Finished() {
+		return unfinishedShelf
+	}
+	return shelf(slices.Index(shelfStates[:], s))
+}
+
+const summaryTable eventlog.Table = "summary"
+
+var summaryKey = eventlog.IntKey(0)
+
+// A summary is all of a checkpoint but its rows.
+type summary struct {
+	Seq       int64            `json:"seq"`
+	LastJob   int64            `json:"last_job"`
+	Queues    map[string]Tally `json:"queues"`
+	Announced map[string]bool  `json:"announced"`
+	Claims    []*Claim         `json:"claims"`
+	Requests  requestTurn      `json:"requests"`
+}
+
+// blob is a record of one byte string.
+type blob []byte
+
+func (b *blob) Fields(c *eventlog.Codec) { c.Bytes((*[]byte)(b)) }
+
+func (l *Live) tallies() map[string]Tally {
+	tallies := make(map[string]Tally, len(l.queues))
+	for name, q := range l.queues {
+		if q.tally != (Tally{}) {
+			tallies[name] = q.tally
+		}
+	}
+	return tallies
+}
+
+func (l *Live) summary() summary {
+	return summary{
+		Seq: l.seq, LastJob: l.lastJob, Queues: l.tallies(), Announced: l.announced,
+		Claims: l.Claims(), Requests: l.requests.requestTurn,
+	}
+}
+
+// SinceCheckpoint is the number of events that opening the queue would replay.
+func (l *Live) SinceCheckpoint() int64 { return l.seq - l.checkpointed }
+
+// Checkpoint adds what changed since the last one to batch, and lets finished
+// jobs leave memory. If batch is then not committed, the state is useless.
+func (l *Live) Checkpoint(batch *eventlog.Batch) error {
+	slices.SortFunc(l.changed, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
+	for _, job := range l.changed {
+		key, to := eventlog.IntKey(job.ID), shelfFor(job.State)
+		if job.shelf != noShelf && job.shelf != to {
+			batch.Delete(shelfTables[job.shelf], key)
+		}
+		batch.Put(shelfTables[to], key, &job.Row)
+		job.shelf = to
+	}
+	l.requests.checkpoint(batch)
+	l.Shed()
+	text, err := json.Marshal(l.summary())
+	batch.Put(summaryTable, summaryKey, (*blob)(&text))
+	return err
+}
+
+// Shed is [Live.Checkpoint] for a replay that stores nothing.
+func (l *Live) Shed() {
+	for _, job := range l.changed {
+		if job.changed = false; job.State.Finished() {
+			l.jobs.Delete(job.ID)
+		}
+	}
+	clear(l.requests.recent)
+	l.changed, l.checkpointed = nil, l.seq
+}
+
+// RestoreSummary returns the state at the last checkpoint without its jobs, or
+// that of an empty log if there was no checkpoint.
+func RestoreSummary(archive Archive) (*Live, error) {
+	l := NewLive()
+	var text blob
+	if found, err := archive.Get(summaryTable, summaryKey, &text); !found || err != nil {
+		return l, err
+	}
+	s := l.summary()
+	if err := json.Unmarshal(text, &s); err != nil {
+		return nil, fmt.Errorf("%w: its checkpoint: %w", eventlog.ErrDamaged, err)
+	}
+	l.seq, l.checkpointed, l.lastJob, l.requests.requestTurn = s.Seq, s.Seq, s.LastJob, s.Requests
+	for name, tally := range s.Queues {
+		l.queue(name).tally = tally
+	}
+	for _, claim := range s.Claims {
+		l.claims.add(claim)
+	}
+	return l, nil
+}
+
+// Restore returns the state at the last checkpoint.
+func Restore(archive Archive) (*Live, error) {
+	l, err := RestoreSummary(archive)
+	if err != nil || l.seq == 0 {
+		return l, err
+	}
+	for stored := range archive.Scan(shelfTables[unfinishedShelf], nil, false) {
+		job := &entry{Row: Row{ID: stored.Key.Int()}, shelf: unfinishedShelf}
+		if err := stored.Decode(&job.Row); err != nil {
+			return nil, err
+		}
+		l.admit(job)
+		l.reindex(job)
+	}
+	if all := l.total(); int64(l.jobs.Len()) != all.Queued+all.Running+all.Retrying+all.Waiting {
+		return nil, fmt.Errorf("%w: its checkpoint holds %d unfinished jobs and counts another number",
+			eventlog.ErrDamaged, l.jobs.Len())
+	}
+	return l, nil
+}
+
+func (l *Live) total() Counts {
+	var all census
+	for _, q := range l.queues {
+		all.add(q.tally, 1)
+	}
+	return all.counts()
+}
+
+// Fingerprint is equal for two states that agree on all but their jobs' rows.
+func (l *Live) Fingerprint() (string, error) {
+	s := l.summary()
+	s.Requests = requestTurn{}
+	s.Claims = slices.DeleteFunc(s.Claims, func(c *Claim) bool { return c.Lingering })
+	text, err := json.Marshal(s)
+	return string(text), err
+}

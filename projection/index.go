@@ -1,0 +1,141 @@
+package projection
+
+import (
+	"time"
+
+	"github.com/tidwall/btree"
+)
+
+// The index finds the next job to claim. Becoming due is not an event: a job
+// moves from later to its lane whenever the index learns the time.
+type index struct {
+	later ordered
+	lanes map[laneKey]*lane
+	ready *btree.BTreeG[*lane] // the lanes, by their first jobs
+}
+
+// A lane holds due jobs that a worker can take either all or none of.
+type lane struct {
+	laneKey
+	jobs  ordered
+	first *entry
+}
+
+type laneKey struct {
+	queue, task string
+	suspect     bool
+}
+
+// place says which of the index's sets hold a job.
+type place uint8
+
+const (
+	nowhere place = iota
+	later
+	due // in its queue's due set and, unless something holds it back, in a lane
+)
+
+func newIndex() index {
+	byFirst := func(a, b *lane) bool { return claimedSooner(a.first, b.first) }
+	return index{
+		later: newOrdered(dueSooner),
+		lanes: map[laneKey]*lane{},
+		ready: btree.NewBTreeGOptions(byFirst, btree.Options{NoLocks: true}),
+	}
+}
+
+func (l *Live) reindex(job *entry) {
+	switch {
+	case !job.State.claimable():
+	case job.dueAt(0):
+		l.markDue(job)
+	default:
+		job.place = later
+		l.index.later.add(job)
+	}
+}
+
+func (l *Live) unindex(job *entry) {
+	switch job.place {
+	case later:
+		l.index.later.remove(job)
+	case due:
+		job.queue.due.remove(job)
+		l.index.leaveLane(job)
+	}
+	job.place = nowhere
+}
+
+func (l *Live) markDue(job *entry) {
+	job.place = due
+	job.queue.due.add(job)
+	l.offer(job)
+}
+
+// offer lets workers claim a due job, unless its last handler is still running.
+func (l *Live) offer(job *entry) {
+	if job.place == due && job.lane == nil && (job.attempts == 0 || l.claims.byJob[job.ID] == nil) {
+		l.index.joinLane(job)
+	}
+}
+
+// Advance makes the jobs whose time has come claimable.
+func (l *Live) Advance(now time.Time) {
+	for job := l.index.later.first(); job != nil && job.dueAt(now.UnixNano()); job = l.index.later.first() {
+		l.index.later.remove(job)
+		l.markDue(job)
+	}
+}
+
+// NextDue is when time alone will next make a job claimable, or zero.
+func (l *Live) NextDue() time.Time {
+	if job := l.index.later.first(); job != nil {
+		return timeOf(job.runAt)
+	}
+	return time.Time{}
+}
+
+func (x *index) joinLane(job *entry) {
+	key := laneKey{job.Queue(), job.Task(), job.suspect()}
+	if job.lane = x.lanes[key]; job.lane == nil {
+		job.lane = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
+		x.lanes[key] = job.lane
+	}
+	job.lane.jobs.add(job)
+	x.reorder(job.lane)
+}
+
+func (x *index) leaveLane(job *entry) {
+	if lane := job.lane; lane != nil {
+		job.lane = nil
+		lane.jobs.remove(job)
+		x.reorder(lane)
+	}
+}
+
+// reorder keeps a lane's place in ready true to its first job.
+func (x *index) reorder(lane *lane) {
+	first := lane.jobs.first()
+	if first == lane.first {
+		return
+	}
+	if lane.first != nil {
+		x.ready.Delete(lane)
+	}
+	if lane.first = first; first != nil {
+		x.ready.Set(lane)
+	} else {
+		delete(x.lanes, lane.laneKey)
+	}
+}
+
+// next returns the first job in claim order among the lanes that takes accepts.
+func (x *index) next(takes func(*lane) bool) (job *entry) {
+	x.ready.Scan(func(lane *lane) bool {
+		if takes(lane) {
+			job = lane.first
+		}
+		return job == nil
+	})
+	return job
+}

@@ -1,0 +1,70 @@
+package projection
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
+)
+
+// A Job is a snapshot of a job. Its times are UTC, and zero when unset.
+type Job struct {
+	ID          int64           `json:"id"` // from 1, never reused
+	Task        string          `json:"task"`
+	Queue       string          `json:"queue"`
+	State       State           `json:"state"`
+	Payload     json.RawMessage `json:"payload"`
+	Attempts    int             `json:"attempts"`
+	MaxAttempts int             `json:"max_attempts"`
+	Priority    int             `json:"priority"`
+	Key         string          `json:"key"`
+	Worker      string          `json:"worker"`     // of the latest attempt
+	LastError   string          `json:"last_error"` // of the latest failure, with the stack of a panic
+	Result      json.RawMessage `json:"result"`     // nil if there is none
+	CreatedAt   time.Time       `json:"created_at"`
+	RunAt       time.Time       `json:"run_at"`      // when it is, or last was, due
+	UpdatedAt   time.Time       `json:"updated_at"`  // the time of its latest event
+	StartedAt   time.Time       `json:"started_at"`  // of the latest attempt
+	FinishedAt  time.Time       `json:"finished_at"` // set while its state is a finished one
+}
+
+// plainJob is a Job without its JSON methods.
+type plainJob Job
+
+// MarshalJSON writes unset times as null.
+func (j Job) MarshalJSON() ([]byte, error) {
+	return jsonvalue.Encode(struct {
+		plainJob
+		StartedAt  *time.Time `json:"started_at"`
+		FinishedAt *time.Time `json:"finished_at"`
+	}{plainJob(j), nullable(j.StartedAt), nullable(j.FinishedAt)})
+}
+
+// UnmarshalJSON reads what [Job.MarshalJSON] writes.
+func (j *Job) UnmarshalJSON(text []byte) error {
+	err := json.Unmarshal(text, (*plainJob)(j))
+	j.Result = jsonvalue.NilIfNull(j.Result)
+	return err
+}
+
+func nullable(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}
+
+// A Change is an event, with its job as that event left it.
+type Change struct {
+	eventlog.Event
+	Job Job
+}
+
+// MarshalJSON writes the event's keys, and the state that it led to.
+func (c Change) MarshalJSON() ([]byte, error) {
+	return jsonvalue.Encode(struct {
+		eventlog.Event
+		State State `json:"state"`
+	}{c.Event, c.Job.State})
+}

@@ -1,0 +1,100 @@
+package projection
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Past one of these limits a request is refused whole.
+const (
+	MaxValueBytes   = 512 << 10 // of a payload or a result
+	MaxValueDepth   = 200
+	MaxNameBytes    = 255
+	MaxBatchJobs    = 1_000_000
+	MaxBatchBytes   = 256 << 20
+	MostMaxAttempts = 1_000_000_000
+)
+
+// Times are stored as nanoseconds since 1970 in 64 bits.
+var (
+	earliest = time.Unix(0, 0).UTC()
+	latest   = time.Date(2262, time.January, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// CheckName refuses a name that a table, a log line or a terminal could not show.
+func CheckName(what, name string) error {
+	switch {
+	case name == "":
+		return Invalid("the %s is empty", what)
+	case len(name) > MaxNameBytes:
+		return Invalid("the %s is %d bytes long; the limit is %d", what, len(name), MaxNameBytes)
+	case !utf8.ValidString(name):
+		return Invalid("the %s %q is not valid UTF-8", what, name)
+	case strings.ContainsFunc(name, unicode.IsControl):
+		return Invalid("the %s %q holds a control character", what, name)
+	}
+	return nil
+}
+
+// CheckValue refuses well-formed JSON that is too large, too deep or not UTF-8.
+func CheckValue(what string, value json.RawMessage) error {
+	switch {
+	case len(value) > MaxValueBytes:
+		return Invalid("the %s is %d bytes of JSON; the limit is %d KiB. Store it elsewhere and pass a reference",
+			what, len(value), MaxValueBytes>>10)
+	case !utf8.Valid(value):
+		return Invalid("the %s is not valid UTF-8", what)
+	case tooDeep(value):
+		return Invalid("the %s is nested too deep; the limit is %d levels", what, MaxValueDepth)
+	}
+	return nil
+}
+
+func tooDeep(value []byte) bool {
+	if len(value) <= 2*MaxValueDepth || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= MaxValueDepth {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(value) && depth <= MaxValueDepth; i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > MaxValueDepth
+}
+
+func checkTime(what string, t time.Time) error {
+	if t.Before(earliest) || !t.Before(latest) {
+		return Invalid("the %s is %s; it must be in the years %d to %d",
+			what, t.UTC().Format(time.RFC3339), earliest.Year(), latest.Year()-1)
+	}
+	return nil
+}
+
+func checkPriority(priority int) error {
+	if priority < math.MinInt32 || priority > math.MaxInt32 {
+		return Invalid("the priority is %d; it must be from %d to %d", priority, math.MinInt32, math.MaxInt32)
+	}
+	return nil
+}
+
+// CheckMaxAttempts refuses a number of attempts that is out of range.
+func CheckMaxAttempts(n int) error {
+	if n < 1 || n > MostMaxAttempts {
+		return Invalid("max attempts is %d; it must be from 1 to %d", n, MostMaxAttempts)
+	}
+	return nil
+}

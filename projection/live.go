@@ -1,0 +1,169 @@
+package projection
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/tidwall/btree"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// An Archive gives back what has left memory: see [eventlog.Reader].
+type Archive interface {
+	Chain(last int64, scratch []eventlog.Event) ([]eventlog.Event, error)
+	Get(eventlog.Table, eventlog.Key, eventlog.Record) (bool, error)
+	Scan(table eventlog.Table, from eventlog.Key, down bool) iter.Seq[eventlog.Stored]
+}
+
+// Live is the state that the log leads to. It holds the unfinished jobs and
+// those changed since the last checkpoint, so its size follows the backlog and
+// not the history. It is not safe for concurrent use.
+type Live struct {
+	seq, lastJob int64
+	checkpointed int64 // the seq of the last checkpoint
+	jobs         btree.Map[int64, *entry]
+	changed      []*entry
+	queues       map[string]*namedQueue
+	announced    map[string]bool
+	claims       claims
+	index        index
+	requests     requests
+
+	// Observe, if set, is told of each change to a job.
+	Observe func(before, after Row)
+}
+
+// An entry is a job in memory.
+type entry struct {
+	Row
+	queue   *namedQueue
+	lane    *lane // set while it can be claimed
+	place   place
+	shelf   shelf // where the last checkpoint put it
+	changed bool
+}
+
+type namedQueue struct {
+	tally Tally
+	due   ordered
+}
+
+// NewLive returns the state of an empty log.
+func NewLive() *Live {
+	return &Live{
+		queues:    map[string]*namedQueue{},
+		announced: map[string]bool{},
+		claims:    newClaims(),
+		index:     newIndex(),
+		requests:  requests{recent: map[string]int64{}},
+	}
+}
+
+// Seq is the number of the last event applied.
+func (l *Live) Seq() int64 { return l.seq }
+
+// LastJob is the highest job id given out.
+func (l *Live) LastJob() int64 { return l.lastJob }
+
+// Apply moves the state on by the log's next event. After an error the state is useless.
+func (l *Live) Apply(e *eventlog.Event, archive Archive) error {
+	if e.Seq != l.seq+1 {
+		return fmt.Errorf("%w: event %d follows event %d", eventlog.ErrDamaged, e.Seq, l.seq)
+	}
+	if e.Job == 0 {
+		return l.applyToQueue(e)
+	}
+	job, _ := l.jobs.Get(e.Job)
+	if job == nil && e.Prev != 0 {
+		var err error
+		if job, err = l.recall(e.Prev, archive); err != nil {
+			return err
+		}
+	}
+	return l.applyToJob(job, e)
+}
+
+func (l *Live) applyToQueue(e *eventlog.Event) error {
+	l.passed(e)
+	switch e.Kind {
+	case eventlog.Announced:
+		l.announced[e.Task] = true
+	default:
+		return fmt.Errorf("%w: event %d (%s) names no job", eventlog.ErrDamaged, e.Seq, e.Kind)
+	}
+	return nil
+}
+
+// applyToJob applies e to job, which is nil if e creates it.
+func (l *Live) applyToJob(job *entry, e *eventlog.Event) error {
+	if job == nil {
+		if e.Job <= l.lastJob {
+			return fmt.Errorf("%w: event %d reuses job id %d", eventlog.ErrDamaged, e.Seq, e.Job)
+		}
+		job, l.lastJob = &entry{}, e.Job
+	} else {
+		l.unindex(job)
+		job.queue.tally.count(&job.Row, -1)
+	}
+	before := job.Row
+	if err := job.apply(e); err != nil {
+		return err
+	}
+	if job.queue == nil {
+		l.admit(job)
+	}
+	job.queue.tally.count(&job.Row, 1)
+	l.passed(e)
+	l.markChanged(job)
+	l.claims.apply(&job.Row, e)
+	l.reindex(job)
+	if l.Observe != nil {
+		l.Observe(before, job.Row)
+	}
+	return nil
+}
+
+func (l *Live) passed(e *eventlog.Event) {
+	l.seq = e.Seq
+	l.requests.apply(e)
+}
+
+func (l *Live) admit(job *entry) {
+	job.queue = l.queue(job.Queue())
+	l.jobs.Load(job.ID, job)
+}
+
+func (l *Live) markChanged(job *entry) {
+	if !job.changed {
+		job.changed, l.changed = true, append(l.changed, job)
+	}
+}
+
+func (l *Live) queue(name string) *namedQueue {
+	q := l.queues[name]
+	if q == nil {
+		q = &namedQueue{due: newOrdered(dueSooner)}
+		l.queues[name] = q
+	}
+	return q
+}
+
+// recall brings a finished job back into memory until the next checkpoint.
+func (l *Live) recall(last int64, archive Archive) (*entry, error) {
+	events, err := archive.Chain(last, nil)
+	if err != nil {
+		return nil, err
+	}
+	row, err := FoldRow(events)
+	if err != nil {
+		return nil, err
+	}
+	if !row.State.Finished() {
+		return nil, fmt.Errorf("%w: the checkpoint lacks the %s job %d", eventlog.ErrDamaged, row.State, row.ID)
+	}
+	job := &entry{Row: row, shelf: shelfFor(row.State)}
+	l.admit(job)
+	l.markChanged(job)
+	return job, nil
+}

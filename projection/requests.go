@@ -1,0 +1,63 @@
+package projection
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// RequestMemory is how long a request id is remembered, at least.
+const RequestMemory = 10 * time.Minute
+
+// Two tables take turns: when the newer has been filled for RequestMemory, the
+// older is dropped whole, which is far cheaper than deleting key by key.
+var requestTables = [2]eventlog.Table{"requests-a", "requests-b"}
+
+// requests finds the first event of a command by its request id.
+type requests struct {
+	recent map[string]int64 // since the last checkpoint
+	now    int64            // the time of the latest event
+	requestTurn
+}
+
+type requestTurn struct {
+	Newer int   `json:"newer"`
+	Since int64 `json:"since"`
+}
+
+type seqRecord int64
+
+func (s *seqRecord) Fields(c *eventlog.Codec) { eventlog.Int(c, s) }
+
+func (r *requests) apply(e *eventlog.Event) {
+	if r.now = e.Time.UnixNano(); e.Request != "" {
+		r.recent[e.Request] = e.Seq
+	}
+}
+
+func (r *requests) checkpoint(batch *eventlog.Batch) {
+	if r.now-r.Since >= int64(RequestMemory) {
+		r.Newer, r.Since = 1-r.Newer, r.now
+		batch.Drop(requestTables[r.Newer])
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.recent)) {
+		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(seqRecord(r.recent[id])))
+	}
+}
+
+// FindRequest returns the Seq of the first event of the command that was sent
+// under a request id, or 0 if none yielded an event.
+func (l *Live) FindRequest(id string, archive Archive) (int64, error) {
+	if seq, found := l.requests.recent[id]; found {
+		return seq, nil
+	}
+	var seq seqRecord
+	for _, table := range requestTables {
+		if found, err := archive.Get(table, eventlog.Key(id), &seq); found {
+			return int64(seq), err
+		}
+	}
+	return 0, nil
+}

@@ -1,0 +1,106 @@
+package projection
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Row returns a job's row, from memory or from its shelf. Of a finished job,
+// only the part that [Row.Fields] keeps is sure to be set.
+func (l *Live) Row(id int64, archive Archive) (Row, error) {
+	if job, found := l.jobs.Get(id); found {
+		return job.Row, nil
+	}
+	if id >= 1 && id <= l.lastJob {
+		for _, shelf := range finishedShelves {
+			row := Row{ID: id}
+			if found, err := archive.Get(shelfTables[shelf], eventlog.IntKey(id), &row); found {
+				return row, err
+			}
+		}
+	}
+	return Row{}, NotFound(id)
+}
+
+// A Walk visits all rows in id order, a bounded stretch at a time.
+type Walk struct {
+	Next int64 // the first id not yet visited
+	End  int64 // if not 0, the first id not to visit
+	Down bool
+	Done bool
+	// Wanted lets the walk skip the shelves of other states. Rows of any state may still come.
+	Wanted func(State) bool
+	// Checkpointed takes jobs that have not changed since the last checkpoint
+	// from that checkpoint, and not from memory.
+	Checkpointed bool
+}
+
+// Step returns the rows of the next stretch, in order, having read at most n
+// from memory and n from each shelf.
+func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
+	sign := int64(1)
+	if w.Down {
+		sign = -1
+	}
+	var rows []Row
+	limit := cmp.Or(sign*w.End, math.MaxInt64)
+	end, read := limit, 0 // The stretch ends before sign*id reaches end.
+	inStretch := func(id int64) bool {
+		if read++; read > n {
+			end = min(end, sign*id)
+		}
+		return sign*id < end
+	}
+
+	walkMemory := l.jobs.Ascend
+	if w.Down {
+		walkMemory = l.jobs.Descend
+	}
+	walkMemory(w.Next, func(id int64, job *entry) bool {
+		if !inStretch(id) {
+			return false
+		}
+		if w.fromMemory(job) && (w.Wanted == nil || w.Wanted(job.State)) {
+			rows = append(rows, job.Row)
+		}
+		return true
+	})
+	for _, shelf := range w.shelves() {
+		read = 0
+		for stored := range archive.Scan(shelfTables[shelf], eventlog.IntKey(w.Next), w.Down) {
+			id := stored.Key.Int()
+			if !inStretch(id) {
+				break
+			}
+			if job, found := l.jobs.Get(id); found && w.fromMemory(job) {
+				continue
+			}
+			rows = append(rows, Row{ID: id})
+			if err := stored.Decode(&rows[len(rows)-1]); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	rows = slices.DeleteFunc(rows, func(r Row) bool { return sign*r.ID >= end })
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(sign*a.ID, sign*b.ID) })
+	w.Next, w.Done = sign*end, end == limit
+	return rows, nil
+}
+
+func (w *Walk) fromMemory(job *entry) bool { return job.changed || !w.Checkpointed }
+
+func (w *Walk) shelves() (shelves []shelf) {
+	if w.Checkpointed {
+		shelves = append(shelves, unfinishedShelf)
+	}
+	for _, shelf := range finishedShelves {
+		if w.Wanted == nil || w.Wanted(shelfStates[shelf]) {
+			shelves = append(shelves, shelf)
+		}
+	}
+	return shelves
+}
