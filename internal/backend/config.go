@@ -1,0 +1,69 @@
+package backend
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+)
+
+// Config is what a queue is opened with.
+type Config struct {
+	Path      string // absolute, with symbolic links resolved
+	ReadOnly  bool
+	MustExist bool
+	Logger    *slog.Logger
+
+	// The rest differs from its default only in tests.
+
+	Clock  clockwork.Clock
+	Jitter func() float64
+	// Alone serves no socket. A goroutine that listens would keep the fake time
+	// of testing/synctest from ever moving.
+	Alone bool
+	// CheckpointEvery is a number of events.
+	CheckpointEvery int64
+	// Lease is how long a worker without a lock may stay silent.
+	Lease time.Duration
+	// Commit wraps each commit: the one seam through which faults enter.
+	Commit func(commit func() error) error
+}
+
+// DefaultConfig lacks only a path.
+func DefaultConfig() Config {
+	return Config{
+		Logger:          slog.Default(),
+		Clock:           clockwork.NewRealClock(),
+		Jitter:          rand.Float64,
+		CheckpointEvery: 8192,
+		Lease:           30 * time.Second,
+		Commit:          func(commit func() error) error { return commit() },
+	}
+}
+
+// Now is the queue's time, in UTC.
+func (c *Config) Now() time.Time { return c.Clock.Now().UTC() }
+
+// Log survives a logger that panics.
+func (c *Config) Log(level slog.Level, message string, attrs ...slog.Attr) {
+	defer func() { _ = recover() }()
+	c.Logger.LogAttrs(context.Background(), level, message, attrs...)
+}
+
+// A Handle is an open queue. The public Queue type is defined as one, so that
+// package worker can reach its backend while users cannot.
+type Handle struct {
+	backend Backend
+	config  *Config
+}
+
+// NewHandle returns the handle of an open backend.
+func NewHandle(b Backend, c *Config) *Handle { return &Handle{b, c} }
+
+// Backend answers the queue's calls.
+func (h *Handle) Backend() Backend { return h.backend }
+
+// Config is what the queue was opened with.
+func (h *Handle) Config() *Config { return h.config }

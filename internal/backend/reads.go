@@ -1,0 +1,102 @@
+package backend
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// A Point is a place in the log: the last event up to Time if that is set, or else Seq.
+type Point struct {
+	Seq  int64     `json:"seq,omitzero"`
+	Time time.Time `json:"time,omitzero"`
+}
+
+// Get returns a job. With patience, it waits for the job to finish.
+type Get struct {
+	ID int64  `json:"id"`
+	At *Point `json:"at,omitzero"`
+	Waits
+	Replies[projection.Job]
+}
+
+// List returns one page of the jobs that match a filter.
+type List struct {
+	projection.Filter
+	From int64  `json:"from,omitzero"` // the first id to consider; 0 starts at the beginning
+	At   *Point `json:"at,omitzero"`
+	Replies[JobPage]
+}
+
+// Check implements [Checker].
+func (c *List) Check(time.Time) error { return c.Filter.Check() }
+
+// A JobPage can be empty and yet not the last.
+type JobPage struct {
+	Jobs []projection.Job `json:"jobs"`
+	Next int64            `json:"next"`        // the From of the next page, or 0 after the last
+	At   *Point           `json:"at,omitzero"` // the At of the next page
+}
+
+// History returns a job's events, oldest first.
+type History struct {
+	ID int64 `json:"id"`
+	Replies[EventPage]
+}
+
+// Events returns one page of the log. With patience, it waits for the log to reach From.
+type Events struct {
+	From  int64           `json:"from,omitzero"`
+	Kinds []eventlog.Kind `json:"kinds,omitempty"`
+	Job   int64           `json:"job,omitzero"`
+	Task  string          `json:"task,omitzero"`
+	Queue string          `json:"queue,omitzero"`
+	Kept  bool            `json:"kept,omitzero"` // read on through the gaps that pruning left
+	Waits
+	Replies[EventPage]
+}
+
+// Check implements [Checker].
+func (c *Events) Check(time.Time) error {
+	for _, kind := range c.Kinds {
+		if !slices.Contains(eventlog.Kinds(), kind) {
+			return projection.Invalid("unknown kind of event %q; the kinds are %s", kind, projection.List(eventlog.Kinds()))
+		}
+	}
+	if c.From < 0 {
+		return projection.Invalid("events count from 1, so there is no event %d", c.From)
+	}
+	return nil
+}
+
+// An EventPage can be empty and yet not the last.
+type EventPage struct {
+	Events []eventlog.Event `json:"events"`
+	Next   int64            `json:"next,omitzero"` // the From of the next page
+	Head   int64            `json:"head,omitzero"` // the Seq of the log's last event
+}
+
+// Stats counts the jobs.
+type Stats struct {
+	At *Point `json:"at,omitzero"`
+	Replies[projection.Stats]
+}
+
+// Info identifies the queue.
+type Info struct {
+	Replies[Identity]
+}
+
+// An Identity tells one queue from another.
+type Identity struct {
+	ID      string `json:"id"`      // a UUID, which backups and copies share
+	Format  int    `json:"format"`  // of the file
+	Version string `json:"version"` // of rewindq in the process that answered
+}
+
+// Verify checks every record, and replays the log against the live state.
+type Verify struct {
+	Replies[Empty]
+}

@@ -1,0 +1,128 @@
+// Package engine answers calls from a queue's file. One goroutine, the writer,
+// decides and commits all changes; readers copy a bounded page between commits.
+// Nothing is acknowledged, shown or run before its commit is on disk.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// An Engine is a [backend.Backend] that has the queue's file open.
+type Engine struct {
+	config *backend.Config
+	id     string
+
+	// The writer holds mu from its first decision until the commit is on disk.
+	mu      sync.RWMutex
+	log     atomic.Pointer[eventlog.Log] // replaced only under mu
+	live    *projection.Live
+	down    error // why live cannot be used
+	workers roster
+
+	inbox    inbox
+	watchers watchers
+	stopped  chan struct{} // closed when the writer has ended
+	closeErr error
+}
+
+// Open starts an engine on an existing queue, and recovers the jobs of workers
+// that have died. It returns [eventlog.ErrLocked] if the file has a writer.
+func Open(config *backend.Config) (*Engine, error) {
+	e := &Engine{config: config, inbox: newInbox(), watchers: newWatchers(), stopped: make(chan struct{})}
+	if err := e.load(); err != nil {
+		return nil, err
+	}
+	if !config.ReadOnly {
+		w := newWriter(e)
+		w.recoverClaims()
+		go w.run()
+	}
+	return e, nil
+}
+
+// Do implements [backend.Backend].
+func (e *Engine) Do(ctx context.Context, call backend.Call) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := e.check(call); err != nil {
+		return err
+	}
+	switch c := call.(type) {
+	case backend.Write:
+		return e.write(ctx, c)
+	case *backend.Batch:
+		return e.writeBatch(ctx, c)
+	case *backend.Exchange:
+		return e.exchange(ctx, c)
+	case *backend.Get:
+		return e.get(ctx, c)
+	case *backend.List:
+		return e.list(ctx, c)
+	case *backend.History:
+		return e.history(c)
+	case *backend.Events:
+		return e.events(ctx, c)
+	case *backend.Stats:
+		return e.stats(ctx, c)
+	case *backend.Workers:
+		return e.listWorkers(c)
+	case *backend.Verify:
+		return e.verify(ctx)
+	case *backend.Info:
+		c.Reply = backend.Identity{ID: e.id, Format: eventlog.Format, Version: buildinfo.Rewindq()}
+		return nil
+	}
+	return fmt.Errorf("the engine has no case for %T", call)
+}
+
+func (e *Engine) check(call backend.Call) error {
+	if checker, ok := call.(backend.Checker); ok {
+		if err := checker.Check(e.config.Now()); err != nil {
+			return err
+		}
+	}
+	if write, ok := call.(backend.Write); ok && *write.RequestID() != "" {
+		return projection.CheckName("request id", *write.RequestID())
+	}
+	return nil
+}
+
+// ID is the queue's UUID.
+func (e *Engine) ID() string { return e.id }
+
+// Stale reports whether the file has changed under a read-only engine, whose
+// answers then no longer count.
+func (e *Engine) Stale() bool { return e.log.Load().Stale() }
+
+// Moved reports whether the file was deleted or replaced.
+func (e *Engine) Moved() bool {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	return e.log.Load().Moved()
+}
+
+// Close finishes the writes that were accepted, and refuses all later calls.
+func (e *Engine) Close() error {
+	if e.inbox.close() && e.config.ReadOnly {
+		e.shutDown()
+	}
+	<-e.stopped
+	return e.closeErr
+}
+
+func (e *Engine) shutDown() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.live, e.down, e.closeErr = nil, backend.ErrClosed, e.log.Load().Close()
+	e.watchers.notifyAll()
+	close(e.stopped)
+}

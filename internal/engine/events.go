@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+)
+
+const (
+	pageEvents = 4096      // the most in a reply
+	pageScan   = 256 << 10 // the most searched for one reply
+)
+
+func (e *Engine) events(ctx context.Context, c *backend.Events) error {
+	return e.lookUntil(ctx, anyCommit, c.Wait, func() (bool, error) {
+		from := max(c.From, 1)
+		c.Reply = backend.EventPage{Events: []eventlog.Event{}, Next: from}
+		err := e.view(func(v *view) error {
+			if c.Reply.Head = v.head; c.Job != 0 {
+				return v.pageOfJob(c)
+			}
+			return v.pageOfLog(c)
+		})
+		return c.Reply.Next > from, err
+	})
+}
+
+func (v *view) pageOfLog(c *backend.Events) error {
+	v.leaveMemory()
+	page, end := &c.Reply, c.Reply.Next+pageScan
+	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
+	for event, err := range v.Events(page.Next) {
+		if err == nil {
+			err = filter.add(event)
+		}
+		if err != nil {
+			return err
+		}
+		if page.Next = event.Seq + 1; page.Next >= end || len(page.Events) == pageEvents || v.BytesRead() > pageBytes {
+			break
+		}
+	}
+	return nil
+}
+
+func (v *view) pageOfJob(c *backend.Events) error {
+	history, err := v.history(c.Job)
+	v.leaveMemory()
+	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
+	for i := 0; i < len(history) && err == nil; i++ {
+		if history[i].Seq >= c.From {
+			err = filter.add(&history[i])
+		}
+	}
+	c.Reply.Next = max(c.Reply.Next, v.head+1)
+	return err
+}
+
+type eventFilter struct {
+	*backend.Events
+	view *view
+	jobs map[int64]bool // whether each job met so far has the wanted task and queue
+}
+
+// add puts event in the reply if it matches.
+func (f *eventFilter) add(event *eventlog.Event) error {
+	if len(f.Kinds) > 0 && !slices.Contains(f.Kinds, event.Kind) {
+		return nil
+	}
+	if f.Task != "" || f.Queue != "" {
+		matches, known := f.jobs[event.Job]
+		if !known || event.Job == 0 {
+			first := *event
+			for first.Prev != 0 && first.Prev < first.Seq {
+				if err := f.view.Event(first.Prev, &first); err != nil {
+					return err
+				}
+			}
+			matches = (f.Task == "" || f.Task == first.Task) && (f.Queue == "" || f.Queue == first.Queue)
+			f.jobs[event.Job] = matches
+		}
+		if !matches {
+			return nil
+		}
+	}
+	f.Reply.Events = append(f.Reply.Events, *event)
+	return nil
+}

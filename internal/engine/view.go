@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// A view is memory and file as one commit left them. While it holds memory the
+// writer waits, so copy a page from there, leave it, and then read the file.
+type view struct {
+	*eventlog.Reader
+	live   *projection.Live // nil after leaveMemory
+	head   int64            // the Seq of the last event
+	unlock func()
+	chain  []eventlog.Event
+}
+
+func (e *Engine) view(f func(*view) error) error { return e.viewUnder(e.mu.RLocker(), f) }
+
+func (e *Engine) viewUnder(lock sync.Locker, f func(*view) error) error {
+	lock.Lock()
+	v := view{live: e.live, unlock: lock.Unlock}
+	defer v.leaveMemory()
+	if e.down != nil {
+		return e.down
+	}
+	v.head = e.live.Seq()
+	return e.log.Load().Read(func(r *eventlog.Reader) error {
+		v.Reader = r
+		return f(&v)
+	})
+}
+
+func (v *view) leaveMemory() {
+	if v.unlock != nil {
+		v.unlock()
+		v.live, v.unlock = nil, nil
+	}
+}
+
+// history returns a job's events. It needs memory.
+func (v *view) history(id int64) ([]eventlog.Event, error) {
+	row, err := v.live.Row(id, v)
+	if err != nil {
+		return nil, err
+	}
+	return v.Chain(row.Last, nil)
+}
+
+// eventsUpTo returns those of a job's events that are numbered seq or lower.
+// They are valid until the next call.
+func (v *view) eventsUpTo(row *projection.Row, seq int64) (_ []eventlog.Event, err error) {
+	if v.chain, err = v.Chain(row.Last, v.chain); err != nil {
+		return nil, err
+	}
+	if v.chain[0].Job != row.ID {
+		return nil, fmt.Errorf("%w: the row of job %d leads to job %d", eventlog.ErrDamaged, row.ID, v.chain[0].Job)
+	}
+	return slices.DeleteFunc(v.chain, func(e eventlog.Event) bool { return e.Seq > seq }), nil
+}
+
+// locate returns the Seq of a point's last whole command, and the point's time.
+// Nil means the present.
+func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error) {
+	if point == nil {
+		return v.head, at, nil
+	}
+	if seq, at = point.Seq, point.Time; !at.IsZero() {
+		seq, err = v.lastEventBy(at)
+	} else if seq < 0 || seq > v.head {
+		err = projection.Invalid("there is no event %d; the log ends at %d", seq, v.head)
+	}
+	var event eventlog.Event
+	for ; err == nil && seq > 0; seq-- {
+		if err = v.Event(seq, &event); !event.Continued {
+			break
+		}
+	}
+	if at.IsZero() {
+		at = event.Time
+	}
+	return seq, at, err
+}
+
+// lastEventBy bisects the log. If the clock was ever set back, a time can name
+// several places in it, and this finds one of them.
+func (v *view) lastEventBy(at time.Time) (int64, error) {
+	var failure error
+	seq := sort.Search(int(v.head), func(i int) bool {
+		for event, err := range v.Events(int64(i) + 1) {
+			if err != nil {
+				failure = err
+			}
+			return event.Time.After(at)
+		}
+		return true
+	})
+	return int64(seq), failure
+}

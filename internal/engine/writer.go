@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// maxCommitBytes bounds a group of commands. A single command can be larger.
+const maxCommitBytes = 8 << 20
+
+// The writer is the one goroutine that changes the queue.
+type writer struct {
+	*Engine
+	decider  projection.Decider
+	batch    eventlog.Batch
+	taken    []*command
+	answered []*command // once the commit in progress is on disk
+	unsaved  int        // bytes committed since the last checkpoint
+	pause    time.Duration
+
+	alarm    clockwork.Timer
+	alarmFor time.Time
+	patrol   patrol
+}
+
+func newWriter(e *Engine) *writer {
+	w := &writer{Engine: e, alarm: e.config.Clock.NewTimer(time.Hour), patrol: newPatrol()}
+	w.alarm.Stop()
+	return w
+}
+
+func (w *writer) run() {
+	for callers, last := 0, false; !last; {
+		select {
+		case <-w.inbox.bell:
+			w.gather(callers)
+		case <-w.alarm.Chan():
+			w.alarmFor = time.Time{}
+		case <-w.patrol.timer.C:
+			w.patrol.due = true
+		}
+		w.taken, last = w.inbox.take(w.taken[:0], maxCommitBytes)
+		callers = w.step(w.taken)
+		clear(w.taken)
+		if w.pause > 0 && !last {
+			time.Sleep(w.pause)
+		}
+	}
+	w.stop()
+}
+
+// gather lets the callers that were just answered come back, so that they share
+// the next commit and do not split over two. It yields only while they keep
+// arriving, and never waits on a timer.
+func (w *writer) gather(callers int) {
+	const patience = 4
+	for seen, idle := w.inbox.len(), 0; seen < callers && idle < patience; idle++ {
+		runtime.Gosched()
+		if n := w.inbox.len(); n > seen {
+			seen, idle = n, -1
+		}
+	}
+}
+
+// setAlarm wakes the writer when the next job falls due, if a worker is waiting.
+func (w *writer) setAlarm() {
+	// Timers count monotonic time, so look again now and then in case the wall clock was set.
+	const longest = time.Minute
+	next := w.live.NextDue()
+	if next.IsZero() || len(w.workers.asking) == 0 || next.Equal(w.alarmFor) {
+		return
+	}
+	now := w.config.Now()
+	w.alarmFor = next
+	w.alarm.Reset(min(next.Sub(now), longest))
+	if w.config.Now().Sub(now) > time.Millisecond { // The clock leapt while the alarm was being set.
+		w.alarmFor = time.Time{}
+		w.inbox.ring()
+	}
+}

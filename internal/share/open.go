@@ -1,0 +1,64 @@
+// Package share lets any number of processes use one queue file, which bbolt
+// gives to only one.
+package share
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// Open returns a backend for the queue at path, and sets config.Path.
+func Open(path string, config *backend.Config) (backend.Backend, error) {
+	var err error
+	if config.Path, err = locate(path, !config.ReadOnly && !config.MustExist); err != nil {
+		return nil, err
+	}
+	return engine.Open(config)
+}
+
+// locate returns the one name that all processes have for a queue's file,
+// whatever links they reach it by, having created it if asked to.
+func locate(path string, create bool) (string, error) {
+	if path == "" {
+		return "", projection.Invalid("the queue's path is empty")
+	}
+	if strings.Contains(path, "://") {
+		return "", projection.Invalid("a queue is opened by the path of its file, not by a URL")
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) && create {
+		if target, err := os.Readlink(path); err == nil { // A link to a queue that is yet to be made.
+			if !filepath.IsAbs(target) {
+				target = filepath.Dir(path) + string(filepath.Separator) + target
+			}
+			return locate(target, create)
+		}
+		if err := eventlog.Create(path); err != nil {
+			return "", err
+		}
+		resolved, err = filepath.EvalSymlinks(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", projection.Refuse(fs.ErrNotExist, "there is no queue at that path")
+	}
+	if err != nil {
+		return "", files.Reason(err)
+	}
+	if filepath.IsAbs(resolved) {
+		return resolved, nil
+	}
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	return filepath.Join(here, resolved), err
+}

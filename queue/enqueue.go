@@ -1,0 +1,80 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// A Request asks [Queue.EnqueueMany] for one job.
+type Request struct {
+	Task string
+	// Payload is encoded by encoding/json. A [json.RawMessage] keeps every byte
+	// apart from white space.
+	Payload any
+	Options []Option
+}
+
+// Check returns the error that any queue would refuse the request with, or nil.
+func (r Request) Check() error {
+	var job projection.NewJob
+	if err := r.fill(&job); err != nil {
+		return err
+	}
+	return job.Check(time.Now())
+}
+
+func (r Request) fill(job *projection.NewJob) (err error) {
+	job.Task = r.Task
+	for _, option := range r.Options {
+		if option == nil {
+			return projection.Invalid("an option is nil")
+		}
+		if err := option(job); err != nil {
+			return err
+		}
+	}
+	if job.Payload, err = jsonvalue.EncodeExact(r.Payload); err != nil {
+		return projection.Invalid("the payload cannot be stored as JSON: %v", err)
+	}
+	return nil
+}
+
+// Enqueue adds a job, and returns once it is on disk. An error means that nothing
+// was stored, unless it is [ErrOutcomeUnknown].
+func (q *Queue) Enqueue(ctx context.Context, task string, payload any, options ...Option) (Job, error) {
+	jobs, err := q.enqueue(ctx, 1, func(int) Request { return Request{task, payload, options} })
+	if err != nil {
+		return Job{}, err
+	}
+	return jobs[0], nil
+}
+
+// EnqueueMany is [Queue.Enqueue] for many jobs in one commit: all are stored or
+// none. It returns them in the order of the requests.
+func (q *Queue) EnqueueMany(ctx context.Context, requests []Request) ([]Job, error) {
+	return q.enqueue(ctx, len(requests), func(i int) Request { return requests[i] })
+}
+
+func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request) ([]Job, error) {
+	if err := projection.CheckBatchSize(n, 0); err != nil {
+		return nil, err
+	}
+	call := &backend.Enqueue{Jobs: make([]projection.NewJob, n)}
+	for i, size := 0, 0; i < n; i++ {
+		if err := request(i).fill(&call.Jobs[i]); err != nil {
+			return nil, projection.InBatch(err, i, n)
+		}
+		size += len(call.Jobs[i].Payload)
+		if err := projection.CheckBatchSize(n, size); err != nil {
+			return nil, err
+		}
+	}
+	if err := q.do(ctx, call); err != nil {
+		return nil, err
+	}
+	return call.Reply.Jobs(call.Jobs)
+}

@@ -1,0 +1,55 @@
+package queue
+
+import (
+	"context"
+	"iter"
+
+	"github.com/rewindq/rewindq/internal/backend"
+)
+
+// An EventOption changes what [Queue.Events] yields.
+type EventOption func(*backend.Events)
+
+// Follow goes on yielding events as they happen, until the context ends.
+func Follow() EventOption { return func(c *backend.Events) { c.Wait = backend.Forever } }
+
+// OfKind yields only events of the given kinds.
+func OfKind(kinds ...Kind) EventOption { return func(c *backend.Events) { c.Kinds = kinds } }
+
+// OfJob yields only the events of one job.
+func OfJob(id int64) EventOption { return func(c *backend.Events) { c.Job = id } }
+
+// OfTask yields only the events of a task and its jobs.
+func OfTask(name string) EventOption { return func(c *backend.Events) { c.Task = name } }
+
+// OfQueue yields only the events of a named queue and its jobs.
+func OfQueue(name string) EventOption { return func(c *backend.Events) { c.Queue = name } }
+
+// Events yields the log in order, from the event numbered from (0 and 1 both mean
+// the start) to at least the last that existed when it began, with no gap and no
+// repeat. It reads a page at a time and holds nothing in between, so a slow reader
+// holds nobody up. An error is the last thing that it yields.
+func (q *Queue) Events(ctx context.Context, from int64, options ...EventOption) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		request := backend.Events{From: from}
+		for _, option := range options {
+			option(&request)
+		}
+		for end := int64(-1); end < 0 || request.From <= end || request.Wait > 0; {
+			call := request
+			page, err := answer(ctx, q, &call, &call.Reply)
+			if err != nil {
+				yield(Event{}, err)
+				return
+			}
+			for _, event := range page.Events {
+				if !yield(event, nil) {
+					return
+				}
+			}
+			if request.From = page.Next; end < 0 {
+				end = page.Head
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+// Package queue is a background-job queue in one file that remembers every
+// change to every job.
+//
+// A job that has been acknowledged is on disk and runs at least once, so its
+// handler must be safe to repeat. Package worker runs the handlers.
+package queue
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/share"
+)
+
+// A Queue is an open queue. It is safe for concurrent use.
+type Queue backend.Handle
+
+// An OpenOption changes how [Open] opens a queue.
+type OpenOption func(*backend.Config)
+
+// ReadOnly opens a queue only to look at it. Nothing is created or written, no
+// writer is ever held up, and a file or folder without write permission will do.
+// Calls that would write return [ErrReadOnly].
+func ReadOnly() OpenOption { return func(c *backend.Config) { c.ReadOnly = true } }
+
+// MustExist makes [Open] fail, and create nothing, if there is no queue at the path.
+func MustExist() OpenOption { return func(c *backend.Config) { c.MustExist = true } }
+
+// WithLogger sets where the queue and its workers log. The default is
+// [slog.Default], and nil discards everything.
+func WithLogger(logger *slog.Logger) OpenOption {
+	if logger == nil {
+		logger = slog.New(slog.DiscardHandler)
+	}
+	return func(c *backend.Config) { c.Logger = logger }
+}
+
+// Open opens the queue in the file at path, which it creates with mode 0600 if
+// needed. It never changes a file that is not a queue.
+//
+// Any number of processes on one machine may open the same path at once.
+func Open(path string, options ...OpenOption) (*Queue, error) {
+	config := backend.DefaultConfig()
+	for _, option := range options {
+		option(&config)
+	}
+	b, err := share.Open(path, &config)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return (*Queue)(backend.NewHandle(b, &config)), nil
+}
+
+// Close finishes the writes in progress and closes the queue. Later calls return
+// [ErrClosed]. Let workers' Run return first, or their jobs count as lost.
+func (q *Queue) Close() error { return q.handle().Backend().Close() }
+
+// Info identifies the queue.
+func (q *Queue) Info(ctx context.Context) (Info, error) {
+	call := &backend.Info{}
+	return answer(ctx, q, call, &call.Reply)
+}
+
+// Verify checks every record's checksum, replays the whole log, and compares the
+// outcome with the checkpoint and the live state. It returns [ErrDamaged] if
+// anything differs. The queue goes on working meanwhile.
+func (q *Queue) Verify(ctx context.Context) error { return q.do(ctx, &backend.Verify{}) }
+
+// Workers lists the workers that are connected, and what each is running.
+func (q *Queue) Workers(ctx context.Context) ([]WorkerStatus, error) {
+	call := &backend.Workers{}
+	return answer(ctx, q, call, &call.Reply.Workers)
+}
+
+func (q *Queue) handle() *backend.Handle { return (*backend.Handle)(q) }
+
+func (q *Queue) do(ctx context.Context, call backend.Call) error {
+	return q.handle().Backend().Do(ctx, call)
+}
+
+// answer makes a call and returns the part of its reply that reply points to.
+func answer[R any](ctx context.Context, q *Queue, call backend.Call, reply *R) (none R, err error) {
+	if err := q.do(ctx, call); err != nil {
+		return none, err // An abandoned call's reply may yet be written to.
+	}
+	return *reply, nil
+}

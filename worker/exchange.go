@@ -1,0 +1,147 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// exchangeBytes bounds the texts that one exchange carries.
+const exchangeBytes = 8 << 20
+
+// converse makes one exchange after another until the session has left. Notes and
+// reports stay pending, and are sent again, until an exchange confirms them.
+func (s *session) converse() error {
+	var pause time.Duration
+	for turn := int64(1); ; turn++ {
+		ctx, cancel := context.WithCancel(context.Background())
+		call := s.nextExchange(turn, cancel)
+		err := s.handle().Backend().Do(ctx, call)
+		interrupted := ctx.Err() != nil
+		cancel()
+		switch {
+		case err == nil:
+			pause = 0
+			if s.accept(call); call.Leaving {
+				return nil
+			}
+			s.letQuickJobsFinish()
+		case interrupted:
+		case hopeless(err):
+			return err
+		default:
+			s.noteTrouble(err)
+			pause = min(max(2*pause, 10*time.Millisecond), time.Second)
+			time.Sleep(pause)
+		}
+	}
+}
+
+func hopeless(err error) bool {
+	final := []error{queue.ErrClosed, queue.ErrInvalid, queue.ErrMoved, queue.ErrDamaged, queue.ErrNotQueue, queue.ErrFormatTooNew}
+	return slices.ContainsFunc(final, func(target error) bool { return errors.Is(err, target) })
+}
+
+func (s *session) noteTrouble(err error) {
+	s.mu.Lock()
+	first := s.trouble == nil
+	s.trouble = err
+	s.mu.Unlock()
+	if first {
+		s.handle().Config().Log(slog.LevelWarn, "rewindq: the worker cannot reach its queue, and keeps trying", slog.Any("error", err))
+	}
+}
+
+// nextExchange states all that the session holds and has to say.
+func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call := &backend.Exchange{Worker: s.info, Turn: turn}
+	call.Worker.Tasks = s.registry.Load().tasks
+
+	room := exchangeBytes
+	call.Notes = within(&room, s.notes, func(n *projection.Note) int { return len(n.Text) })
+	if len(call.Notes) == len(s.notes) { // A report ends its claim, so its notes go first.
+		call.Reports = within(&room, s.reports, func(r *projection.Report) int { return len(r.Result) + len(r.Error) })
+	}
+	for _, report := range s.reports[len(call.Reports):] {
+		call.Stopping = append(call.Stopping, report.Claim)
+	}
+	for claim, a := range s.held {
+		if a.told {
+			call.Stopping = append(call.Stopping, claim)
+		} else {
+			call.Holding = append(call.Holding, claim)
+		}
+	}
+
+	holds := len(call.Holding) + len(call.Stopping)
+	switch {
+	case s.exhausted || s.running.Err() != nil:
+		call.Leaving = holds == 0
+	case s.goal == oneJob:
+		call.Free = 1
+	default:
+		call.Free = max(s.concurrency-holds, 0)
+	}
+	s.interrupt = nil
+	if len(call.Notes)+len(call.Reports) == 0 && !call.Leaving && (holds > 0 || s.goal == untilStopped) {
+		call.Wait, s.interrupt = backend.Forever, interrupt
+	}
+	return call
+}
+
+// within returns a copy of as many items as fit in room, which it reduces.
+func within[T any](room *int, items []T, size func(*T) int) []T {
+	n := 0
+	for ; n < len(items) && *room > 0; n++ {
+		*room -= 64 + size(&items[n])
+	}
+	return slices.Clone(items[:n])
+}
+
+// wake cuts short an exchange that is waiting, because there is news. The caller holds s.mu.
+func (s *session) wake() {
+	if s.interrupt != nil {
+		s.interrupt()
+		s.interrupt = nil
+	}
+}
+
+// accept acts on the reply to an exchange.
+func (s *session) accept(call *backend.Exchange) {
+	stops := map[*attempt]error{}
+	s.mu.Lock()
+	s.interrupt, s.trouble = nil, nil
+	s.notes = slices.Delete(s.notes, 0, len(call.Notes))
+	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
+	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
+		close(s.stored)
+		s.stored = nil
+	}
+	for cause, claims := range map[error][]int64{ErrCancelled: call.Reply.Cancelled, ErrLost: call.Reply.Ended} {
+		for _, claim := range claims {
+			if a := s.held[claim]; a != nil {
+				a.told, stops[a] = true, cause
+			}
+		}
+	}
+	// Claims that come too late are not held, so the next exchange gives them back.
+	if s.running.Err() == nil {
+		for _, claim := range call.Reply.Claims {
+			s.start(claim)
+		}
+	}
+	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0
+	s.exhausted = s.exhausted || s.goal == oneJob || s.goal == untilEmpty && idle
+	s.mu.Unlock()
+	for a, cause := range stops {
+		a.stop(cause)
+	}
+}

@@ -1,0 +1,76 @@
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// storeTimeout is how long a stopping worker waits for its last words to reach the disk.
+const storeTimeout = 2 * time.Second
+
+// shutDown returns on time even if a handler does not.
+func (s *session) shutDown() error {
+	s.mu.Lock()
+	s.wake()
+	s.mu.Unlock()
+	if s.endsWithin(s.grace, s.graceEnded) {
+		return nil
+	}
+	s.stopAll(ErrShutdown)
+	if s.endsWithin(s.stopTimeout, nil) {
+		return nil
+	}
+	for _, a := range s.attempts() {
+		a.reportDeafness()
+	}
+	s.mu.Lock()
+	stored := make(chan struct{})
+	if s.stored = stored; len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
+		close(stored)
+		s.stored = nil
+	}
+	s.mu.Unlock()
+	s.endsWithin(storeTimeout, stored)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.reports) == 0 {
+		return nil
+	}
+	cause := s.trouble
+	if cause == nil {
+		cause = errors.New("the queue did not answer in time")
+	}
+	return fmt.Errorf("the worker stopped before the outcomes of %d jobs were stored, so they may run again: %w", len(s.reports), cause)
+}
+
+func (s *session) attempts() []*attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.held))
+}
+
+func (s *session) stopAll(cause error) {
+	for _, a := range s.attempts() {
+		a.stop(cause)
+	}
+}
+
+// abandon ends a session that can no longer reach its queue.
+func (s *session) abandon() {
+	s.stopAll(ErrLost)
+	for {
+		changed := make(chan struct{})
+		s.mu.Lock()
+		s.interrupt = func() { close(changed) }
+		running := len(s.held)
+		s.mu.Unlock()
+		if running == 0 {
+			return
+		}
+		<-changed
+	}
+}

@@ -1,0 +1,92 @@
+package worker
+
+import (
+	"log/slog"
+	"runtime"
+	"strings"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// start hands a claim to a slot. The caller holds s.mu.
+func (s *session) start(claim backend.Claim) {
+	a := s.newAttempt(s.base, claim, s.addNote)
+	s.held[claim.Claim] = a
+	s.started++
+	if s.slots < len(s.held) {
+		s.slots++
+		go s.slot()
+	}
+	s.work <- a
+}
+
+// A slot runs one attempt after another, which spares each a new goroutine and
+// the growing of its stack.
+func (s *session) slot() {
+	exited := true
+	defer func() {
+		if exited { // by a handler's runtime.Goexit
+			go s.slot()
+		}
+	}()
+	goroutine := currentGoroutine()
+	for a := range s.work {
+		a.run(goroutine, func(report projection.Report) {
+			defer s.addReport(report)
+			s.logOutcome(a, &report)
+		})
+	}
+	exited = false
+}
+
+func (s *session) addNote(note projection.Note) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notes = append(s.notes, note)
+	s.wake()
+}
+
+func (s *session) addReport(report projection.Report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.held, report.Claim)
+	s.reports = append(s.reports, report)
+	s.wake()
+}
+
+// letQuickJobsFinish lets jobs that were claimed together be reported together,
+// in one commit. It yields only while they keep finishing, and waits on no timer.
+func (s *session) letQuickJobsFinish() {
+	const patience = 3
+	for before, idle := s.runningJobs(), 0; before > 0 && idle < patience; idle++ {
+		runtime.Gosched()
+		if now := s.runningJobs(); now < before {
+			before, idle = now, -1
+		}
+	}
+}
+
+func (s *session) runningJobs() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.held)
+}
+
+func (s *session) logOutcome(a *attempt, report *projection.Report) {
+	s.mu.Lock()
+	ignored := a.told
+	s.mu.Unlock()
+	level, message := slog.LevelDebug, "rewindq: job "+string(report.Outcome)
+	attrs := append(make([]slog.Attr, 0, 6), slog.Int64("job", a.Job), slog.String("task", a.Task), slog.Int("attempt", a.Attempt))
+	if ignored {
+		message = "rewindq: job stopped"
+	} else if report.Outcome == queue.EventFailed {
+		firstLine, _, _ := strings.Cut(report.Error, "\n")
+		level, attrs = slog.LevelWarn, append(attrs,
+			slog.Int("max_attempts", a.MaxAttempts), slog.String("cause", string(report.Cause)),
+			slog.String("error", projection.CleanText(firstLine, 300)))
+	}
+	s.handle().Config().Log(level, message, attrs...)
+}
