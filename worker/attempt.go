@@ -1,12 +1,8 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -14,16 +10,16 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
-	"github.com/rewindq/rewindq/queue"
 )
 
 // An attempt is one run of a handler.
 type attempt struct {
 	backend.Claim
-	worker *Worker
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	send   func(projection.Note) // must not block
+	worker  *Worker
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	session *session // nil in a rerun
+	err     error    // what the handler came to, once it has returned
 
 	told bool // the queue has said to stop it; guarded by the session
 
@@ -35,10 +31,12 @@ type attempt struct {
 	notes     int
 	deafness  *time.Timer
 	deaf      bool
+	log       attemptLog
+	progress  progress
 }
 
-func (w *Worker) newAttempt(ctx context.Context, claim backend.Claim, send func(projection.Note)) *attempt {
-	a := &attempt{Claim: claim, worker: w, send: send}
+func (w *Worker) newAttempt(ctx context.Context, claim backend.Claim, s *session) *attempt {
+	a := &attempt{Claim: claim, worker: w, session: s}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
 	return a
 }
@@ -67,7 +65,7 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 func (a *attempt) job() *Job[json.RawMessage] {
 	return &Job[json.RawMessage]{
 		ID: a.Job, Task: a.Task, Queue: a.Queue, Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
-		Payload: a.Payload, attempt: a,
+		Payload: a.Payload, IsRerun: a.session == nil, attempt: a,
 	}
 }
 
@@ -100,72 +98,17 @@ func (a *attempt) finish() {
 	if a.over = true; a.deafness != nil {
 		a.deafness.Stop()
 	}
+	a.flushLog()
+	a.flushProgress()
 	a.mu.Unlock()
 	a.cancel(nil)
-}
-
-// judge turns what a handler returned into its report.
-func (a *attempt) judge(ctx context.Context, err error) projection.Report {
-	a.mu.Lock()
-	result, resultErr := a.result, a.resultErr
-	a.mu.Unlock()
-	if err == nil && resultErr == nil {
-		return projection.Report{Outcome: queue.EventSucceeded, Result: result} // Done late is still done.
-	}
-	if err == nil {
-		err = resultErr
-	}
-	v := verdictOn(err)
-	stopped := context.Cause(ctx)
-	if v.snooze || errors.Is(stopped, ErrShutdown) && v == (verdict{}) {
-		return projection.Report{Outcome: queue.EventReleased, Wait: v.wait}
-	}
-	report := projection.Report{
-		Outcome: queue.EventFailed, Cause: cmp.Or(v.cause, queue.CauseError), Permanent: v.permanent, Wait: v.wait,
-		Error: err.Error(),
-	}
-	if report.Error == "" {
-		report.Error = fmt.Sprintf("an error of type %T with no text", err)
-	}
-	if errors.Is(stopped, ErrTimeout) {
-		report.Cause, report.Error = queue.CauseTimeout, fmt.Sprintf("timed out after %s: %s", a.Timeout, report.Error)
-	}
-	return report
-}
-
-// verdictOn merges the verdicts that err wraps: middleware may add its own to a handler's.
-func verdictOn(err error) (merged verdict) {
-	for v, ok := errors.AsType[*verdict](err); ok; v, ok = errors.AsType[*verdict](v.err) {
-		if merged == (verdict{}) {
-			merged.permanent, merged.snooze, merged.wait = v.permanent, v.snooze, v.wait
-		}
-		merged.cause = cmp.Or(merged.cause, v.cause)
-	}
-	return merged
-}
-
-// crashReport must be called while the handler's stack is unwinding.
-func crashReport(cause any) projection.Report {
-	what := "the handler ended its goroutine without returning (runtime.Goexit)"
-	if cause != nil {
-		what = "panic: " + describe(cause)
-	}
-	return projection.Report{Outcome: queue.EventFailed, Cause: queue.CausePanic, Error: what + "\n\n" + trimStack(debug.Stack())}
-}
-
-// describe survives a value whose methods panic with another such value.
-func describe(value any) (text string) {
-	defer func() {
-		if recover() != nil {
-			text = fmt.Sprintf("a value of type %T that cannot be printed", value)
-		}
-	}()
-	return fmt.Sprint(value)
 }
 
 // note adds to the job's history. The caller holds a.mu, which keeps notes in order.
 func (a *attempt) note(n projection.Note) {
 	a.notes++
 	n.Claim, n.Number = a.Claim.Claim, a.notes
-	a.send(n)
+	if a.session != nil {
+		a.session.addNote(n)
+	}
 }

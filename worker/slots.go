@@ -12,7 +12,7 @@ import (
 
 // start hands a claim to a slot. The caller holds s.mu.
 func (s *session) start(claim backend.Claim) {
-	a := s.newAttempt(s.base, claim, s.addNote)
+	a := s.newAttempt(s.base, claim, s)
 	s.held[claim.Claim] = a
 	s.started++
 	if s.slots < len(s.held) {

@@ -14,7 +14,8 @@ var (
 	ErrTimeout = errors.New("the job timed out")
 	// ErrCancelled means that someone has cancelled the job.
 	ErrCancelled = errors.New("the job was cancelled")
-	// ErrShutdown means that the worker is stopping, and its grace is over.
+	// ErrShutdown means that the worker is stopping, and its grace is over. A
+	// handler may also return it during the grace, to give its attempt back early.
 	ErrShutdown = errors.New("the worker is shutting down")
 	// ErrLost means that the queue has given the attempt up, so its outcome will not count.
 	ErrLost = errors.New("the worker has lost its claim on the job")

@@ -1,0 +1,58 @@
+package worker
+
+import (
+	"time"
+
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// Progress records in the job's history that done of total units are finished.
+// Call it as often as you like: the latest value is stored four times a second
+// at first, ever more rarely as the attempt goes on, and once more at its end.
+func (j *Job[T]) Progress(done, total int64) {
+	a := j.attempt
+	if a == nil {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if p := &a.progress; !a.over {
+		if p.done, p.total, p.unsent = done, total, true; p.rest == nil {
+			a.sendProgress()
+		}
+	}
+}
+
+type progress struct {
+	done, total int64
+	unsent      bool
+	rest        *time.Timer // runs while no more is to be sent
+	restFor     time.Duration
+}
+
+// sendProgress rests 5% longer each time, so a day yields 200 notes and a year 320.
+func (a *attempt) sendProgress() {
+	p := &a.progress
+	a.flushProgress()
+	p.restFor = max(p.restFor+p.restFor/20, 250*time.Millisecond)
+	p.rest = time.AfterFunc(p.restFor, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if p.rest = nil; p.unsent {
+			a.sendProgress()
+		}
+	})
+}
+
+// flushProgress notes the latest value. The caller holds a.mu.
+func (a *attempt) flushProgress() {
+	p := &a.progress
+	if p.rest != nil {
+		p.rest.Stop()
+	}
+	if p.unsent {
+		p.unsent = false
+		a.note(projection.Note{Kind: queue.NoteProgress, Done: p.done, Total: p.total})
+	}
+}
