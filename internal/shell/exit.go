@@ -1,0 +1,76 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/rewindq/rewindq/worker"
+)
+
+const (
+	// permanentStatus is EX_DATAERR of sysexits.h: the input is wrong.
+	permanentStatus = 65
+	// A shell whose child was killed exits with signalBase plus the signal.
+	signalBase = 128
+	// shutdownLag is how much later than a command the worker may get the TERM
+	// that a service manager sends to all its processes.
+	shutdownLag = 250 * time.Millisecond
+)
+
+// An exit is how a command ended: by a signal, or else with a status.
+type exit struct {
+	status int
+	signal syscall.Signal
+}
+
+func (e exit) succeeded() bool { return e == exit{} }
+
+func (e exit) askedToStop() bool {
+	return slices.ContainsFunc([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, func(s syscall.Signal) bool {
+		return e.signal == s || e.status == signalBase+int(s)
+	})
+}
+
+func (e exit) String() string {
+	if e.signal != 0 {
+		return fmt.Sprintf("ended by signal %d (%s)", e.signal, e.signal)
+	}
+	return fmt.Sprintf("exit status %d", e.status)
+}
+
+// failure is the handler's error for a command that did not succeed.
+func (r *Runner) failure(ctx context.Context, end exit, stderr string) error {
+	err := errors.New(end.String())
+	if stderr != "" {
+		err = fmt.Errorf("%w: %s", err, stderr)
+	}
+	switch {
+	case end.status == permanentStatus:
+		return worker.Permanent(err)
+	case r.endedByShutdown(ctx, end):
+		return fmt.Errorf("%w: %w", worker.ErrShutdown, err)
+	}
+	return err
+}
+
+func (r *Runner) endedByShutdown(ctx context.Context, end exit) bool {
+	if ctx.Err() != nil { // The signal was ours, and a timeout stays one during a shutdown.
+		return errors.Is(context.Cause(ctx), worker.ErrShutdown)
+	}
+	if end.askedToStop() {
+		select {
+		case <-r.stopping:
+		case <-time.After(shutdownLag):
+		}
+	}
+	select {
+	case <-r.stopping:
+		return end.signal != 0 || end.askedToStop()
+	default:
+		return false
+	}
+}

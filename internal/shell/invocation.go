@@ -1,0 +1,64 @@
+package shell
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rewindq/rewindq/worker"
+)
+
+// An invocation is one run of a command.
+type invocation struct {
+	command        string
+	environment    []string
+	stdin          []byte
+	stdout, stderr io.Writer
+}
+
+const (
+	jobIDVariable   = "REWINDQ_JOB_ID"
+	taskVariable    = "REWINDQ_TASK"
+	attemptVariable = "REWINDQ_ATTEMPT"
+	rerunVariable   = "REWINDQ_RERUN"
+)
+
+// inheritedEnvironment leaves out what a worker got by being a job's command itself.
+func inheritedEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains([]string{jobIDVariable, taskVariable, attemptVariable, rerunVariable}, name)
+	})
+}
+
+func jobEnvironment(inherited []string, job *worker.Job[json.RawMessage]) []string {
+	own := []string{
+		jobIDVariable + "=" + strconv.FormatInt(job.ID, 10),
+		taskVariable + "=" + job.Task,
+		attemptVariable + "=" + strconv.Itoa(job.Attempt),
+	}
+	if job.IsRerun {
+		own = append(own, rerunVariable+"=1")
+	}
+	return slices.Concat(inherited, own)
+}
+
+// fileHolding returns a nameless file to read data from. Unlike a pipe, it is
+// complete before the command starts, and nobody waits for it to be read.
+func fileHolding(data []byte) (*os.File, error) {
+	file, err := namelessFile()
+	if err != nil {
+		return nil, err
+	}
+	if _, err = file.Write(data); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

@@ -1,0 +1,116 @@
+// Package shell runs jobs as shell commands.
+//
+// A command gets its payload on stdin and its job's identity in the environment,
+// so job data never enters a command line. It does not outlive its worker, and
+// nothing that a failed attempt started is left to overlap the retry.
+package shell
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/worker"
+)
+
+// KillDelay is how long a command has between TERM and KILL. Give the worker a
+// [worker.StopTimeout] that is longer.
+const KillDelay = 2 * time.Second
+
+var errClosed = errors.New("the runner is closed")
+
+// A Runner runs the commands of one worker. It is safe for concurrent use.
+type Runner struct {
+	launcher     launcher
+	stopping     chan struct{}
+	markStopping func()
+}
+
+// NewRunner returns a Runner, which starts no process before its first job.
+func NewRunner() *Runner {
+	// Waiting for a process takes a thread, and past the limit Go would crash.
+	const defaultMaxThreads = 10_000
+	debug.SetMaxThreads(defaultMaxThreads + backend.MaxConcurrency)
+	stopping := make(chan struct{})
+	return &Runner{stopping: stopping, markStopping: sync.OnceFunc(func() { close(stopping) })}
+}
+
+// Handler returns a handler that runs command in the shell.
+//
+// Exit status 0 succeeds, with stdout as the result; 65 is [worker.Permanent]; any
+// other fails, with the end of stderr. Each line of stderr goes to the job's log.
+// A cancelled context stops the command and all that it started, and the handler
+// returns once they are gone.
+func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.RawMessage]) error {
+	inherited := inheritedEnvironment()
+	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		stdout, stderr := &resultWriter{}, &stderrWriter{logLine: func(line string) { job.Logger().Info(line) }}
+		end, err := r.run(ctx, invocation{command, jobEnvironment(inherited, job), job.Payload, stdout, stderr})
+		if err != nil {
+			return fmt.Errorf("run the command: %w", err)
+		}
+		stderr.flush()
+		if end.succeeded() {
+			return stdout.store(job.SetResult)
+		}
+		return r.failure(ctx, end, stderr.ending())
+	}
+}
+
+// Stopping says that the worker has begun to shut down. From then on, the job of
+// a command that a signal kills is released, and keeps its attempt.
+func (r *Runner) Stopping() { r.markStopping() }
+
+// Close kills any command that still runs. Call it after the worker has returned.
+func (r *Runner) Close() { r.launcher.close() }
+
+// run returns when the command has exited and its output has been written.
+func (r *Runner) run(ctx context.Context, call invocation) (exit, error) {
+	stdin, err := fileHolding(call.stdin)
+	if err != nil {
+		return exit{}, fmt.Errorf("store its payload: %w", err)
+	}
+	stdout, err := newOutputPipe(call.stdout)
+	if err != nil {
+		stdin.Close()
+		return exit{}, err
+	}
+	defer stdout.finish()
+	stderr, err := newOutputPipe(call.stderr)
+	if err != nil {
+		closeAll(stdin, stdout.inlet)
+		return exit{}, err
+	}
+	defer stderr.finish()
+
+	stdio := [3]*os.File{stdin, stdout.inlet, stderr.inlet}
+	p, err := r.launcher.start(ctx, call.command, call.environment, stdio)
+	closeAll(stdio[:]...)
+	if err != nil {
+		return exit{}, err
+	}
+	defer p.release()
+
+	stop := sync.OnceFunc(p.stop)
+	unwatch := context.AfterFunc(ctx, stop)
+	end, err := p.awaitExit()
+	if cancelled := !unwatch(); cancelled || err != nil || !end.succeeded() {
+		stop()
+	}
+	return end, err
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}

@@ -1,0 +1,160 @@
+//go:build unix
+
+package shell
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/queue/queuetest"
+	"github.com/rewindq/rewindq/worker"
+)
+
+func TestStdoutIsTheResult(t *testing.T) {
+	for command, want := range map[string]string{
+		`true`:                             ``,
+		`echo '{"a": [1.0, "<b>"]}'`:       `{"a":[1.0,"<b>"]}`,
+		`echo 42`:                          `42`,
+		`printf 'two\nlines\n\n'`:          `"two\nlines\n"`,
+		`printf 'caf\351'`:                 `"caf\\xe9"`,
+		`printf '"\377"'`:                  `"\"\\xff\""`,
+		`cat`:                              `"$(echo never run)"`,
+		"echo a # a comment\necho b":       `"a\nb"`,
+		`echo out; echo not the result>&2`: `"out"`,
+
+		`echo $REWINDQ_JOB_ID $REWINDQ_TASK $REWINDQ_ATTEMPT ${REWINDQ_RERUN-unset} $#`: `"1 script 1 unset 0"`,
+	} {
+		t.Setenv("REWINDQ_RERUN", "1")
+		t.Setenv("REWINDQ_JOB_ID", "99")
+		job := runJob(t, command, `"$(echo never run)"`)
+		if job.State != queue.Succeeded || string(job.Result) != want {
+			t.Errorf("%s: %s with result %s and error %q; want result %s", command, job.State, job.Result, job.LastError, want)
+		}
+	}
+}
+
+func TestOutputThatCannotBeStoredAsItIsBecomesAString(t *testing.T) {
+	t.Parallel()
+	const cut = `\[… \d+ bytes cut …\]$`
+	for command, want := range map[string]string{
+		`yes | head -c 20000000`:                           `^[y\n]+` + cut,
+		`head -c 600000 /dev/zero`:                         `^\x00+` + cut,
+		`head -c 600000 /dev/zero | tr '\0' 7`:             `^7+` + cut,
+		`yes € | head -n 300000 | tr -d '\n'`:              `^€+` + cut,
+		`printf %0300d 0 | tr 0 [; printf %0300d 0|tr 0 ]`: `^\[{300}\]{300}$`,
+	} {
+		var text string
+		job := runJob(t, command, `{}`)
+		if err := json.Unmarshal(job.Result, &text); err != nil || !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("%s: %s with error %q and a result ending %q", command, job.State, job.LastError, text[max(len(text)-60, 0):])
+		}
+	}
+}
+
+func TestLargestPayloadArrivesWholeOrMayBeIgnored(t *testing.T) {
+	t.Parallel()
+	payload := `"` + strings.Repeat("x", projection.MaxValueBytes-2) + `"`
+	if job := runJob(t, "cat", payload); string(job.Result) != payload {
+		t.Errorf("cat gave back %d of %d bytes", len(job.Result), len(payload))
+	}
+	if job := runJob(t, "true", payload); job.State != queue.Succeeded {
+		t.Errorf("a command that ignores stdin is %s: %s", job.State, job.LastError)
+	}
+}
+
+func TestExitDecidesTheOutcome(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		command string
+		state   queue.State
+		error   string
+	}{
+		{`exit 3`, queue.Retrying, `^exit status 3$`},
+		{`echo bad address >&2; exit 65`, queue.Dead, `^exit status 65: bad address$`},
+		{`no-such-program`, queue.Retrying, `^exit status 127: .*no-such-program.*not found$`},
+		{`if`, queue.Retrying, `^exit status 2: .*(?i:syntax error)`},
+		{`kill -9 $$`, queue.Retrying, `^ended by signal 9 \(killed\)$`},
+		{`kill $$`, queue.Retrying, `^ended by signal 15 \(terminated\)$`},
+		{`printf '%0999d\n' 1 2 3 4 5 >&2; exit 1`, queue.Retrying, `^exit status 1: \[… 3000 bytes cut …\] 0+4\n0+5$`},
+	} {
+		if job := runJob(t, c.command, `{}`); job.State != c.state || !regexp.MustCompile(c.error).MatchString(job.LastError) {
+			t.Errorf("%s: %s with error %q; want %s with %s", c.command, job.State, job.LastError, c.state, c.error)
+		}
+	}
+}
+
+func TestRerunIsMarked(t *testing.T) {
+	t.Parallel()
+	if err := newRunner(t).Handler(`[ "$REWINDQ_RERUN" = 1 ]`)(t.Context(), &worker.Job[json.RawMessage]{IsRerun: true}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCommandInheritsOnlyItsStandardFiles(t *testing.T) {
+	t.Parallel()
+	job := runJob(t, `for fd in 3 4 5 6 7 8 9; do (: <&$fd) 2>/dev/null && echo $fd; done; true`, `{}`)
+	if job.State != queue.Succeeded || job.Result != nil {
+		t.Errorf("the job is %s, and had these files open: %s", job.State, job.Result)
+	}
+}
+
+func TestBackgroundChildOfASuccessHoldsNothingUpAndLivesOn(t *testing.T) {
+	t.Parallel()
+	pids := newPidFile(t)
+	job := runJob(t, pids.sleeper("")+" & "+pids.untilListed()+"; printf %0200000d 0", `{}`)
+	child := pids.await(t, 1)[0]
+	if len(living(t, child)) == 0 {
+		t.Fatal("the child is gone")
+	}
+	defer func() { _ = syscall.Kill(child, syscall.SIGKILL) }()
+	if len(job.Result) != 200_000+len(`""`) {
+		t.Errorf("the result has %d bytes", len(job.Result))
+	}
+}
+
+func TestStderrIsLoggedWhileTheCommandRuns(t *testing.T) {
+	t.Parallel()
+	q := queuetest.New(t, queue.WithLogger(slog.New(slog.DiscardHandler)))
+	w := worker.New(q.Queue, worker.Grace(0), worker.StopTimeout(2*KillDelay))
+	worker.Handle(w, task, newRunner(t).Handler("echo halfway there >&2; sleep 60"))
+	job, err := task.Enqueue(t.Context(), q.Queue, json.RawMessage(`{}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	done := make(chan error, 1)
+	go func() { done <- w.Run(ctx) }()
+	eventually(t, "the line is in the history", func() bool {
+		history, _ := q.History(t.Context(), job.ID)
+		text, _ := json.Marshal(history)
+		return strings.Contains(string(text), "halfway there")
+	})
+	stop()
+	if err := <-done; err != nil {
+		t.Fatal(err)
+	}
+	if job, err = q.Get(t.Context(), job.ID); err != nil || job.State != queue.Queued || job.Attempts != 0 {
+		t.Errorf("after the shutdown the job is %s with %d attempts (%v); want it released", job.State, job.Attempts, err)
+	}
+}
+
+func TestStderrIsSplitIntoBoundedLines(t *testing.T) {
+	var lines []string
+	w := &stderrWriter{logLine: func(line string) { lines = append(lines, line) }}
+	long := strings.Repeat("x", maxLineBytes)
+	for _, piece := range []string{"on", "e\r\n\ntwo\n", long, long, "\nunended"} {
+		_, _ = w.Write([]byte(piece))
+	}
+	w.flush()
+	if want := []string{"one", "", "two", long + "[… 2048 bytes cut …]", "unended"}; !slices.Equal(lines, want) {
+		t.Errorf("logged %q; want %q", lines, want)
+	}
+}

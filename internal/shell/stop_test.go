@@ -1,0 +1,134 @@
+//go:build unix
+
+package shell
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/worker"
+)
+
+func TestCancelEndsTheWholeGroup(t *testing.T) {
+	t.Parallel()
+	pids := newPidFile(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	done := start(ctx, newRunner(t), pids.sleeper("")+" | ("+pids.sleeper("")+" & wait)")
+	started := pids.await(t, 2)
+	if err := syscall.Kill(started[0], syscall.SIGSTOP); err != nil {
+		t.Error(err)
+	}
+	cancelled := time.Now()
+	cancel()
+	if err := <-done; err == nil || time.Since(cancelled) >= KillDelay {
+		t.Errorf("the handler returned %v after %s; want an error before KILL is due", err, time.Since(cancelled))
+	}
+	requireGone(t, started)
+}
+
+func TestChildThatIgnoresTermIsKilledAfterTheDelay(t *testing.T) {
+	t.Parallel()
+	pids := newPidFile(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	done := start(ctx, newRunner(t), pids.sleeper(`trap "" TERM`)+" & wait")
+	started := pids.await(t, 1)
+	cancelled := time.Now()
+	cancel()
+	if err := <-done; err == nil || time.Since(cancelled) < KillDelay {
+		t.Errorf("the handler returned %v after %s; want an error once KILL is due", err, time.Since(cancelled))
+	}
+	requireGone(t, started)
+}
+
+func TestChildMayCleanUpAfterItsShellHasDied(t *testing.T) {
+	t.Parallel()
+	pids, cleaned := newPidFile(t), filepath.Join(t.TempDir(), "cleaned")
+	ctx, cancel := context.WithCancel(t.Context())
+	done := start(ctx, newRunner(t),
+		`(trap "sleep 0.1; : >`+cleaned+`; exit" TERM; echo $$ >`+string(pids)+`; while :; do sleep 0.01 & wait; done) & wait`)
+	pids.await(t, 1)
+	cancel()
+	<-done
+	if _, err := os.Stat(cleaned); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFailedAttemptLeavesNoChildren(t *testing.T) {
+	t.Parallel()
+	pids := newPidFile(t)
+	if err := <-start(t.Context(), newRunner(t), pids.sleeper("")+" & "+pids.untilListed()+"; exit 1"); err == nil {
+		t.Error("the attempt succeeded")
+	}
+	requireGone(t, pids.await(t, 1))
+}
+
+func TestOnlySignalsReleaseAJobDuringShutdown(t *testing.T) {
+	t.Parallel()
+	r := newRunner(t)
+	r.Stopping()
+	for command, want := range map[string]bool{
+		"kill $$": true, "kill -9 $$": true, "exit 143": true, "exit 130": true, "exit 129": true,
+		"exit 1": false, "exit 65": false, "exit 0": false,
+	} {
+		if err := <-start(t.Context(), r, command); errors.Is(err, worker.ErrShutdown) != want {
+			t.Errorf("%s: got %v; want released to be %t", command, err, want)
+		}
+	}
+	ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, worker.ErrTimeout)
+	defer cancel()
+	if err := <-start(ctx, r, "sleep 60"); err == nil || errors.Is(err, worker.ErrShutdown) {
+		t.Errorf("a timeout during shutdown gave %v; want a failure", err)
+	}
+}
+
+func TestTermMayReachTheCommandBeforeTheWorker(t *testing.T) {
+	t.Parallel()
+	r, pids := newRunner(t), newPidFile(t)
+	done := start(t.Context(), r, "exec "+pids.sleeper(""))
+	if err := syscall.Kill(pids.await(t, 1)[0], syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(shutdownLag/10, r.Stopping)
+	if err := <-done; !errors.Is(err, worker.ErrShutdown) {
+		t.Errorf("got %v; want the job released", err)
+	}
+}
+
+func TestCloseKillsWhatStillRunsAndRefusesMore(t *testing.T) {
+	t.Parallel()
+	r, pids := newRunner(t), newPidFile(t)
+	done := start(t.Context(), r, pids.sleeper("")+" | cat")
+	started := pids.await(t, 1)
+	r.Close()
+	requireGone(t, started)
+	if err := <-done; err == nil {
+		t.Error("the killed command succeeded")
+	}
+	if err := <-start(t.Context(), r, "true"); !errors.Is(err, errClosed) {
+		t.Errorf("after Close got %v", err)
+	}
+}
+
+func TestThousandCommandsStopTogether(t *testing.T) {
+	const commands = 1000
+	r, pids := newRunner(t), newPidFile(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	var handlers []<-chan error
+	for range commands {
+		handlers = append(handlers, start(ctx, r, "echo $$ >>"+string(pids)+"; exec sleep 60"))
+	}
+	started := pids.await(t, commands)
+	cancel()
+	for _, done := range handlers {
+		if <-done == nil {
+			t.Error("a cancelled command succeeded")
+		}
+	}
+	requireGone(t, started)
+}
