@@ -1,0 +1,75 @@
+package sqlexport
+
+import (
+	"context"
+	"database/sql"
+)
+
+// statementsAhead is how far reading the queue may run ahead of writing the file.
+const statementsAhead = 128
+
+// A statement is SQL to run or, without any, a mark of progress.
+type statement struct {
+	sql     string
+	args    row
+	reached int64
+}
+
+// advance moves a file that ends at the start of part on to its end, in one
+// transaction, and returns the event that the file then ends at.
+func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, error) {
+	// A rollback by the context would go on behind our back, while the file is being closed.
+	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := s.write(ctx, tx, part); err != nil {
+		return 0, err
+	}
+	if err := tx.Commit(); err != nil {
+		return 0, err
+	}
+	s.report(part.last, part.last)
+	return part.last, nil
+}
+
+// write reads the queue on one goroutine while SQLite works on this one.
+func (s source) write(ctx context.Context, tx *sql.Tx, part span) error {
+	ctx, stop := context.WithCancel(ctx)
+	statements := make(chan statement, statementsAhead)
+	defer func() {
+		stop()
+		for range statements { // Until the reader has noticed.
+		}
+	}()
+	t := s.translation(part, func(next statement) { statements <- next })
+	var readErr error
+	go func() {
+		defer close(statements)
+		readErr = t.run(ctx)
+	}()
+
+	prepared := preparedStatements{}
+	for next := range statements {
+		if next.sql == "" {
+			s.report(next.reached, part.last)
+		} else if err := prepared.exec(ctx, tx, next); err != nil {
+			return err
+		}
+	}
+	return readErr
+}
+
+// preparedStatements are those of one transaction, which closes them, by their SQL.
+type preparedStatements map[string]*sql.Stmt
+
+func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) (err error) {
+	if p[s.sql] == nil {
+		if p[s.sql], err = tx.PrepareContext(ctx, s.sql); err != nil {
+			return err
+		}
+	}
+	_, err = p[s.sql].ExecContext(ctx, s.args...)
+	return err
+}

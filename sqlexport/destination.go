@@ -1,0 +1,102 @@
+package sqlexport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// The lock is a file of its own because an export replaces its destination, and
+// because closing any descriptor of a database drops the process's SQLite locks on it.
+const lockSuffix = "-rewindq-lock"
+
+// A destination is a path, free or holding an export, that we alone may write.
+type destination struct {
+	path string // absolute, with symbolic links resolved
+	lock *files.Lock
+}
+
+func claim(path string) (*destination, error) {
+	path, err := resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	exists, err := holdsExport(path)
+	if err != nil {
+		return nil, err
+	}
+	model := path
+	if !exists {
+		blank, err := files.NewDraft(path)
+		if err != nil {
+			return nil, err
+		}
+		defer blank.Discard()
+		model = blank.Path
+	}
+	lock, err := files.CreateLock(path+lockSuffix, model)
+	if errors.Is(err, files.ErrHeld) {
+		return nil, fmt.Errorf("%w; stop that one, or choose another path", ErrBusy)
+	}
+	return &destination{path, lock}, err
+}
+
+func (d *destination) release() { d.lock.Remove() }
+
+// resolve returns the one name of a file that need not exist, whatever links lead to it.
+func resolve(path string) (string, error) {
+	if path == "" {
+		return "", errors.New("the path is empty")
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		folder, name := filepath.Split(path)
+		folder, err = filepath.EvalSymlinks(folder + ".")
+		resolved = filepath.Join(folder, name)
+	}
+	if err != nil || filepath.IsAbs(resolved) {
+		return resolved, files.Reason(err)
+	}
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here) // Or ".." would lead out of the wrong folder.
+	}
+	return filepath.Join(here, resolved), err
+}
+
+// publish puts a finished draft in place.
+func (d *destination) publish(draft *files.Draft) error {
+	exists, err := holdsExport(d.path) // Writing the draft took time, so look again.
+	if err != nil {
+		return err
+	}
+	place := draft.Create
+	if exists {
+		if err := files.CopyAccess(draft.Path, d.path); err != nil {
+			return err
+		}
+		d.absorbJournal()
+		place = draft.Replace
+	}
+	// SQLite would apply an old file's journal to the new file.
+	for _, suffix := range []string{"-journal", "-wal", "-shm"} {
+		if err := os.Remove(d.path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return place()
+}
+
+// absorbJournal makes the old export whole without its side files, in case we die
+// between removing those and replacing it. One too damaged for that is still replaced.
+func (d *destination) absorbJournal() {
+	if db, err := open(d.path, mirrorSettings); err == nil {
+		_ = checkpoint.set(context.Background(), db)
+		_ = db.Close()
+	}
+}

@@ -1,0 +1,81 @@
+package sqlexport
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+const startOver = "export to it afresh, or choose another path"
+
+// backlog returns what the file lacks, having made sure that the queue's log
+// continues it. That is asked before every transaction, because a queue can be
+// restored from a backup while we wait for it.
+func (m *mirror) backlog(ctx context.Context) (part span, err error) {
+	var version int
+	if err := m.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
+		return part, err
+	}
+	if version != schemaVersion {
+		return part, fmt.Errorf("its tables are version %d and this release writes version %d; %s", version, schemaVersion, startOver)
+	}
+	var queueID string
+	if err := m.db.QueryRowContext(ctx, `SELECT queue_id, seq FROM rewindq_export`).Scan(&queueID, &part.after); err != nil {
+		return part, fmt.Errorf("read its position: %w", err)
+	}
+	info, err := m.queue.Info(ctx)
+	if err != nil {
+		return part, err
+	}
+	if info.ID != queueID {
+		return part, fmt.Errorf("%w (%s, not %s); %s", ErrOtherQueue, queueID, info.ID, startOver)
+	}
+	if part.last, err = m.head(ctx); err != nil {
+		return part, err
+	}
+	if part.after > part.last {
+		return part, diverged("it ends at event %d, and the queue at event %d", part.after, part.last)
+	}
+	return part, m.checkHistory(ctx, part)
+}
+
+func diverged(format string, seqs ...any) error {
+	return fmt.Errorf("%w: %s; if the queue was restored from a backup, %s", ErrDiverged, fmt.Sprintf(format, seqs...), startOver)
+}
+
+// checkHistory compares the latest event that file and queue should share. It
+// holds its time, so two histories that have parted do not agree on it by chance.
+func (m *mirror) checkHistory(ctx context.Context, backlog span) error {
+	shared, err := m.lastKept(ctx, backlog.after)
+	if err != nil || shared.Seq == 0 {
+		return err
+	}
+	return m.checkEvent(ctx, &shared)
+}
+
+// lastKept returns the queue's latest event up to seq, or the zero Event.
+func (m *mirror) lastKept(ctx context.Context, seq int64) (last queue.Event, _ error) {
+	for width := int64(1); seq > 0 && last.Seq == 0; seq, width = seq-width, width*2 {
+		for event, err := range m.events(ctx, span{max(seq-width, 0), seq}) {
+			if err != nil {
+				return last, err
+			}
+			last = event
+		}
+	}
+	return last, nil
+}
+
+func (m *mirror) checkEvent(ctx context.Context, event *queue.Event) error {
+	values, err := new(eventEncoder).row(event)
+	if err != nil {
+		return err
+	}
+	const find = `SELECT count(*) FROM events WHERE seq = ? AND time = ? AND kind = ? AND job_id IS ? AND data_json = ?`
+	var same bool
+	if err := m.db.QueryRowContext(ctx, find, values...).Scan(&same); err != nil || same {
+		return err
+	}
+	return diverged("they differ on event %d", event.Seq)
+}

@@ -1,0 +1,63 @@
+package sqlexport
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A row holds the arguments of a statement: each a string, an int64 or nil.
+type row = []any
+
+func jobRow(j *queue.Job) row {
+	return row{
+		j.ID, j.Task, j.Queue, orNull(j.Key), string(j.Payload), string(j.State),
+		int64(j.Attempts), int64(j.MaxAttempts), int64(j.Priority),
+		timeOrNull(j.RunAt), timeText(j.CreatedAt), timeOrNull(j.StartedAt), timeOrNull(j.FinishedAt),
+		orNull(j.LastError), orNull(string(j.Result)),
+	}
+}
+
+// otherKeys marshals as an event does, without the keys that have columns:
+// a field hides the embedded one of its name.
+type otherKeys struct {
+	*queue.Event
+	Seq  bool `json:"seq,omitempty"`
+	Time bool `json:"time,omitempty"`
+	Kind bool `json:"kind,omitempty"`
+	Job  bool `json:"job,omitempty"`
+}
+
+// An eventEncoder makes the rows of events, in one buffer.
+type eventEncoder struct{ data bytes.Buffer }
+
+func (c *eventEncoder) row(e *queue.Event) (row, error) {
+	c.data.Reset()
+	encoder := json.NewEncoder(&c.data)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(otherKeys{Event: e}); err != nil {
+		return nil, err
+	}
+	data := bytes.TrimSuffix(c.data.Bytes(), []byte("\n"))
+	return row{e.Seq, timeText(e.Time), string(e.Kind), orNull(e.Job), string(data)}, nil
+}
+
+// timeText has a fixed width, so it sorts, and compares with SQLite's own times.
+func timeText(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05.000000") }
+
+func timeOrNull(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return timeText(t)
+}
+
+func orNull[T string | int64](value T) any {
+	var unset T
+	if value == unset {
+		return nil
+	}
+	return value
+}
