@@ -301,3 +301,10 @@ func wantAlone(t *testing.T, path string) {
 }
 
 func copyFile(from, to string) { check(os.WriteFile(to, must(os.ReadFile(from)), 0o600)) }
+
+func wantMessage(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("got error %v, want one that says %q", err, want)
+	}
+}
