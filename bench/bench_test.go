@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+)
+
+func briefly(t *testing.T) settings {
+	return settings{runs: 1, duration: 300 * time.Millisecond, backlog: 100, dir: t.TempDir()}
+}
+
+func TestPayloadHasItsStatedSize(t *testing.T) {
+	if text, err := json.Marshal(newPayload()); err != nil || len(text) != payloadBytes {
+		t.Errorf("the payload %s has %d bytes (%v)", text, len(text), err)
+	}
+}
+
+func TestEveryWorkloadYieldsAFigure(t *testing.T) {
+	for _, w := range workloads {
+		if figure, err := measure(t.Context(), briefly(t), w, contender{open: openRewindq}); err != nil || figure <= 0 {
+			t.Errorf("%s gave %v (%v)", w.name, figure, err)
+		}
+	}
+}
+
+// forgetful acknowledges jobs that it has not stored.
+type forgetful struct{ system }
+
+func (forgetful) enqueue(context.Context, payload) error { return nil }
+
+// hasty runs a job without storing its completion.
+type hasty struct{ system }
+
+func (hasty) work(_ context.Context, _ int, handle func(payload)) error {
+	handle(newPayload())
+	return nil
+}
+
+func TestCheatingFailsTheRun(t *testing.T) {
+	for name, c := range map[string]struct {
+		cheat func(system) system
+		run   load
+	}{
+		"forgetful": {func(s system) system { return forgetful{s} }, enqueueing(1, 1)},
+		"hasty":     {func(s system) system { return hasty{s} }, draining(1)},
+	} {
+		open := func(ctx context.Context, dir string) (system, error) {
+			honest, err := openRewindq(ctx, dir)
+			return c.cheat(honest), err
+		}
+		_, err := measure(t.Context(), briefly(t), workload{run: c.run}, contender{open: open})
+		if err == nil || !strings.Contains(err.Error(), "are stored as finished") {
+			t.Errorf("%s: got %v; want a failed audit", name, err)
+		}
+	}
+}
+
+func TestRatios(t *testing.T) {
+	all := []series{
+		{contender{name: "ours", role: embedded}, []float64{90, 400, 100}},
+		{contender{name: "guest", role: guest}, []float64{50}},
+		{contender{name: "low"}, []float64{5, 15}},
+		{contender{name: "high"}, []float64{20}},
+	}
+	for u, want := range map[unit][]string{
+		jobsPerSecond: {"5.00x high", "0.50x ours", "0.50x high", "-"},
+		microseconds:  {"0.10x low", "2.00x ours", "-", "0.50x low"},
+	} {
+		for i, s := range all {
+			if got := ratio(u, s, all); got != want[i] {
+				t.Errorf("%s in %s: got %q; want %q", s.name, u, got, want[i])
+			}
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
+)
+
+const rewindqFile = "rewindq.db"
+
+var rewindqTask = queue.NewTask[payload]("noop")
+
+type rewindq struct{ queue *queue.Queue }
+
+func openRewindq(_ context.Context, dir string) (system, error) {
+	q, err := queue.Open(filepath.Join(dir, rewindqFile))
+	return rewindq{q}, err
+}
+
+func (r rewindq) enqueue(ctx context.Context, job payload) error {
+	_, err := rewindqTask.Enqueue(ctx, r.queue, job)
+	return err
+}
+
+func (r rewindq) enqueueMany(ctx context.Context, jobs []payload) error {
+	_, err := rewindqTask.EnqueueMany(ctx, r.queue, jobs)
+	return err
+}
+
+func (r rewindq) work(ctx context.Context, workers int, handle func(payload)) error {
+	w := worker.New(r.queue, worker.Concurrency(workers))
+	worker.Handle(w, rewindqTask, func(_ context.Context, job *worker.Job[payload]) error {
+		handle(job.Payload)
+		return nil
+	})
+	return w.Run(ctx)
+}
+
+func (r rewindq) count(ctx context.Context) (counts, error) {
+	stats, err := r.queue.Stats(ctx)
+	return counts{unfinished: stats.Total() - stats.Succeeded, finished: stats.Succeeded}, err
+}
+
+func (r rewindq) close() error { return r.queue.Close() }

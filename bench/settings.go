@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+type settings struct {
+	workloads  []workload
+	contenders []contender
+	runs       int
+	duration   time.Duration
+	backlog    int
+	dir        string
+	cpuProfile string
+}
+
+func parseSettings(args []string) (settings, error) {
+	s := settings{workloads: workloads, contenders: contenders}
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	choice(flags, "workloads", &s.workloads, func(w workload) []string {
+		family, _, _ := strings.Cut(w.name, "-")
+		return []string{family, w.name}
+	})
+	choice(flags, "systems", &s.contenders, func(c contender) []string { return []string{c.name} })
+	flags.IntVar(&s.runs, "runs", 3, "runs of each system on each workload")
+	flags.DurationVar(&s.duration, "duration", time.Second, "length of one run")
+	flags.IntVar(&s.backlog, "backlog", 300_000, "the most jobs that are enqueued ahead of a drain")
+	flags.StringVar(&s.dir, "dir", ".", "a `folder` on the disk to measure")
+	flags.StringVar(&s.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
+	switch err := flags.Parse(args); {
+	case err != nil:
+		return s, err
+	case flags.NArg() > 0:
+		return s, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
+	case s.runs < 1 || s.duration <= 0 || s.backlog < 1:
+		return s, errors.New("-runs, -duration and -backlog must be above zero")
+	}
+	return s, nil
+}
+
+// choice defines a flag that narrows items to those that answer to one of a list of names.
+func choice[T any](flags *flag.FlagSet, flagName string, items *[]T, namesOf func(T) []string) {
+	all := *items
+	var known []string
+	for _, item := range all {
+		known = append(known, namesOf(item)...)
+	}
+	slices.Sort(known)
+	known = slices.Compact(known)
+	flags.Func(flagName, "comma-separated `names` out of "+strings.Join(known, ", ")+" (default all)", func(list string) error {
+		wanted := strings.Split(list, ",")
+		for _, name := range wanted {
+			if !slices.Contains(known, name) {
+				return fmt.Errorf("there is no %q", name)
+			}
+		}
+		*items = slices.DeleteFunc(slices.Clone(all), func(item T) bool {
+			return !slices.ContainsFunc(namesOf(item), func(name string) bool { return slices.Contains(wanted, name) })
+		})
+		return nil
+	})
+}

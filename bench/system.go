@@ -1,0 +1,41 @@
+package main
+
+import "context"
+
+// A system is an open queue that syncs to disk before it acknowledges anything.
+type system interface {
+	enqueue(ctx context.Context, job payload) error
+	// enqueueMany stores the jobs in one call, the fastest way that the system has.
+	enqueueMany(ctx context.Context, jobs []payload) error
+	// work runs jobs until ctx ends, and returns once their completions are stored.
+	work(ctx context.Context, workers int, handle func(payload)) error
+	count(ctx context.Context) (counts, error)
+	close() error
+}
+
+// counts is what a system has stored.
+type counts struct{ unfinished, finished int64 }
+
+// A role says what a system's figures are compared with.
+type role int
+
+const (
+	peer     role = iota
+	embedded      // with the best peer
+	guest         // with embedded
+)
+
+// A contender opens a system in an empty folder.
+type contender struct {
+	name        string
+	role        role
+	open        func(ctx context.Context, dir string) (system, error)
+	deletesJobs bool // once they have finished
+}
+
+var contenders = []contender{
+	{name: "rewindq", role: embedded, open: openRewindq},
+	{name: "rewindq-guest", role: guest, open: openRewindqGuest},
+	{name: "goqite", open: openGoqite, deletesJobs: true},
+	{name: "river-sqlite", open: openRiverSQLite},
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+)
+
+type unit string
+
+const (
+	jobsPerSecond  unit = "jobs/s"
+	syncsPerSecond unit = "syncs/s"
+	microseconds   unit = "µs"
+	bytesPerJob    unit = "bytes"
+)
+
+// advantage is how many times better a is than b.
+func (u unit) advantage(a, b float64) float64 {
+	if u == microseconds || u == bytesPerJob {
+		return b / a
+	}
+	return a / b
+}
+
+// A series is one system's figures on one workload, one for each run.
+type series struct {
+	contender
+	figures []float64
+}
+
+func median(figures []float64) float64 {
+	sorted := slices.Sorted(slices.Values(figures))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// Columns have fixed widths so that each workload can be printed as it ends.
+func printRow(out io.Writer, workload, system, figure string, u unit, spread, ratio string) {
+	fmt.Fprintf(out, "%-32s %-14s %10s %-7s %6s  %s\n", workload, system, figure, u, spread, ratio)
+}
+
+func printHeader(out io.Writer) {
+	printRow(out, "workload", "system", "median", "", "spread", "ratio (above 1 is better)")
+}
+
+func printWorkload(out io.Writer, title string, u unit, all []series) {
+	for _, s := range all {
+		middle := median(s.figures)
+		spread := fmt.Sprintf("%.0f%%", 100*(slices.Max(s.figures)-slices.Min(s.figures))/middle)
+		printRow(out, title, s.name, humanize.Comma(int64(math.Round(middle))), u, spread, ratio(u, s, all))
+		title = ""
+	}
+}
+
+// ratio compares a guest with embedded rewindq, and any other system with the best peer.
+func ratio(u unit, s series, all []series) string {
+	against := peer
+	if s.role == guest {
+		against = embedded
+	}
+	var best *series
+	for _, other := range all {
+		if other.role == against && (best == nil || u.advantage(median(other.figures), median(best.figures)) > 1) {
+			best = &other
+		}
+	}
+	if best == nil || best.name == s.name {
+		return "-"
+	}
+	return fmt.Sprintf("%.2fx %s", u.advantage(median(s.figures), median(best.figures)), best.name)
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	batchSize  = 1000
+	maxWaiting = 1024
+	sizedJobs  = 50_000 // enough that a file's fixed cost and growth steps hardly show
+)
+
+// A workload yields one figure for a system.
+type workload struct {
+	name, about string
+	unit        unit
+	run         load
+	forGuest    bool
+}
+
+type load func(context.Context, *trial) (float64, error)
+
+var workloads = []workload{
+	{name: "W1", about: "enqueue, one caller", unit: jobsPerSecond, run: enqueueing(1, 1)},
+	{name: "W2", about: "enqueue, 64 callers", unit: jobsPerSecond, run: enqueueing(64, 1), forGuest: true},
+	{name: "W3", about: "enqueue, 1,000 a call", unit: jobsPerSecond, run: enqueueing(1, batchSize)},
+	{name: "W4-1", about: "drain, 1 worker", unit: jobsPerSecond, run: draining(1), forGuest: true},
+	{name: "W4-16", about: "drain, 16 workers", unit: jobsPerSecond, run: draining(16), forGuest: true},
+	{name: "W4-256", about: "drain, 256 workers", unit: jobsPerSecond, run: draining(256), forGuest: true},
+	{name: "W5", about: "64 producers, 64 workers", unit: jobsPerSecond, run: flowing(64, 64), forGuest: true},
+	{name: "W6", about: "enqueue to start, idle", unit: microseconds, run: pickupLatency},
+	{name: "size", about: "disk per finished job", unit: bytesPerJob, run: finishJobs},
+}
+
+func (w workload) suits(c contender) bool {
+	return (w.forGuest || c.role != guest) && (w.unit != bytesPerJob || !c.deletesJobs)
+}
+
+func enqueueing(callers, jobsPerCall int) load {
+	return func(ctx context.Context, t *trial) (float64, error) {
+		return t.rate(ctx, &t.enqueued, func(ctx context.Context) error {
+			return repeat(ctx, callers, func() error { return t.enqueue(jobsPerCall) })
+		})
+	}
+}
+
+func draining(workers int) load {
+	return func(ctx context.Context, t *trial) (float64, error) {
+		// Nothing drains faster than it fills in batches, so filling for longer would only slow the benchmark.
+		filling, cancel := context.WithTimeout(ctx, t.duration)
+		defer cancel()
+		if err := t.fill(filling, t.backlog); err != nil {
+			return 0, err
+		}
+		return t.rate(ctx, &t.handled, func(ctx context.Context) error { return t.drain(ctx, workers) })
+	}
+}
+
+// fill enqueues the given number of jobs, or as many as it can before ctx ends.
+func (t *trial) fill(ctx context.Context, jobs int) error {
+	for ; jobs > 0 && ctx.Err() == nil; jobs -= batchSize {
+		if err := t.enqueue(min(jobs, batchSize)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// drain works until ctx ends or no job is left.
+func (t *trial) drain(ctx context.Context, workers int) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	backlog := t.enqueued.Load()
+	return t.work(ctx, workers, func(jobs int64) {
+		if jobs == backlog {
+			stop()
+		}
+	})
+}
+
+func flowing(producers, workers int) load {
+	return func(ctx context.Context, t *trial) (float64, error) {
+		return t.rate(ctx, &t.handled, func(ctx context.Context) error {
+			waiting := make(chan struct{}, maxWaiting)
+			group, ctx := errgroup.WithContext(ctx)
+			group.Go(func() error {
+				return t.work(ctx, workers, func(int64) {
+					select {
+					case <-waiting:
+					default: // A job has run twice, which the audit will report.
+					}
+				})
+			})
+			group.Go(func() error {
+				return repeat(ctx, producers, func() error {
+					select {
+					case waiting <- struct{}{}:
+						return t.enqueue(1)
+					case <-ctx.Done():
+						return nil
+					}
+				})
+			})
+			return group.Wait()
+		})
+	}
+}
+
+// finishJobs returns their number. Their size shows only once the queue is closed.
+func finishJobs(ctx context.Context, t *trial) (float64, error) {
+	if err := t.fill(ctx, min(sizedJobs, t.backlog)); err != nil {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute) // A lost job would keep the drain from ending.
+	defer cancel()
+	err := t.drain(ctx, 256)
+	return float64(t.handled.Load()), errors.Join(err, ctx.Err())
+}
