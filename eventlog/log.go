@@ -30,10 +30,16 @@ type Log struct {
 // any other file as it was.
 func Open(path string) (*Log, error) {
 	// bbolt may write to a file that it opens for writing, so look first.
-	if err := Check(path); err != nil {
+	if _, err := Check(path); err != nil {
 		return nil, err
 	}
-	l, err := open(path, bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()})
+	options := bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()}
+	l, err := open(path, options)
+	// Those who only look hold the lock for a moment, and bbolt's own wait takes 50 ms a try.
+	for tries := 0; errors.Is(err, ErrLocked) && tries < 200; tries++ {
+		time.Sleep(500 * time.Microsecond)
+		l, err = open(path, options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +50,13 @@ func Open(path string) (*Log, error) {
 	return l, nil
 }
 
-// Check returns nil if [Open] would find a queue at path that no writer has open.
-func Check(path string) error {
+// Check returns the id of the queue at path, if there is one and no writer has it open.
+func Check(path string) (id string, err error) {
 	l, err := OpenReadOnly(path)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return l.Close()
+	return l.id, l.Close()
 }
 
 // OpenReadOnly opens a queue that no writer has open, or returns [ErrLocked].

@@ -57,6 +57,11 @@ func Open(path string, options ...OpenOption) (*Queue, error) {
 // [ErrClosed]. Let workers' Run return first, or their jobs count as lost.
 func (q *Queue) Close() error { return q.handle().Backend().Close() }
 
+// Yield prepares this process to be suspended, as by Ctrl-Z. It hands the file to
+// any other process that wants it, and holds back all calls until resume is
+// called. A process that is suspended without it may stall the others.
+func (q *Queue) Yield() (resume func()) { return q.handle().Backend().(share.Yielder).Yield() }
+
 // Info identifies the queue.
 func (q *Queue) Info(ctx context.Context) (Info, error) {
 	call := &backend.Info{}

@@ -31,7 +31,7 @@ func (s *session) converse() error {
 			if s.accept(call); call.Leaving {
 				return nil
 			}
-			s.letQuickJobsFinish()
+			s.letQuickJobsFinish(len(call.Reply.Claims))
 		case interrupted:
 		case hopeless(err):
 			return err

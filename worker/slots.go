@@ -2,10 +2,10 @@ package worker
 
 import (
 	"log/slog"
-	"runtime"
 	"strings"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -56,22 +56,13 @@ func (s *session) addReport(report projection.Report) {
 	s.wake()
 }
 
-// letQuickJobsFinish lets jobs that were claimed together be reported together,
-// in one commit. It yields only while they keep finishing, and waits on no timer.
-func (s *session) letQuickJobsFinish() {
-	const patience = 3
-	for before, idle := s.runningJobs(), 0; before > 0 && idle < patience; idle++ {
-		runtime.Gosched()
-		if now := s.runningJobs(); now < before {
-			before, idle = now, -1
-		}
-	}
-}
-
-func (s *session) runningJobs() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.held)
+// letQuickJobsFinish lets jobs that were claimed together be reported together, in one commit.
+func (s *session) letQuickJobsFinish(claimed int) {
+	crowd.Await(claimed, func() int {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return len(s.reports)
+	})
 }
 
 func (s *session) logOutcome(a *attempt, report *projection.Report) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // A Backend carries out calls. It is safe for concurrent use.
@@ -36,6 +37,28 @@ func (r *Replies[R]) Answer() any { return &r.Reply }
 // A Checker is a call that can be wrong whatever the queue holds.
 type Checker interface {
 	Check(now time.Time) error
+}
+
+// Check refuses a call that is wrong whatever the queue holds.
+func Check(call Call, now time.Time) error {
+	if write, ok := call.(Write); ok && *write.RequestID() != "" {
+		if err := projection.CheckName("request id", *write.RequestID()); err != nil {
+			return err
+		}
+	}
+	if checker, ok := call.(Checker); ok {
+		return checker.Check(now)
+	}
+	return nil
+}
+
+// Changes reports whether a call can change the queue.
+func Changes(call Call) bool {
+	switch call.(type) {
+	case Write, *Batch, *Exchange:
+		return true
+	}
+	return false
 }
 
 // A Write is a call that the writer carries out as one command.

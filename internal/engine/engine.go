@@ -53,7 +53,7 @@ func (e *Engine) Do(ctx context.Context, call backend.Call) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := e.check(call); err != nil {
+	if err := backend.Check(call, e.config.Now()); err != nil {
 		return err
 	}
 	switch c := call.(type) {
@@ -82,18 +82,6 @@ func (e *Engine) Do(ctx context.Context, call backend.Call) error {
 		return nil
 	}
 	return fmt.Errorf("the engine has no case for %T", call)
-}
-
-func (e *Engine) check(call backend.Call) error {
-	if checker, ok := call.(backend.Checker); ok {
-		if err := checker.Check(e.config.Now()); err != nil {
-			return err
-		}
-	}
-	if write, ok := call.(backend.Write); ok && *write.RequestID() != "" {
-		return projection.CheckName("request id", *write.RequestID())
-	}
-	return nil
 }
 
 // ID is the queue's UUID.

@@ -23,6 +23,9 @@ func (e *Engine) load() error {
 		return errors.Join(eventlog.ErrMoved, log.Close())
 	}
 	live, err := e.restore(log)
+	if err != nil && e.config.ReadOnly && log.Stale() {
+		err = eventlog.ErrLocked // What looked like damage was a writer at work.
+	}
 	if err != nil {
 		return errors.Join(err, log.Close())
 	}

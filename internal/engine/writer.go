@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -38,7 +38,7 @@ func (w *writer) run() {
 	for callers, last := 0, false; !last; {
 		select {
 		case <-w.inbox.bell:
-			w.gather(callers)
+			crowd.Await(callers, w.inbox.len)
 		case <-w.alarm.Chan():
 			w.alarmFor = time.Time{}
 		case <-w.patrol.timer.C:
@@ -52,19 +52,6 @@ func (w *writer) run() {
 		}
 	}
 	w.stop()
-}
-
-// gather lets the callers that were just answered come back, so that they share
-// the next commit and do not split over two. It yields only while they keep
-// arriving, and never waits on a timer.
-func (w *writer) gather(callers int) {
-	const patience = 4
-	for seen, idle := w.inbox.len(), 0; seen < callers && idle < patience; idle++ {
-		runtime.Gosched()
-		if n := w.inbox.len(); n > seen {
-			seen, idle = n, -1
-		}
-	}
 }
 
 // setAlarm wakes the writer when the next job falls due, if a worker is waiting.

@@ -61,7 +61,7 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	batch.Reply = make([]error, len(batch.Writes))
 	commands := make([]*command, 0, len(batch.Writes))
 	for i, write := range batch.Writes {
-		if batch.Reply[i] = e.check(write); batch.Reply[i] == nil {
+		if batch.Reply[i] = backend.Check(write, e.config.Now()); batch.Reply[i] == nil {
 			commands = append(commands, newCommand(write))
 		}
 	}

@@ -1,17 +1,22 @@
 // Package share lets any number of processes use one queue file, which bbolt
 // gives to only one.
+//
+// Whoever wins a lock file is the owner: it runs the engine and serves it on a
+// Unix socket beside the file. Everyone else is a guest, and becomes the owner
+// if it finds none. A read-only link never does: it reads the file itself.
 package share
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/internal/engine"
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -22,7 +27,12 @@ func Open(path string, config *backend.Config) (backend.Backend, error) {
 	if config.Path, err = locate(path, !config.ReadOnly && !config.MustExist); err != nil {
 		return nil, err
 	}
-	return engine.Open(config)
+	l := &link{config: config, changing: make(chan struct{}, 1), closed: make(chan struct{})}
+	l.close = sync.OnceValue(l.closeOnce)
+	if _, err := l.route(context.Background()); err != nil {
+		return nil, err
+	}
+	return l, nil
 }
 
 // locate returns the one name that all processes have for a queue's file,

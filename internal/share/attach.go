@@ -1,0 +1,114 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// attachTimeout outlasts a change of owner, and an owner's repair of its socket.
+const attachTimeout = 5 * time.Second
+
+// errNoWay means that the queue has an owner which cannot be reached just now.
+var errNoWay = errors.New("another process has the queue open")
+
+// attach finds a route and makes it the current one. It gives up attachTimeout after asked.
+func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
+	for pause, tries := time.Millisecond, 1; ; pause, tries = min(2*pause, 20*time.Millisecond), tries+1 {
+		r, err := l.tryAttach(ctx)
+		if !errors.Is(err, errNoWay) {
+			return r, err
+		}
+		if time.Since(asked) > attachTimeout && tries > 8 { // A few tries, even after this process was stopped.
+			return nil, fmt.Errorf("%w: %w. All processes need write access to that socket, and containers must share the whole folder %s, not just the file",
+				backend.ErrUnavailable, err, filepath.Dir(l.config.Path))
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
+	l.attaching.Lock()
+	defer l.attaching.Unlock()
+	select {
+	case <-l.closed:
+		return nil, backend.ErrClosed
+	default:
+	}
+	if l.config.ReadOnly {
+		r, err = l.look()
+	} else {
+		r, err = l.own()
+	}
+	if errors.Is(err, eventlog.ErrLocked) {
+		r, err = l.visit(ctx)
+	}
+	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errNoWay) {
+		err = eventlog.ErrMoved
+	}
+	l.current.Store(r)
+	return r, err
+}
+
+// look reads the file itself, which it can do only while the queue has no owner.
+func (l *link) look() (*route, error) {
+	e, err := engine.Open(l.config)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.recognize(e.ID()); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return &route{Backend: e, stale: e.Stale}, nil
+}
+
+// own becomes the owner, or returns [eventlog.ErrLocked] if there is one.
+func (l *link) own() (*route, error) {
+	path := l.config.Path
+	// The lock comes first where it exists: of all who try at once, only its winner
+	// then touches the file. But it must not be made beside a file that is no queue.
+	lock, lockErr := files.TryLock(lockPath(path))
+	id, err := eventlog.Check(path)
+	if err == nil {
+		err = l.recognize(id)
+	}
+	if err == nil && errors.Is(lockErr, fs.ErrNotExist) {
+		lock, lockErr = files.CreateLock(lockPath(path), path)
+	}
+	switch {
+	case err != nil && lock != nil:
+		lock.Release()
+		return nil, err
+	case err != nil:
+		return nil, err
+	case errors.Is(lockErr, files.ErrHeld): // An owner is starting or stopping.
+		return nil, fmt.Errorf("%w: it holds %s and is not serving", errNoWay, lockPath(path))
+	case lockErr != nil:
+		return nil, fmt.Errorf("take the queue's lock: %w", lockErr)
+	}
+	o, err := startOwner(l.config, lock, id)
+	if err != nil {
+		return nil, err
+	}
+	return &route{Backend: o}, nil
+}
+
+// recognize refuses a queue other than the one that the link first reached.
+func (l *link) recognize(id string) error {
+	if l.queueID.CompareAndSwap(nil, &id); *l.queueID.Load() != id {
+		return eventlog.ErrMoved
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package share
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/wire"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// maxLosses ends a call that keeps losing its route, in case the call is the cause.
+const maxLosses = 1000
+
+// A link is a [backend.Backend] that sends each call by whichever route leads to
+// the queue now, and again by a new one if that route ends.
+type link struct {
+	config  *backend.Config
+	queueID atomic.Pointer[string]
+	current atomic.Pointer[route]
+	// changing is held to find or drop a route. It is a channel so that waiting can be cancelled.
+	changing chan struct{}
+	// attaching is held while a route is being opened, which Close must not miss.
+	attaching sync.Mutex
+	closed    chan struct{}
+	writing   sync.RWMutex // read-held by writes, which Close waits for
+	close     func() error
+}
+
+// A route is the link's own engine, a client of the owner, or a read-only engine.
+type route struct {
+	backend.Backend
+	remote bool
+	stale  func() bool // nil unless an answer can turn out not to count
+}
+
+// Do implements [backend.Backend].
+func (l *link) Do(ctx context.Context, call backend.Call) error {
+	if l.config.ReadOnly && backend.Changes(call) {
+		return backend.ErrReadOnly
+	}
+	write, isWrite := call.(backend.Write)
+	if isWrite {
+		l.writing.RLock()
+		defer l.writing.RUnlock()
+	}
+	var sent time.Time // when a write first left this process
+	for losses := 0; ; {
+		r, err := l.route(ctx)
+		if err == nil && r.remote {
+			err = backend.Check(call, l.config.Now()) // JSON would hide some faults.
+		}
+		if err != nil {
+			return unknownIfSent(sent, err)
+		}
+		if isWrite && r.remote && sent.IsZero() {
+			sent, *write.RequestID() = time.Now().Round(0), newRequestID()
+		}
+		err = r.Do(ctx, call)
+		switch ended := errors.Is(err, backend.ErrClosed) || errors.Is(err, wire.ErrGone); {
+		case ended && !sent.IsZero() && time.Since(sent) > projection.RequestMemory/2:
+			return unknownIfSent(sent, err) // Sending it again could make it happen twice.
+		case ended && losses == maxLosses:
+			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", backend.ErrUnavailable, err.Error(), losses))
+		case ended:
+			losses++
+			l.drop(r)
+		case r.stale != nil && r.stale():
+			l.drop(r)
+		case err != nil && (errors.Is(err, backend.ErrUnavailable) || errors.Is(err, ctx.Err())):
+			return unknownIfSent(sent, err)
+		default:
+			return err
+		}
+	}
+}
+
+func unknownIfSent(sent time.Time, err error) error {
+	if sent.IsZero() || errors.Is(err, backend.ErrOutcomeUnknown) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", backend.ErrOutcomeUnknown, err)
+}
+
+var (
+	requestPrefix = rand.Text()[:10]
+	requestCount  atomic.Uint64
+)
+
+// newRequestID returns ids that rise, so that the owner's index of them only appends.
+func newRequestID() string { return fmt.Sprintf("%s%08x", requestPrefix, requestCount.Add(1)) }
+
+// route returns the current route, finding one if there is none.
+func (l *link) route(ctx context.Context) (*route, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if r := l.current.Load(); r != nil {
+		return r, nil
+	}
+	asked := time.Now()
+	select {
+	case l.changing <- struct{}{}:
+		defer func() { <-l.changing }()
+	case <-l.closed:
+		return nil, backend.ErrClosed
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if r := l.current.Load(); r != nil {
+		return r, nil
+	}
+	return l.attach(ctx, asked)
+}
+
+// drop closes a route that has ended, unless another caller already has.
+func (l *link) drop(r *route) {
+	if l.current.CompareAndSwap(r, nil) {
+		_ = r.Close() // The next route will show any fault that lasts.
+	}
+}
+
+// A Yielder can give up the file, and hold back all calls until resume is called.
+type Yielder interface {
+	Yield() (resume func())
+}
+
+// Yield implements [Yielder].
+func (l *link) Yield() (resume func()) {
+	select {
+	case l.changing <- struct{}{}:
+	case <-l.closed:
+		return func() {}
+	}
+	if r := l.current.Load(); r != nil {
+		l.drop(r)
+	}
+	return sync.OnceFunc(func() { <-l.changing })
+}
+
+// Close implements [backend.Backend].
+func (l *link) Close() error { return l.close() }
+
+func (l *link) closeOnce() error {
+	close(l.closed)
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.attaching.Lock()
+	defer l.attaching.Unlock()
+	if r := l.current.Swap(nil); r != nil {
+		return r.Close()
+	}
+	return nil
+}

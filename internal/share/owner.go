@@ -1,0 +1,129 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/wire"
+)
+
+// upkeepEvery is how often an owner looks whether its files are still there.
+const upkeepEvery = 500 * time.Millisecond
+
+// The lock is a file of its own, never deleted, because compacting replaces the queue's.
+func lockPath(queuePath string) string   { return queuePath + ".lock" }
+func socketPath(queuePath string) string { return queuePath + ".sock" }
+
+// The owner runs the engine, and serves it to guests.
+type owner struct {
+	config *backend.Config
+	engine *engine.Engine // set, or nil for good, once ready is closed
+	ready  chan struct{}
+	server *http.Server
+	moved  atomic.Bool
+
+	mu     sync.Mutex
+	lock   *files.Lock // nil once closed
+	socket *socket     // nil if there is none
+	upkeep *time.Timer
+}
+
+// startOwner takes over the lock, and frees it if it fails.
+func startOwner(config *backend.Config, lock *files.Lock, queueID string) (*owner, error) {
+	o := &owner{config: config, lock: lock, ready: make(chan struct{})}
+	o.server = &http.Server{
+		Handler:  &wire.Server{Do: o.Do, QueueID: queueID},
+		ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),
+	}
+	if !config.Alone {
+		// Listen first: loading a large backlog takes a while, and guests must not take that for silence.
+		if err := o.listen(); err != nil {
+			config.Log(slog.LevelWarn, "rewindq: other processes cannot reach the queue", slog.Any("error", err))
+		}
+	}
+	e, err := engine.Open(config)
+	o.engine = e
+	if close(o.ready); err != nil {
+		return nil, errors.Join(err, o.Close())
+	}
+	if !config.Alone {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.upkeep = time.AfterFunc(upkeepEvery, o.keepUp)
+	}
+	return o, nil
+}
+
+func (o *owner) listen() (err error) {
+	if o.socket, err = listen(socketPath(o.config.Path), o.config.Path); err == nil {
+		go func(s *socket) { _ = o.server.Serve(s) }(o.socket) // It ends when the socket is closed.
+	}
+	return err
+}
+
+// keepUp restores a deleted lock or socket, and makes way if the queue's file has gone.
+func (o *owner) keepUp() {
+	if o.engine.Moved() {
+		o.moved.Store(true)
+		_ = o.Close() // Nothing in that file matters any more.
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lock == nil {
+		return
+	}
+	// Whatever fails here is tried again next time.
+	if !o.lock.Intact() {
+		if lock, err := files.CreateLock(lockPath(o.config.Path), o.config.Path); err == nil {
+			o.lock.Release()
+			o.lock = lock
+		}
+	}
+	if old := o.socket; old == nil || !old.intact() {
+		old.close()
+		_ = o.listen()
+	}
+	o.upkeep.Reset(upkeepEvery)
+}
+
+// Do implements [backend.Backend].
+func (o *owner) Do(ctx context.Context, call backend.Call) error {
+	if <-o.ready; o.engine == nil {
+		return backend.ErrClosed
+	}
+	err := o.engine.Do(ctx, call)
+	if err != nil && o.moved.Load() {
+		return fmt.Errorf("%s: %w", o.config.Path, eventlog.ErrMoved)
+	}
+	return err
+}
+
+// Close frees the lock last, so that the next owner finds file and socket free.
+func (o *owner) Close() (err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lock == nil {
+		return nil
+	}
+	if o.upkeep != nil {
+		o.upkeep.Stop()
+	}
+	if o.socket.close(); o.engine != nil {
+		err = o.engine.Close()
+	}
+	_ = o.server.Close() // Guests whose replies this cuts off send their calls again.
+	o.lock.Release()
+	o.lock = nil
+	return err
+}

@@ -1,0 +1,132 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/projection"
+)
+
+var (
+	// ErrGone means that the connection failed. The call may have been carried out.
+	ErrGone = errors.New("the connection to the queue's owner was lost")
+	// ErrSilent means that the server gave no sign of life for [SilenceLimit].
+	ErrSilent = errors.New("the server is silent")
+)
+
+// A Client is a [backend.Backend] that asks a [Server].
+type Client struct {
+	transport *http.Transport
+	queueID   *atomic.Pointer[string]
+	watchdog  watchdog
+	merger    merger
+}
+
+// NewClient returns a client that connects with dial. It sets queueID from its
+// first reply, and once that is set, no other queue will answer it.
+func NewClient(dial func(context.Context) (net.Conn, error), queueID *atomic.Pointer[string]) *Client {
+	c := &Client{queueID: queueID, transport: &http.Transport{
+		DialContext:         func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
+		MaxIdleConnsPerHost: 64,
+		DisableCompression:  true,
+		WriteBufferSize:     64 << 10,
+		ReadBufferSize:      64 << 10,
+	}}
+	c.watchdog.start(func(ctx context.Context) { _, _ = c.roundTrip(ctx, pingName, nil) })
+	c.merger.post = func(name string, body []byte) ([]byte, error) { return c.post(context.Background(), name, body) }
+	return c
+}
+
+// Do implements [backend.Backend].
+func (c *Client) Do(ctx context.Context, call backend.Call) error {
+	body, err := json.Marshal(call, verbatim)
+	if err != nil {
+		return projection.Invalid("the request cannot be sent: %v", err)
+	}
+	var reply []byte
+	switch name := nameOf(call); call.(type) {
+	case backend.Write:
+		reply, err = c.merger.add(name, body).wait(ctx)
+	case *backend.Exchange:
+		// A worker gives up on exchanges all the time. Its next one ends the
+		// last, which is cheaper than to close the connection.
+		sent := newParcel(name, body)
+		go c.merger.sendAlone(sent)
+		reply, err = sent.wait(ctx)
+	default:
+		reply, err = c.post(ctx, name, body)
+	}
+	if err != nil {
+		return err
+	}
+	return decodeReply(reply, call.Answer())
+}
+
+func decodeReply(reply []byte, into any) error {
+	if err := json.Unmarshal(reply, into, verbatim); err != nil {
+		return fmt.Errorf("the queue's owner sent a malformed reply: %w", err)
+	}
+	return nil
+}
+
+// post is one request under the watchdog.
+func (c *Client) post(ctx context.Context, name string, body []byte) ([]byte, error) {
+	watched, done := c.watchdog.watch(ctx)
+	defer done()
+	reply, err := c.roundTrip(watched, name, body)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil && watched.Err() != nil {
+		return nil, context.Cause(watched)
+	}
+	return reply, err
+}
+
+func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://rewindq"+prefix+name, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(versionHeader, buildinfo.Rewindq())
+	if id := c.queueID.Load(); id != nil {
+		request.Header.Set(queueHeader, *id)
+	}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrGone, err)
+	}
+	defer response.Body.Close()
+	var reply bytes.Buffer
+	reply.Grow(int(min(max(response.ContentLength, 0), 64<<20)) + bytes.MinRead)
+	if _, err := reply.ReadFrom(response.Body); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrGone, err)
+	}
+	c.watchdog.heard()
+	if response.StatusCode == http.StatusOK {
+		c.queueID.CompareAndSwap(nil, new(response.Header.Get(queueHeader)))
+		return reply.Bytes(), nil
+	}
+	var failure result[any]
+	if decodeReply(reply.Bytes(), &failure) != nil || failure.Error == nil {
+		return nil, fmt.Errorf("the queue's owner answered %s", response.Status)
+	}
+	return nil, failure.Error.err()
+}
+
+// Close ends the calls in progress with [backend.ErrClosed].
+func (c *Client) Close() error {
+	c.watchdog.stop()
+	c.transport.CloseIdleConnections()
+	return nil
+}

@@ -1,0 +1,131 @@
+package wire
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rewindq/rewindq/internal/crowd"
+)
+
+const (
+	// mergeBytes bounds a batch. A larger write goes alone, and holds up no other.
+	mergeBytes = 1 << 20
+	// senders is the number of batches in flight.
+	senders = 1
+)
+
+// The merger sends the writes that arrive while a request is in flight as one
+// request. A lone write goes at once: nothing waits on a timer.
+type merger struct {
+	post func(name string, body []byte) ([]byte, error)
+
+	mu      sync.Mutex
+	waiting []*parcel
+	sending int
+}
+
+// A parcel is an encoded call. Its caller encodes and decodes it, so a caller
+// that has stopped waiting shares nothing with the sender.
+type parcel struct {
+	name  string
+	body  []byte
+	done  chan struct{}
+	reply []byte
+	err   error
+}
+
+func newParcel(name string, body []byte) *parcel {
+	return &parcel{name: name, body: body, done: make(chan struct{})}
+}
+
+func (p *parcel) wait(ctx context.Context) ([]byte, error) {
+	select {
+	case <-p.done:
+		return p.reply, p.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (m *merger) add(name string, body []byte) *parcel {
+	p := newParcel(name, body)
+	if len(body) > mergeBytes {
+		go m.sendAlone(p)
+		return p
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.waiting = append(m.waiting, p); m.sending < senders {
+		m.sending++
+		go m.sendAll()
+	}
+	return p
+}
+
+func (m *merger) sendAll() {
+	for parcels := m.take(); len(parcels) > 0; parcels = m.take() {
+		if len(parcels) == 1 {
+			m.sendAlone(parcels[0])
+			continue
+		}
+		m.sendTogether(parcels)
+		crowd.Await(len(parcels), m.len)
+	}
+}
+
+func (m *merger) len() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.waiting)
+}
+
+// take returns the next batch. If there is none, its sender is done.
+func (m *merger) take() []*parcel {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n := 0
+	for size := 0; n < len(m.waiting) && size < mergeBytes; n++ {
+		size += len(m.waiting[n].body)
+	}
+	parcels := m.waiting[:n:n]
+	if m.waiting = m.waiting[n:]; n == 0 {
+		m.waiting = nil
+		m.sending--
+	}
+	return parcels
+}
+
+func (m *merger) sendAlone(p *parcel) {
+	p.reply, p.err = m.post(p.name, p.body)
+	close(p.done)
+}
+
+func (m *merger) sendTogether(parcels []*parcel) {
+	// The bodies are JSON already, and the encoder would parse each again.
+	body := append(make([]byte, 0, len(parcels)*(len(parcels[0].body)+64)), `{"calls":[`...)
+	for _, p := range parcels {
+		body = append(append(append(append(append(body, `{"call":"`...), p.name...), `","request":`...), p.body...), `},`...)
+	}
+	text, err := m.post(batchName, append(body[:len(body)-1], `]}`...))
+	var reply batchReply[jsontext.Value]
+	if err == nil {
+		err = decodeReply(text, &reply)
+	}
+	if err == nil && len(reply.Results) != len(parcels) {
+		err = fmt.Errorf("the queue's owner sent %d results for %d calls", len(reply.Results), len(parcels))
+	}
+	for i, p := range parcels {
+		switch {
+		case err != nil:
+			p.err = err
+		case reply.Results[i].Error != nil:
+			p.err = reply.Results[i].Error.err()
+		default:
+			p.reply = reply.Results[i].Reply
+		}
+		close(p.done)
+	}
+}

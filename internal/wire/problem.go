@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// A problem is an error on the wire. Its code brings back the sentinel that it matched.
+type problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// An error gets the first code that it matches.
+var codes = []struct {
+	code   string
+	status int
+	err    error
+}{
+	{"outcome_unknown", http.StatusServiceUnavailable, backend.ErrOutcomeUnknown},
+	{"unavailable", http.StatusServiceUnavailable, backend.ErrUnavailable},
+	{"closed", http.StatusServiceUnavailable, backend.ErrClosed},
+	{"invalid", http.StatusBadRequest, projection.ErrInvalid},
+	{"not_found", http.StatusNotFound, projection.ErrNotFound},
+	{"finished", http.StatusConflict, projection.ErrFinished},
+	{"not_retryable", http.StatusConflict, projection.ErrNotRetryable},
+	{"read_only", http.StatusForbidden, backend.ErrReadOnly},
+	{"moved", http.StatusGone, eventlog.ErrMoved},
+	{"damaged", http.StatusInternalServerError, eventlog.ErrDamaged},
+	{"format_too_new", http.StatusInternalServerError, eventlog.ErrFormatTooNew},
+}
+
+func problemOf(err error) (*problem, int) {
+	for _, c := range codes {
+		if errors.Is(err, c.err) {
+			return &problem{c.code, err.Error()}, c.status
+		}
+	}
+	return &problem{"internal", err.Error()}, http.StatusInternalServerError
+}
+
+func (p *problem) err() error {
+	for _, c := range codes {
+		if p.Code == c.code {
+			return &projection.Refusal{Kind: c.err, Message: p.Message}
+		}
+	}
+	return errors.New(p.Message)
+}

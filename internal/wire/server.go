@@ -1,0 +1,125 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/projection"
+)
+
+const (
+	// longestWait ends a waiting call early, so that each side learns that the other is alive.
+	longestWait = eventlog.Seconds(4 * time.Second)
+	// maxBody leaves room for the names and options of the largest batch.
+	maxBody = projection.MaxBatchBytes + projection.MaxBatchJobs<<10
+)
+
+// A Server is the [http.Handler] of one queue.
+type Server struct {
+	Do      func(context.Context, backend.Call) error
+	QueueID string
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	status := http.StatusOK
+	reply, err := s.answer(w, r)
+	var body []byte
+	if err == nil {
+		body, err = json.Marshal(reply, verbatim)
+	}
+	if err != nil {
+		var failure result[any]
+		failure.Error, status = problemOf(err)
+		body, _ = json.Marshal(failure, verbatim) // Two strings always encode.
+	}
+	header := w.Header()
+	header.Set("Content-Type", "application/json")
+	header.Set("Content-Length", strconv.Itoa(len(body)+1))
+	header.Set(versionHeader, buildinfo.Rewindq())
+	header.Set(queueHeader, s.QueueID)
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // A client that has gone will ask again.
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err error) {
+	name, found := strings.CutPrefix(r.URL.Path, prefix)
+	switch want := r.Header.Get(queueHeader); {
+	case found && name == pingName:
+		return backend.Empty{}, nil
+	case !found || r.Method != http.MethodPost:
+		return nil, projection.Invalid("a call is a POST to %sNAME, not a %s of %.100q", prefix, r.Method, r.URL.Path)
+	case want != "" && want != s.QueueID:
+		return nil, eventlog.ErrMoved
+	}
+	body, err := readBody(w, r)
+	if err != nil {
+		return nil, err
+	}
+	decoder := requestDecoder{clientVersion: cmp.Or(r.Header.Get(versionHeader), "unknown")}
+	if name == batchName {
+		return s.answerBatch(r.Context(), decoder, body)
+	}
+	call, err := decoder.call(name, body)
+	if err != nil {
+		return nil, err
+	}
+	if waiter, ok := call.(backend.Waiter); ok {
+		*waiter.Patience() = min(*waiter.Patience(), longestWait)
+	}
+	return call.Answer(), s.Do(r.Context(), call)
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	var body bytes.Buffer
+	body.Grow(int(min(max(r.ContentLength, 0), 8<<20)) + bytes.MinRead)
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
+	switch {
+	case err != nil:
+		return nil, projection.Invalid("read the request, which may hold up to %d MiB: %v", maxBody>>20, err)
+	case !utf8.Valid(body.Bytes()):
+		return nil, projection.Invalid("the request is not valid UTF-8")
+	case body.Len() == 0:
+		return []byte("{}"), nil
+	}
+	return body.Bytes(), nil
+}
+
+func (s *Server) answerBatch(ctx context.Context, decoder requestDecoder, body []byte) (any, error) {
+	var request batchRequest
+	if err := decoder.decode(body, &request); err != nil {
+		return nil, err
+	}
+	results := make([]result[any], len(request.Calls))
+	batch := backend.Batch{Writes: make([]backend.Write, 0, len(results))}
+	var places []*result[any]
+	for i, c := range request.Calls {
+		call, err := decoder.call(c.Call, c.Request)
+		if write, ok := call.(backend.Write); ok {
+			batch.Writes, places = append(batch.Writes, write), append(places, &results[i])
+		} else {
+			results[i].Error, _ = problemOf(cmp.Or(err, projection.Invalid("%s cannot be part of a batch", c.Call)))
+		}
+	}
+	if err := s.Do(ctx, &batch); err != nil {
+		return nil, err
+	}
+	for i, err := range batch.Reply {
+		if err != nil {
+			places[i].Error, _ = problemOf(err)
+		} else {
+			places[i].Reply = batch.Writes[i].Answer()
+		}
+	}
+	return batchReply[any]{results}, nil
+}
