@@ -1,0 +1,77 @@
+package props_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"pgregory.net/rapid"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
+)
+
+func (m *machine) enqueue() {
+	r := drawRequest(m.t, m.model.now)
+	// The options are split between the task and the call, whose own come later and win.
+	split := rapid.IntRange(0, len(r.options)).Draw(m.t, "options of the task")
+	task := queue.NewTask[json.RawMessage](r.task, r.options[:split]...)
+	job, err := task.Enqueue(m.ctx, m.q, r.payload, r.options[split:]...)
+	m.enqueued([]request{r}, []queue.Job{job}, err)
+}
+
+func (m *machine) enqueueMany() {
+	var requests []request
+	var batch []queue.Request
+	for range rapid.IntRange(2, 6).Draw(m.t, "jobs") {
+		r := drawRequest(m.t, m.model.now)
+		requests = append(requests, r)
+		batch = append(batch, queue.Request{Task: r.task, Payload: r.payload, Options: r.options})
+	}
+	jobs, err := m.q.EnqueueMany(m.ctx, batch)
+	m.enqueued(requests, jobs, err)
+}
+
+func (m *machine) enqueued(requests []request, got []queue.Job, err error) {
+	var want []queue.Job
+	m.command("Enqueue", err, func() error {
+		for _, r := range requests {
+			want = append(want, m.model.enqueue(r.task, r.payload, r.settings))
+		}
+		return nil
+	})
+	if err == nil {
+		expect(m, "Enqueue: jobs", got, want)
+	}
+}
+
+func (m *machine) retry() {
+	m.retryJob(drawID(m.t, m.model, func(j *job) bool { return j.is(queue.Dead, queue.Cancelled, queue.Retrying) }))
+}
+
+func (m *machine) retryJob(id int64) {
+	m.command(fmt.Sprintf("Retry(%d)", id), m.q.Retry(m.ctx, id), func() error { return m.model.retry(id) })
+}
+
+func (m *machine) cancel() {
+	m.cancelJob(drawID(m.t, m.model, func(j *job) bool { return j.is(queue.Running) }))
+}
+
+func (m *machine) cancelJob(id int64) {
+	m.command(fmt.Sprintf("Cancel(%d)", id), m.q.Cancel(m.ctx, id), func() error { return m.model.cancel(id) })
+	for _, r := range m.runs {
+		if !m.jobOf(r).is(queue.Running) {
+			r.expectStop(worker.ErrCancelled)
+		}
+	}
+}
+
+// command gives the model the command that the queue has answered with got.
+func (m *machine) command(what string, got error, inModel func() error) {
+	m.t.Logf("%s: %v", what, got)
+	if m.fault == nil || !errors.Is(got, queue.ErrOutcomeUnknown) {
+		m.expectError(what, got, inModel())
+	} else if m.fault.lands {
+		m.must(what+" was stored, but in the model", inModel())
+	}
+}

@@ -1,0 +1,62 @@
+package props_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A moment is a copy of the model, taken just after the queue was found to agree with it.
+type moment struct {
+	*model
+	seq int64
+	// oneCommand is set if the events since the moment before stand or fall together.
+	oneCommand bool
+}
+
+func (m *machine) remember(news []queue.Event) {
+	batch := !slices.ContainsFunc(news, func(e queue.Event) bool { return e.Kind != queue.EventEnqueued })
+	failure := len(news) == 2 && news[0].Kind == queue.EventFailed
+	m.past = append(m.past, moment{m.model.clone(), m.seq(), batch || failure})
+}
+
+// lookBack asks again what the queue answered at some moment, by seq and by time.
+func (m *machine) lookBack() {
+	i := len(m.past) - 1 - rapid.IntRange(0, len(m.past)-1).Draw(m.t, "moments back")
+	m.lookAtSeq(m.past[i].seq)
+	m.lookAtTime(m.past[i].now.Add(pick(m.t, "offset", 0, -time.Nanosecond, time.Second)))
+}
+
+func (m *machine) lookAtSeq(seq int64) {
+	// The first moment with a seq has the time of that event, which decides what was due.
+	i := slices.IndexFunc(m.past, func(then moment) bool { return then.seq == seq })
+	point := seq
+	if next := slices.IndexFunc(m.past, func(then moment) bool { return then.seq > seq }); next >= 0 && m.past[next].oneCommand {
+		point += rapid.Int64Range(0, m.past[next].seq-seq-1).Draw(m.t, "events into the next command")
+	}
+	m.checkPast(fmt.Sprintf("at seq %d", point), queue.AtSeq(point), m.past[i])
+}
+
+func (m *machine) lookAtTime(t time.Time) {
+	if t.After(m.model.now) {
+		t = m.model.now
+	}
+	then := m.past[0]
+	for _, later := range m.past {
+		if !later.now.After(t) {
+			then = later
+		}
+	}
+	then.model = then.clone()
+	then.now = t
+	m.checkPast("at "+t.Format(time.RFC3339Nano), queue.AtTime(t), then)
+}
+
+func (m *machine) checkPast(when string, point queue.Point, then moment) {
+	m.checkAnswers(when, m.q.At(point), then.model, then.seq)
+	m.checkQuestions(when, m.q.At(point), then.model)
+}

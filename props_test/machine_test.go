@@ -1,0 +1,99 @@
+package props_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A machine does each action to both the real queue and the model.
+type machine struct {
+	*rig
+	t     *rapid.T
+	ctx   context.Context
+	model *model
+
+	runs  []*run // whose handlers have not returned
+	fault *fault // that the action in progress is to meet
+	log   []queue.Event
+	audit audit
+	past  []moment // after each action
+}
+
+type action struct {
+	name   string
+	weight int
+	do     func(*machine)
+}
+
+// rapid favours the first few.
+var actions = []action{
+	{"start", 7, (*machine).start},
+	{"enqueue", 3, (*machine).enqueue},
+	{"finish", 6, (*machine).finish},
+	{"advance", 4, (*machine).advance},
+	{"cancel", 3, (*machine).cancel},
+	{"retry", 4, (*machine).retry},
+	{"enqueue many", 1, (*machine).enqueueMany},
+	{"look back", 3, (*machine).lookBack},
+	{"ask", 2, (*machine).ask},
+	{"reopen", 2, (*machine).reopen},
+	{"shut a worker down", 1, (*machine).shutDown},
+	{"interrupt and finish", 3, (*machine).interruptAndFinish},
+	{"retry under a handler", 1, (*machine).retryUnderHandler},
+	{"crash loop", 1, (*machine).crashLoop},
+	{"fail a commit", 1, (*machine).failACommit},
+	{"drain", 1, (*machine).drain},
+	{"ask the invalid", 1, (*machine).askTheInvalid},
+	{"verify", 1, (*machine).verify},
+	{"export", 1, (*machine).export},
+}
+
+var guestActions = append(slices.Clip(actions), action{"change the owner", 4, (*machine).changeOwner})
+
+func newMachine(t *rapid.T, role role) *machine {
+	rig, err := newRig(role, pick[int64](t, "checkpoint every", 5, 1, 16, 8192))
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := &machine{rig: rig, t: t, ctx: t.Context(), model: newModel(rig.clock.Now()), audit: audit{}}
+	t.Cleanup(func() {
+		defer os.RemoveAll(m.dir)
+		m.crash()
+	})
+	m.must("open", m.open())
+	return m
+}
+
+func (m *machine) play(actions []action) {
+	steps := map[string]func(*rapid.T){"": func(*rapid.T) { m.check() }}
+	for i, a := range actions {
+		for repeat := range a.weight { // Repeat has no weights, and orders actions by name.
+			steps[fmt.Sprintf("%d.%02d %s", repeat, i, a.name)] = func(*rapid.T) { a.do(m) }
+		}
+	}
+	m.t.Repeat(steps)
+
+	// However short the sequence, its outcome meets the costly checks too.
+	for _, last := range []func(){m.verify, m.ask, m.lookBack, m.export, m.reopen, m.verify} {
+		last()
+		m.check()
+	}
+	for _, j := range m.model.jobs {
+		m.checkHistory(j.ID)
+	}
+}
+
+// check runs after every action.
+func (m *machine) check() {
+	news := m.readLog()
+	m.checkAnswers("now", m.q, m.model, m.seq())
+	m.checkNews(news)
+	m.checkHandlers()
+	m.remember(news)
+}

@@ -1,0 +1,114 @@
+package props_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/queue"
+)
+
+type role bool
+
+const (
+	asOwner role = false
+	asGuest role = true
+)
+
+// A rig is a real queue whose clock and commits the test controls.
+type rig struct {
+	q     *queue.Queue // the one under test
+	owner *queue.Queue // the other handle, if q is a guest
+
+	role            role
+	dir             string
+	clock           *clockwork.FakeClock
+	checkpointEvery int64
+	nextCommit      atomic.Pointer[fault]
+}
+
+// A fault fails one commit, before or after it reaches the file.
+type fault struct{ lands bool }
+
+var errInjected = errors.New("injected fault")
+
+func newRig(role role, checkpointEvery int64) (*rig, error) {
+	// No property here is about power loss, and syncs to a disk would take most of the time.
+	dir, err := os.MkdirTemp("/dev/shm", "rewindq-props-")
+	if err != nil {
+		dir, err = os.MkdirTemp("", "rewindq-props-")
+	}
+	clock := clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 15, 4, 5, 123456789, time.UTC))
+	return &rig{role: role, dir: dir, clock: clock, checkpointEvery: checkpointEvery}, err
+}
+
+func (r *rig) openHandle() (*queue.Queue, error) {
+	return queue.Open(filepath.Join(r.dir, "rewindq.db"), func(c *backend.Config) {
+		c.Clock, c.Jitter, c.Logger = r.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
+		c.CheckpointEvery, c.Commit = r.checkpointEvery, r.commit
+	})
+}
+
+func (r *rig) commit(commit func() error) error {
+	switch f := r.nextCommit.Swap(nil); {
+	case f == nil:
+		return commit()
+	case f.lands:
+		return errors.Join(commit(), errInjected)
+	}
+	return errInjected
+}
+
+func (r *rig) open() (err error) {
+	if r.role == asGuest {
+		if r.owner, err = r.openHandle(); err != nil {
+			return err
+		}
+	}
+	r.q, err = r.openHandle()
+	return err
+}
+
+// close closes the guest first, so that it does not take over.
+func (r *rig) close() (err error) {
+	for _, q := range []*queue.Queue{r.q, r.owner} {
+		if q != nil {
+			err = errors.Join(err, q.Close())
+		}
+	}
+	r.q, r.owner = nil, nil
+	return err
+}
+
+// An heir is who takes over from an owner that closes.
+type heir string
+
+const (
+	theGuest    heir = "the queue under test"
+	aNewcomer   heir = "a newcomer"
+	eitherOfTwo heir = "whichever of those is first"
+)
+
+func (r *rig) replaceOwner(ctx context.Context, h heir) (err error) {
+	if h == aNewcomer {
+		defer r.q.Yield()() // This also ends its own turn as the owner.
+	}
+	old := r.owner
+	if r.owner = nil; h != theGuest {
+		r.owner, err = r.openHandle()
+	}
+	if old != nil {
+		err = errors.Join(err, old.Close())
+	}
+	if err == nil && h == aNewcomer {
+		_, err = r.owner.Info(ctx) // A guest takes over at its next call.
+	}
+	return err
+}
