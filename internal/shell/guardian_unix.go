@@ -52,7 +52,7 @@ func (g *guardian) send(order byte, id group) bool {
 	if g.orders == nil {
 		return false
 	}
-	if _, err := fmt.Fprintf(g.orders, "%c%d\n", order, id); err != nil {
+	if _, err := g.orders.Write(appendOrder(nil, order, id)); err != nil {
 		g.hangUp()
 	}
 	return g.orders != nil
@@ -63,19 +63,30 @@ func (g *guardian) hangUp() {
 	g.orders = nil
 }
 
-// startProcess starts a process and tells it of every group. The caller holds g.mu.
+// startProcess starts a process that knows of every group. The caller holds g.mu.
 func (g *guardian) startProcess() error {
 	program, err := ownProgram()
 	if err != nil {
 		return fmt.Errorf("find the guardian's program: %w", err)
 	}
+	// In a file, these orders are all there even if the worker dies right after the start.
+	var standing []byte
+	for id := range g.groups {
+		standing = appendOrder(standing, watchOrder, id)
+	}
+	standingOrders, err := fileHolding(standing)
+	if err != nil {
+		return err
+	}
+	defer standingOrders.Close()
 	outlet, inlet, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer outlet.Close()
 	cmd := &exec.Cmd{
-		Path: program, Args: []string{guardianName}, Dir: "/", Stdin: outlet, ExtraFiles: []*os.File{g.lock},
+		Path: program, Args: []string{guardianName}, Dir: "/", Stdin: outlet,
+		ExtraFiles:  []*os.File{standingOrders, g.lock},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {
@@ -85,17 +96,15 @@ func (g *guardian) startProcess() error {
 	exited := make(chan struct{})
 	g.orders, g.exited = inlet, exited
 	go func() {
+		ticks := time.Tick(restartPause) // Begun now, it does not delay replacing a process that lived longer.
 		_ = cmd.Wait()
 		close(exited)
-		for range time.Tick(restartPause) {
+		for range ticks {
 			if g.replace(inlet) {
 				return
 			}
 		}
 	}()
-	for id := range g.groups {
-		g.send(watchOrder, id)
-	}
 	return nil
 }
 

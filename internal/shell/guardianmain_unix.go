@@ -5,6 +5,7 @@ package shell
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -23,6 +24,13 @@ const (
 	forgetOrder = '-'
 )
 
+// standingOrdersFD holds the orders from before the guardian's start. Later ones come on stdin.
+const standingOrdersFD = 3
+
+func appendOrder(orders []byte, order byte, id group) []byte {
+	return fmt.Appendf(orders, "%c%d\n", order, id)
+}
+
 // The guardian is the worker's own program under another name. Taking over here
 // means that no program which runs commands can forget to provide one.
 func init() {
@@ -31,7 +39,7 @@ func init() {
 	}
 	// A service manager signals every process, and the commands may outlast that.
 	signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
-	groups := followOrders(os.Stdin)
+	groups := followOrders(io.MultiReader(os.NewFile(standingOrdersFD, "standing orders"), os.Stdin))
 	for _, id := range groups {
 		id.signal(syscall.SIGKILL)
 	}

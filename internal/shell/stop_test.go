@@ -53,7 +53,9 @@ func TestChildMayCleanUpAfterItsShellHasDied(t *testing.T) {
 		`(trap "sleep 0.1; : >`+cleaned+`; exit" TERM; echo $$ >`+string(pids)+`; while :; do sleep 0.01 & wait; done) & wait`)
 	pids.await(t, 1)
 	cancel()
-	<-done
+	if <-done == nil {
+		t.Error("a cancelled command succeeded")
+	}
 	if _, err := os.Stat(cleaned); err != nil {
 		t.Error(err)
 	}
