@@ -1,0 +1,111 @@
+package conformance_test
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
+)
+
+type email struct {
+	To string `json:"to"`
+}
+
+var sendEmail = queue.NewTask[email]("send_email")
+
+func TestATypedJobRunsFromEnqueueToResult(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		job, err := sendEmail.Enqueue(q.ctx, q.Queue, email{To: "a@example.com"})
+		q.ok(err)
+		want := queue.Job{
+			ID: 1, Task: "send_email", Queue: "default", State: queue.Queued, Payload: json.RawMessage(`{"to":"a@example.com"}`),
+			MaxAttempts: 3, CreatedAt: epoch, RunAt: epoch, UpdatedAt: epoch,
+		}
+		equal(t, "the job returned", job, want)
+		equal(t, "the job stored", q.get(1), want)
+
+		q.clock.Advance(time.Minute)
+		w := q.newWorker(worker.Name("mailer"))
+		worker.Handle(w, sendEmail, func(_ context.Context, job *worker.Job[email]) error {
+			q.clock.Advance(time.Second)
+			return job.SetResult([]any{job.ID, job.Task, job.Queue, job.Attempt, job.MaxAttempts, job.Payload.To})
+		})
+		equal(t, "a job ran", q.runOnce(w), true)
+		want.State, want.Attempts, want.Worker = queue.Succeeded, 1, "mailer"
+		want.StartedAt, want.FinishedAt, want.UpdatedAt = epoch.Add(time.Minute), q.now(), q.now()
+		want.Result = json.RawMessage(`[1,"send_email","default",1,3,"a@example.com"]`)
+		equal(t, "the finished job", q.get(1), want)
+
+		q.restart()
+		equal(t, "the job after a restart", q.get(1), want)
+		equal(t, "the next id", q.enqueue("other", nil).ID, 2)
+	})
+}
+
+func TestAJobsOptionsOverrideItsTasks(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		task := queue.NewTask[int]("task", queue.MaxAttempts(10), queue.Priority(4), queue.InQueue("slow"), queue.Delay(time.Hour))
+		tomorrow := epoch.Add(24 * time.Hour)
+		_, err := task.Enqueue(q.ctx, q.Queue, 0, queue.Priority(0), queue.RunAt(tomorrow.In(time.FixedZone("east", 7200))))
+		q.ok(err)
+		_, err = task.EnqueueMany(q.ctx, q.Queue, []int{0}, queue.MaxAttempts(1), queue.InQueue("fast"))
+		q.ok(err)
+		_, err = task.Enqueue(q.ctx, q.Queue, 0)
+		q.ok(err)
+		for id, want := range map[int64][]any{
+			1: {10, 0, "slow", tomorrow},
+			2: {1, 4, "fast", epoch.Add(time.Hour)},
+			3: {10, 4, "slow", epoch.Add(time.Hour)},
+		} {
+			job := q.get(id)
+			equal(t, "attempts, priority, queue and run time", []any{job.MaxAttempts, job.Priority, job.Queue, job.RunAt}, want)
+		}
+	})
+}
+
+func TestEnqueueManyStoresAMixedBatchInOneCommit(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		jobs, err := q.EnqueueMany(q.ctx, []queue.Request{
+			sendEmail.Request(email{To: "a"}, queue.Priority(2)),
+			{Task: "resize", Payload: []int{1, 2}, Options: []queue.Option{queue.InQueue("images")}},
+		})
+		q.ok(err)
+		equal(t, "commits", q.commits.Load(), 1)
+		equal(t, "the jobs returned", jobs, q.list(queue.Filter{}))
+		equal(t, "their settings", []any{jobs[0].Task, jobs[0].Priority, jobs[1].Queue, string(jobs[1].Payload)},
+			[]any{"send_email", 2, "images", "[1,2]"})
+	})
+}
+
+func TestAnEmptyBatchStoresNothing(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		jobs, err := q.EnqueueMany(q.ctx, nil)
+		q.ok(err)
+		equal(t, "jobs", len(jobs), 0)
+		equal(t, "commits", q.commits.Load(), 0)
+	})
+}
+
+func TestConcurrentCallersEachGetTheirOwnJob(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		returned := make([]queue.Job, 200)
+		var callers sync.WaitGroup
+		for i := range returned {
+			callers.Go(func() {
+				var err error
+				if returned[i], err = q.Enqueue(q.ctx, "task", i); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		callers.Wait()
+		slices.SortFunc(returned, func(a, b queue.Job) int { return int(a.ID - b.ID) })
+		equal(t, "ids", ids(returned), upTo(200))
+		equal(t, "jobs", q.list(queue.Filter{}), returned)
+	})
+}

@@ -1,0 +1,132 @@
+package conformance_test
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// The limits are spelt out here, so that a change to the package's constants fails a test.
+const (
+	valueBytes = 512 << 10
+	valueDepth = 200
+	nameBytes  = 255
+	batchJobs  = 1_000_000
+	batchBytes = 256 << 20
+)
+
+func ofSize(bytes int) json.RawMessage {
+	return json.RawMessage(`"` + strings.Repeat("x", bytes-2) + `"`)
+}
+
+func ofDepth(levels int) json.RawMessage {
+	return json.RawMessage(strings.Repeat("[", levels-1) + `{"a":"\"[{"}` + strings.Repeat("]", levels-1))
+}
+
+func TestValuesAtTheirLimitsPass(t *testing.T) {
+	wide := json.RawMessage("[" + strings.Repeat("[],", 2*valueDepth) + "0]")
+	eachMode(t, func(t *testing.T, q *rig) {
+		for _, value := range []json.RawMessage{ofSize(valueBytes), ofDepth(valueDepth), wide} {
+			id := q.enqueue("echo", value).ID
+			q.drain(q.workerFor("echo", echo))
+			equal(t, "the result", string(q.get(id).Result), string(value))
+		}
+	})
+}
+
+func TestPayloadsPastTheirLimitsAreRefused(t *testing.T) {
+	eachMode(t, func(_ *testing.T, q *rig) {
+		q.expectRefused(withPayload(ofSize(valueBytes+1)), "512 KiB")
+		q.expectRefused(withPayload(ofDepth(valueDepth+1)), "200 levels")
+		q.expectNothingStored()
+	})
+}
+
+func TestAResultThatCannotBeStoredFailsItsAttempt(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		for why, result := range map[string]any{"512 KiB": ofSize(valueBytes + 1), "200 levels": ofDepth(valueDepth + 1), "NaN": math.NaN()} {
+			id := q.enqueue("task", nil, queue.MaxAttempts(1)).ID
+			q.drain(q.workerFor("task", func(_ context.Context, job *rawJob) error {
+				fails(t, job.SetResult(result), queue.ErrInvalid, why)
+				return nil
+			}))
+			q.expectStory(id, "enqueued claimed failed:error dead:exhausted")
+			contains(t, q.get(id).LastError, why)
+			equal(t, "the result", q.get(id).Result, nil)
+		}
+	})
+}
+
+func TestNamesAreLimited(t *testing.T) {
+	longest := strings.Repeat("€", nameBytes/len("€"))
+	eachMode(t, func(t *testing.T, q *rig) {
+		for name, why := range map[string]string{
+			"": "empty", longest + "x": "255", "a\xff": "UTF-8", "a\x00": "control", "a\nb": "control", "\u009b": "control",
+		} {
+			q.expectRefused(queue.Request{Task: name}, why)
+			q.expectRefused(withOption(queue.InQueue(name)), why)
+		}
+		q.expectNothingStored()
+
+		id := q.enqueue(longest, nil, queue.InQueue(longest)).ID
+		q.drain(q.workerFor(longest, succeed))
+		q.restart()
+		equal(t, "jobs", ids(q.list(queue.Filter{Task: longest, Queue: longest, State: queue.Succeeded})), []int64{id})
+	})
+}
+
+func TestOptionsAtTheirEdgesAreKept(t *testing.T) {
+	first, last := time.Unix(0, 0).UTC(), time.Date(2262, 1, 1, 0, 0, 0, -1, time.UTC)
+	eachMode(t, func(t *testing.T, q *rig) {
+		want := []queue.Job{
+			q.enqueue("task", nil, queue.RunAt(first), queue.Priority(math.MinInt32), queue.MaxAttempts(1), queue.Timeout(1), queue.Backoff(0, 0)),
+			q.enqueue("task", nil, queue.RunAt(last), queue.Priority(math.MaxInt32), queue.MaxAttempts(1e9),
+				queue.Timeout(math.MaxInt64), queue.Backoff(math.MaxInt64, math.MaxInt64)),
+		}
+		q.restart()
+		equal(t, "jobs", q.list(queue.Filter{}), want)
+		equal(t, "run times", []time.Time{want[0].RunAt, want[1].RunAt}, []time.Time{first, last})
+		equal(t, "the shortest timeout", q.history(1)[0].Timeout, 1)
+		equal(t, "the longest timeout", q.history(2)[0].Timeout, math.MaxInt64)
+	})
+}
+
+func TestABatchOfTooManyJobsIsRefused(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		_, err := queue.NewTask[struct{}]("task").EnqueueMany(q.ctx, q.Queue, make([]struct{}, batchJobs+1))
+		fails(t, err, queue.ErrInvalid, "1000000 jobs")
+		q.expectNothingStored()
+	})
+}
+
+// huge skips a test that needs gigabytes of memory, unless it was asked for.
+func huge(t *testing.T) {
+	if os.Getenv("REWINDQ_TEST_HUGE") == "" {
+		t.Skip("set REWINDQ_TEST_HUGE=1 to run it")
+	}
+}
+
+func TestHugeBatchOfTheMostJobs(t *testing.T) {
+	huge(t)
+	eachMode(t, func(t *testing.T, q *rig) {
+		q.enqueueN("task", batchJobs)
+		equal(t, "queued", q.stats().Queued, batchJobs)
+	})
+}
+
+func TestHugeBatchOfTheMostBytes(t *testing.T) {
+	huge(t)
+	full := slices.Repeat([]queue.Request{withPayload(ofSize(valueBytes))}, batchBytes/valueBytes)
+	eachMode(t, func(t *testing.T, q *rig) {
+		fails(t, errorOf(q.EnqueueMany(q.ctx, slices.Concat(full, []queue.Request{withPayload(0)}))), queue.ErrInvalid, "256 MiB")
+		q.ok(errorOf(q.EnqueueMany(q.ctx, full)))
+		equal(t, "queued", q.stats().Queued, int64(len(full)))
+	})
+}

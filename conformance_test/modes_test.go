@@ -1,0 +1,34 @@
+// Package conformance_test holds what a queue does through its public API. Each
+// test is written once, and runs against every way of reaching a queue.
+package conformance_test
+
+import (
+	"testing"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A mode is a way of reaching a queue.
+type mode struct {
+	name string
+	// host starts whatever must be running before the queue under test is opened.
+	// It returns the address to open, and how to stop what it started.
+	host func(path string, settings queue.OpenOption) (address string, stop func() error, err error)
+}
+
+var modes = []mode{
+	{"owner", func(path string, _ queue.OpenOption) (string, func() error, error) {
+		return path, func() error { return nil }, nil
+	}},
+}
+
+// eachMode runs test on a new queue in each mode. The options apply after the rig's own.
+func eachMode(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOption) {
+	t.Parallel()
+	for _, m := range modes {
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newRig(t, m, options))
+		})
+	}
+}
