@@ -15,8 +15,8 @@ type statement struct {
 	reached int64
 }
 
-// advance moves a file that ends at the start of part on to its end, in one
-// transaction, and returns the event that the file then ends at.
+// advance moves a file that ends at the start of part on to its end, or further if
+// a prune requires it, in one transaction. It returns where the file then ends.
 func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, error) {
 	// A rollback by the context would go on behind our back, while the file is being closed.
 	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
@@ -24,8 +24,10 @@ func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, erro
 		return 0, err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := s.write(ctx, tx, part); err != nil {
-		return 0, err
+	for more := true; more; more = !part.empty() {
+		if part, err = s.write(ctx, tx, part); err != nil {
+			return 0, err
+		}
 	}
 	if err := tx.Commit(); err != nil {
 		return 0, err
@@ -35,7 +37,8 @@ func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, erro
 }
 
 // write reads the queue on one goroutine while SQLite works on this one.
-func (s source) write(ctx context.Context, tx *sql.Tx, part span) error {
+// It returns the span's sequel.
+func (s source) write(ctx context.Context, tx *sql.Tx, part span) (span, error) {
 	ctx, stop := context.WithCancel(ctx)
 	statements := make(chan statement, statementsAhead)
 	defer func() {
@@ -51,25 +54,37 @@ func (s source) write(ctx context.Context, tx *sql.Tx, part span) error {
 	}()
 
 	prepared := preparedStatements{}
+	defer prepared.close()
 	for next := range statements {
 		if next.sql == "" {
 			s.report(next.reached, part.last)
 		} else if err := prepared.exec(ctx, tx, next); err != nil {
-			return err
+			return span{}, err
 		}
 	}
-	return readErr
+	if readErr != nil {
+		return span{}, readErr
+	}
+	return t.sequel(ctx)
 }
 
-// preparedStatements are those of one transaction, which closes them, by their SQL.
+// preparedStatements holds each statement that has been run, by its SQL.
 type preparedStatements map[string]*sql.Stmt
 
-func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) (err error) {
+func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) error {
 	if p[s.sql] == nil {
-		if p[s.sql], err = tx.PrepareContext(ctx, s.sql); err != nil {
+		prepared, err := tx.PrepareContext(ctx, s.sql) //nolint:sqlclosecheck // See close.
+		if err != nil {
 			return err
 		}
+		p[s.sql] = prepared
 	}
-	_, err = p[s.sql].ExecContext(ctx, s.args...)
+	_, err := p[s.sql].ExecContext(ctx, s.args...)
 	return err
+}
+
+func (p preparedStatements) close() {
+	for _, prepared := range p {
+		_ = prepared.Close()
+	}
 }

@@ -57,8 +57,8 @@ func eventually(t *testing.T, what string, done func() bool) {
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "file") }
 
-func openQueue(t testing.TB, path string, options ...queue.OpenOption) *queue.Queue {
-	q := must(queue.Open(path, append(options, queue.WithLogger(nil))...))
+func openQueue(t testing.TB, path string) *queue.Queue {
+	q := must(queue.Open(path, queue.WithLogger(nil)))
 	t.Cleanup(func() {
 		if err := errors.Join(q.Verify(context.Background()), q.Close()); err != nil && !errors.Is(err, queue.ErrClosed) {
 			t.Errorf("the queue is unsound after the test: %v", err)
@@ -229,7 +229,7 @@ func wantFaithful(t *testing.T, q *queue.Queue, path string) {
 		jobs = append(jobs, line(j.ID, j.Task, j.Queue, j.Key, string(j.Payload), j.State, j.Attempts, j.MaxAttempts, j.Priority,
 			stamp(j.RunAt), stamp(j.CreatedAt), stamp(j.StartedAt), stamp(j.FinishedAt), j.LastError, string(j.Result)))
 	}
-	for e, err := range q.Events(t.Context(), 0) {
+	for e, err := range q.Events(t.Context(), 0, queue.Kept()) {
 		ok(t, err)
 		if e.Seq > seq {
 			break

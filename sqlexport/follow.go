@@ -116,7 +116,7 @@ func (m *mirror) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if backlog.after == backlog.last {
+	if backlog.empty() {
 		m.report(backlog.last, backlog.last)
 		return m.awaitEvent(ctx, backlog.last)
 	}

@@ -149,6 +149,24 @@ func TestFollowRefusesARestoredQueue(t *testing.T) {
 	wantFaithful(t, restored, path)
 }
 
+func TestAReadOnlyFollowerOutlastsTheQueuesOwners(t *testing.T) {
+	t.Parallel()
+	queuePath, path := tempPath(t), tempPath(t)
+	ok(t, openQueue(t, queuePath).Close())
+	onlooker := must(queue.Open(queuePath, queue.ReadOnly()))
+	t.Cleanup(func() { ok(t, onlooker.Close()) })
+	follow(t, onlooker, path)
+	for range 3 {
+		q := openQueue(t, queuePath)
+		runChores(q, 10)
+		awaitCurrent(t, q, path)
+		addChores(q, 1)
+		ok(t, q.Close())
+		awaitCurrent(t, onlooker, path)
+	}
+	wantFaithful(t, onlooker, path)
+}
+
 func TestFollowEndsWhenTheQueueIsClosed(t *testing.T) {
 	t.Parallel()
 	q, path := openQueue(t, tempPath(t)), tempPath(t)

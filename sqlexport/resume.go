@@ -37,7 +37,7 @@ func (m *mirror) backlog(ctx context.Context) (part span, err error) {
 	if part.after > part.last {
 		return part, diverged("it ends at event %d, and the queue at event %d", part.after, part.last)
 	}
-	return part, m.checkHistory(ctx, part)
+	return part, m.checkHistory(ctx, part.after)
 }
 
 func diverged(format string, seqs ...any) error {
@@ -46,12 +46,15 @@ func diverged(format string, seqs ...any) error {
 
 // checkHistory compares the latest event that file and queue should share. It
 // holds its time, so two histories that have parted do not agree on it by chance.
-func (m *mirror) checkHistory(ctx context.Context, backlog span) error {
-	shared, err := m.lastKept(ctx, backlog.after)
-	if err != nil || shared.Seq == 0 {
-		return err
+func (m *mirror) checkHistory(ctx context.Context, end int64) error {
+	shared, err := m.lastKept(ctx, end)
+	if err == nil && shared.Seq > 0 {
+		err = m.checkEvent(ctx, &shared)
 	}
-	return m.checkEvent(ctx, &shared)
+	if err == nil && shared.Seq < end {
+		err = m.checkPruned(ctx, span{shared.Seq, end})
+	}
+	return err
 }
 
 // lastKept returns the queue's latest event up to seq, or the zero Event.
@@ -78,4 +81,30 @@ func (m *mirror) checkEvent(ctx context.Context, event *queue.Event) error {
 		return err
 	}
 	return diverged("they differ on event %d", event.Seq)
+}
+
+// checkPruned makes sure that the file's last events, which the queue lacks, are
+// all of jobs that it has pruned since.
+func (m *mirror) checkPruned(ctx context.Context, gap span) error {
+	var unexplained int64
+	if err := m.db.QueryRowContext(ctx, `SELECT count(*) FROM events WHERE seq > ?`, gap.after).Scan(&unexplained); err != nil {
+		return err
+	}
+	for event, err := range m.prunesAfter(ctx, gap.last) {
+		if err != nil {
+			return err
+		}
+		for _, ids := range event.Pruned {
+			// The plus keeps SQLite to the index of jobs.
+			const count = `SELECT count(*) FROM events WHERE job_id BETWEEN ? AND ? AND +seq > ?`
+			var explained int64
+			if err := m.db.QueryRowContext(ctx, count, ids.First, ids.Last, gap.after).Scan(&explained); err != nil {
+				return err
+			}
+			if unexplained -= explained; unexplained == 0 {
+				return nil
+			}
+		}
+	}
+	return diverged("they differ after event %d", gap.after)
 }

@@ -34,6 +34,8 @@ func newSource(q *queue.Queue, options []Option) source {
 // A span is the part of the log after one event, up to and including another.
 type span struct{ after, last int64 }
 
+func (s span) empty() bool { return s.after >= s.last }
+
 // head is the number of the queue's last event, which always ends a command.
 func (s source) head(ctx context.Context) (int64, error) {
 	stats, err := s.queue.Stats(ctx)
@@ -43,10 +45,10 @@ func (s source) head(ctx context.Context) (int64, error) {
 // events yields those events of a span that have not been pruned.
 func (s source) events(ctx context.Context, part span, options ...queue.EventOption) iter.Seq2[queue.Event, error] {
 	return func(yield func(queue.Event, error) bool) {
-		if part.after >= part.last {
+		if part.empty() {
 			return
 		}
-		for event, err := range s.queue.Events(ctx, part.after+1, options...) {
+		for event, err := range s.queue.Events(ctx, part.after+1, append(options, queue.Kept())...) {
 			if event.Seq > part.last || !yield(event, err) || event.Seq == part.last {
 				return
 			}

@@ -22,6 +22,7 @@ type translation struct {
 	encoder      eventEncoder
 	changed      []int64 // jobs whose rows are yet to be read
 	eventsRead   int64
+	jobsMissed   int // pruned between reading their events and their rows
 }
 
 func (s source) translation(part span, emit func(statement)) *translation {
@@ -65,6 +66,9 @@ func (t *translation) addEvent(e *queue.Event) error {
 	}
 	t.events.add(values)
 	t.attempts.add(e)
+	if e.Kind == queue.EventPruned {
+		t.deleteJobs(e)
+	}
 	if e.Job != 0 && e.Prev <= t.after { // The job's first event in the span.
 		t.changed = append(t.changed, e.Job)
 	}
@@ -80,11 +84,13 @@ func (t *translation) addChangedJobs(ctx context.Context) error {
 	if len(t.changed) == 0 {
 		return nil // No ids would mean every job.
 	}
+	t.jobsMissed += len(t.changed)
 	for job, err := range t.queue.At(queue.AtSeq(t.last)).List(ctx, queue.Filter{IDs: t.changed}) {
 		if err != nil {
 			return err
 		}
 		t.jobs.add(jobRow(&job))
+		t.jobsMissed--
 	}
 	t.changed = t.changed[:0]
 	return nil
