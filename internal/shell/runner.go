@@ -23,11 +23,16 @@ import (
 // [worker.StopTimeout] that is longer.
 const KillDelay = 2 * time.Second
 
+// maxStarting bounds the commands that are being started. Each needs several
+// files for that moment, and a burst of thousands would run out of them.
+const maxStarting = 16
+
 var errClosed = errors.New("the runner is closed")
 
 // A Runner runs the commands of one worker. It is safe for concurrent use.
 type Runner struct {
 	launcher     launcher
+	starting     chan struct{} // a semaphore
 	stopping     chan struct{}
 	markStopping func()
 }
@@ -38,7 +43,10 @@ func NewRunner() *Runner {
 	const defaultMaxThreads = 10_000
 	debug.SetMaxThreads(defaultMaxThreads + backend.MaxConcurrency)
 	stopping := make(chan struct{})
-	return &Runner{stopping: stopping, markStopping: sync.OnceFunc(func() { close(stopping) })}
+	return &Runner{
+		starting: make(chan struct{}, maxStarting),
+		stopping: stopping, markStopping: sync.OnceFunc(func() { close(stopping) }),
+	}
 }
 
 // Handler returns a handler that runs command in the shell.
@@ -50,9 +58,6 @@ func NewRunner() *Runner {
 func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.RawMessage]) error {
 	inherited := inheritedEnvironment()
 	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
 		stdout, stderr := &resultWriter{}, &stderrWriter{logLine: func(line string) { job.Logger().Info(line) }}
 		end, err := r.run(ctx, invocation{command, jobEnvironment(inherited, job), job.Payload, stdout, stderr})
 		if err != nil {
@@ -75,6 +80,12 @@ func (r *Runner) Close() { r.launcher.close() }
 
 // run returns when the command has exited and its output has been written.
 func (r *Runner) run(ctx context.Context, call invocation) (exit, error) {
+	r.starting <- struct{}{}
+	started := sync.OnceFunc(func() { <-r.starting })
+	defer started()
+	if ctx.Err() != nil {
+		return exit{}, context.Cause(ctx)
+	}
 	stdin, err := fileHolding(call.stdin)
 	if err != nil {
 		return exit{}, fmt.Errorf("store its payload: %w", err)
@@ -95,6 +106,7 @@ func (r *Runner) run(ctx context.Context, call invocation) (exit, error) {
 	stdio := [3]*os.File{stdin, stdout.inlet, stderr.inlet}
 	p, err := r.launcher.start(ctx, call.command, call.environment, stdio)
 	closeAll(stdio[:]...)
+	started()
 	if err != nil {
 		return exit{}, err
 	}

@@ -117,8 +117,21 @@ func TestCloseKillsWhatStillRunsAndRefusesMore(t *testing.T) {
 	}
 }
 
-func TestThousandCommandsStopTogether(t *testing.T) {
+func limitOpenFiles(t *testing.T, n uint64) {
+	var old syscall.Rlimit
+	err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &old)
+	if err == nil {
+		err = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: n, Max: old.Max})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &old) })
+}
+
+func TestThousandCommandsStartAndStopTogether(t *testing.T) {
 	const commands = 1000
+	limitOpenFiles(t, 2*commands+250)
 	r, pids := newRunner(t), newPidFile(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	var handlers []<-chan error
