@@ -12,8 +12,8 @@ import (
 )
 
 // prune leaves the dead jobs, so the log has gaps all along.
-func prune(q *queue.Queue) int64 {
-	return must(q.Prune(context.Background(), queue.PruneOptions{OlderThan: time.Nanosecond}))
+func prune(q *queue.Queue) {
+	must(q.Prune(context.Background(), queue.PruneOptions{OlderThan: time.Nanosecond}))
 }
 
 func TestExportOfAPrunedQueue(t *testing.T) {
