@@ -1,0 +1,64 @@
+package parse
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+var (
+	errTime = errors.New(`a time reads like 2027-01-02T15:04:05Z, "2027-01-02 15:04" (local), "10m ago", "in 2h" or now`)
+
+	// Each takes a fraction after its seconds, and Time lets a space stand for the T.
+	layouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
+)
+
+// A Clock is the present, in the zone that local times are in.
+type Clock time.Time
+
+// Time reads a time that is absolute, or relative to the present.
+func (c Clock) Time(text string) (time.Time, error) {
+	now := time.Time(c)
+	if text == "now" {
+		return now, nil
+	}
+	if span, ok := strings.CutSuffix(text, " ago"); ok {
+		d, err := Duration(span)
+		return now.Add(-d), err
+	}
+	if span, ok := strings.CutPrefix(text, "in "); ok {
+		d, err := Duration(span)
+		return now.Add(d), err
+	}
+	text = strings.ToUpper(strings.Replace(text, " ", "T", 1))
+	for _, layout := range layouts {
+		// The zero time would be taken for no time at all.
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil && !t.IsZero() {
+			return t, nil
+		}
+	}
+	return time.Time{}, errTime
+}
+
+// Since is [Clock.Time], with a bare duration meaning so long ago.
+func (c Clock) Since(text string) (time.Time, error) {
+	if _, err := Duration(text); err == nil {
+		text += " ago"
+	}
+	return c.Time(text)
+}
+
+// Point reads an event's sequence number or a time.
+func (c Clock) Point(text string) (queue.Point, error) {
+	if seq, err := Seq(text); err == nil {
+		return queue.AtSeq(seq), nil
+	}
+	t, err := c.Time(text)
+	if err != nil {
+		return queue.Point{}, fmt.Errorf("it must be an event's sequence number or a time; %w", err)
+	}
+	return queue.AtTime(t), nil
+}

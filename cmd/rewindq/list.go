@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/queue"
+)
+
+const tableLimit = 50
+
+func listCommand(a *app) *cobra.Command {
+	var (
+		filter queue.Filter
+		at     viewpoint
+		limit  int
+	)
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List jobs",
+		Long: fmt.Sprintf(`List jobs in the order of their ids. A table shows the newest %d; JSON shows all.
+
+The states are queued, waiting, running, retrying, succeeded, dead and cancelled.`, tableLimit),
+		Example: `  rewindq list --state dead --since '8h ago'
+  rewindq list --search ada@example.com -o json
+  rewindq list --state running --at '2027-01-02 03:15'`,
+		Args: needs(),
+	}
+	cmd.RunE = a.action(func(ctx context.Context, _ []string) error {
+		if !cmd.Flags().Changed("limit") && a.format != formatJSON {
+			limit = tableLimit
+		}
+		return a.lookAt(ctx, at, func(ctx context.Context, v view) error {
+			table := a.jobListing(filter, at)
+			if limit == 0 {
+				return table.print(a, v.List(ctx, filter))
+			}
+			found, err := withProgress("Searching", func(*display.Progress) (newestJobs, error) {
+				return findNewest(ctx, v, filter, limit)
+			})
+			if err == nil {
+				err = table.print(a, found.inOrder(ctx, v, filter))
+			}
+			if err == nil && found.more {
+				a.remark("")
+				a.remark("Showing the newest %s. There are more: --limit 0 shows all.", display.Count(limit, "job"))
+			}
+			return err
+		})
+	})
+	a.filterFlags(cmd, &filter)
+	parsedFlag(cmd.Flags(), "limit", "show the newest `N` jobs; 0 shows all", parse.AtLeast(0), into(&limit))
+	a.atFlag(cmd, &at)
+	return cmd
+}
+
+func (a *app) jobListing(filter queue.Filter, at viewpoint) listing[queue.Job] {
+	empty := "No jobs yet. Add one with: " + a.suggest("enqueue", "TASK")
+	if narrows(filter) || at.past {
+		empty = "No jobs match. See what the queue holds with: " + a.suggest("stats")
+	}
+	return listing[queue.Job]{
+		empty: empty,
+		columns: []display.Column{
+			{Title: "ID", Right: true}, {Title: "STATE"}, {Title: "TASK", Max: queue.MaxNameBytes},
+			{Title: "QUEUE", Max: queue.MaxNameBytes}, {Title: "TRIES", Right: true}, {Title: "CHANGED"},
+			{Title: "PAYLOAD", Max: 40}, {Title: "NOTE", Max: 100},
+		},
+		row: func(job queue.Job) []display.Span {
+			return []display.Span{
+				display.Text(decimal(job.ID)), stateSpan(job.State), display.Text(job.Task),
+				display.Text(job.Queue), display.Textf("%d/%d", job.Attempts, job.MaxAttempts), display.Text(at.when(job.UpdatedAt)),
+				display.Text(string(job.Payload)), jobNote(job, at),
+			}
+		},
+	}
+}
+
+// jobNote is the one thing most worth knowing about a job in its state.
+func jobNote(job queue.Job, at viewpoint) display.Span {
+	due := ""
+	if job.RunAt.After(job.UpdatedAt) && (at.past || time.Until(job.RunAt) > time.Second) {
+		due = "due " + at.when(job.RunAt)
+	}
+	switch job.State {
+	case queue.Queued:
+		return display.Text(due)
+	case queue.Running:
+		return display.Text("on " + job.Worker)
+	case queue.Retrying:
+		return display.Text(joinClauses(due, display.FirstLine(job.LastError)))
+	case queue.Dead:
+		return display.Text(display.FirstLine(job.LastError))
+	}
+	return display.Span{}
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A queueUse is a command's work on an open queue. An interrupt ends its context.
+type queueUse func(ctx context.Context, q *queue.Queue) error
+
+// look opens the queue for a command that changes and creates nothing.
+func (a *app) look(ctx context.Context, use queueUse) error {
+	return a.open(ctx, use, queue.ReadOnly())
+}
+
+// change opens a queue that must exist, for writing.
+func (a *app) change(ctx context.Context, use queueUse) error {
+	return a.write(ctx, use, queue.MustExist())
+}
+
+// write opens the queue for writing, and creates it if needed.
+func (a *app) write(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
+	return a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
+		defer yieldWhenSuspended(q)()
+		return use(ctx, q)
+	}, options...)
+}
+
+func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
+	logger := queue.WithLogger(slog.New(warnings{app: a}))
+	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger}, options...)...)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB. enqueue and work create one, in a folder that exists", err)
+	}
+	if err != nil {
+		return err
+	}
+	ctx, stopWatching := watchInterrupts(ctx, a.onSecondInterrupt)
+	defer stopWatching()
+	err = use(ctx, q)
+	return cmp.Or(err, q.Close())
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/payloads"
+	"github.com/rewindq/rewindq/queue"
+)
+
+const stdinName = "-"
+
+// payloadFlags are the ways to give enqueue its payloads.
+type payloadFlags struct {
+	keywords []string
+	json     string
+	file     string
+}
+
+func (p *payloadFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&p.keywords, "kw", nil, "add `KEY=VALUE` to the payload; repeat it for more")
+	parsedFlag(flags, "json", "use this `JSON` as the payload (also --kwargs)", parse.Text, into(&p.json))
+	parsedFlag(flags, "from", "read payloads from `FILE`; - is standard input", parse.Text, into(&p.file))
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "kwargs" {
+			return "json"
+		}
+		return pflag.NormalizedName(name)
+	})
+}
+
+// requests returns a checked copy of request for each payload.
+func (p *payloadFlags) requests(request queue.Request, args []string) ([]queue.Request, error) {
+	words := len(args)+len(p.keywords) > 0
+	if p.file != "" && p.json != "" || words && p.file+p.json != "" {
+		return nil, usageErrorf("give the payload in one way: as ARGs and --kw, with --json, or with --from")
+	}
+	var err error
+	if request.Payload, err = p.payload(args); err != nil {
+		return nil, err
+	}
+	if err := request.Check(); err != nil {
+		return nil, err
+	}
+	if p.file == "" {
+		return []queue.Request{request}, nil
+	}
+	requests, err := p.readFile(request)
+	if err != nil {
+		return nil, exitError{fmt.Errorf("%w\nNo job was enqueued", err), exitFailed}
+	}
+	return requests, nil
+}
+
+// payload returns a value for [queue.Request] to encode, which refuses bad UTF-8.
+func (p *payloadFlags) payload(args []string) (any, error) {
+	if p.json != "" {
+		var payload json.RawMessage
+		if err := json.Unmarshal([]byte(p.json), &payload); err != nil {
+			return nil, usageErrorf(`--json is not valid JSON: %w; quote it like '{"to":"ada"}'`, err)
+		}
+		return payload, nil
+	}
+	pairs, err := parse.Pairs(p.keywords, "KEY=VALUE")
+	if err != nil {
+		return nil, usageErrorf("--kw: %w", err)
+	}
+	keywords := make(map[string]string, len(pairs))
+	for _, pair := range pairs {
+		keywords[pair.Name] = pair.Value
+	}
+	switch {
+	case len(args) == 0:
+		return keywords, nil
+	case len(keywords) == 0:
+		return args, nil
+	}
+	return struct {
+		Args     []string          `json:"args"`
+		Keywords map[string]string `json:"kwargs"`
+	}{args, keywords}, nil
+}
+
+func (p *payloadFlags) readFile(request queue.Request) (requests []queue.Request, err error) {
+	file := os.Stdin
+	if p.file != stdinName {
+		if file, err = os.Open(p.file); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	if !display.ScreenOf(file).Terminal { // A spinner would overwrite what is being typed.
+		defer display.StartProgress("Reading " + p.fileName()).Stop()
+	}
+	values, err := payloads.Read(file, func(payload json.RawMessage) error {
+		request.Payload = payload
+		return request.Check()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", p.fileName(), err)
+	}
+	requests = make([]queue.Request, len(values))
+	for i, payload := range values {
+		request.Payload = payload
+		requests[i] = request
+	}
+	return requests, nil
+}
+
+func (p *payloadFlags) fileName() string {
+	if p.file == stdinName {
+		return "standard input"
+	}
+	return p.file
+}

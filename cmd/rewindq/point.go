@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A view is the queue as it is, or as it was.
+type view interface {
+	Get(ctx context.Context, id int64) (queue.Job, error)
+	List(ctx context.Context, filter queue.Filter) iter.Seq2[queue.Job, error]
+	Stats(ctx context.Context) (queue.Stats, error)
+}
+
+// A viewpoint is the value of --at.
+type viewpoint struct {
+	past  bool
+	point queue.Point
+}
+
+func (a *app) atFlag(cmd *cobra.Command, at *viewpoint) {
+	parsedFlag(cmd.Flags(), "at", "look at the past: `TIME|SEQ` is a time or an event's number", a.clock.Point,
+		func(point queue.Point) { *at = viewpoint{true, point} })
+}
+
+// lookAt is look from a viewpoint. It says so when that is not the present.
+func (a *app) lookAt(ctx context.Context, at viewpoint, use func(context.Context, view) error) error {
+	return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
+		if !at.past {
+			return use(ctx, q)
+		}
+		if err := use(ctx, q.At(at.point)); err != nil {
+			return err
+		}
+		a.remark("")
+		if at.point.Time.IsZero() {
+			a.remark("This is the queue as it was at event %d.", at.point.Seq)
+		} else {
+			a.remark("This is the queue as it was at %s.", display.Moment(at.point.Time, time.Now()))
+		}
+		return nil
+	})
+}
+
+// when writes a time briefly. "5m ago" would mislead in a view of the past.
+func (at viewpoint) when(t time.Time) string {
+	if at.past {
+		return display.Time(t)
+	}
+	return display.Relative(t, time.Now())
+}

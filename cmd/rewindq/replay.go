@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// previewWidth is how much of a payload or a result a replay shows.
+const previewWidth = 400
+
+func replayCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "replay ID",
+		Aliases: []string{"history"},
+		Short:   "Tell the whole story of a job, attempt by attempt",
+		Long: `Print each event of a job with the state that it led to: which worker ran each
+attempt, how long it waited and ran, why it failed, and what to do next.
+
+This only reads the log. It does not run the job again.`,
+		Example: `  rewindq replay 12
+  rewindq replay 12 -o json | jq -r 'select(.kind == "failed").error'`,
+		Args: needs("id"),
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			id, err := jobID(args[0])
+			if err != nil {
+				return err
+			}
+			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
+				history, err := q.History(ctx, id)
+				if err != nil {
+					return err
+				}
+				return printAll(a, history, func() { a.printReplay(history, time.Now()) })
+			})
+		}),
+	}
+}
+
+func (a *app) printReplay(history []queue.Change, now time.Time) {
+	a.out.Line(jobTitle(history[0].Job))
+	a.out.Fields(enqueuedFields(history[0].Event, now))
+	a.out.Line()
+	printTimeline(a.out, history)
+	a.out.Line()
+	job := history[len(history)-1].Job
+	a.out.Line(stateStyles[job.State].Text(outcomeOf(job, now)))
+	if step := a.nextStep(job, lastCause(history), now); step != "" {
+		a.out.Line(display.Bold.Text("Next: "), display.Text(step))
+	}
+}
+
+func enqueuedFields(e queue.Event, now time.Time) (fields display.Fields) {
+	place := e.Queue
+	if e.Priority != 0 {
+		place += fmt.Sprintf(", priority %d", e.Priority)
+	}
+	policy := display.Count(e.MaxAttempts, "attempt")
+	switch {
+	case e.MaxAttempts == 1:
+	case e.Backoff.Base == 0:
+		policy += ", no backoff"
+	default:
+		policy += fmt.Sprintf(", backoff %s doubling up to %s",
+			display.Duration(e.Backoff.Base.Duration()), display.Duration(e.Backoff.Limit.Duration()))
+	}
+	if e.Timeout > 0 {
+		policy += ", timeout " + display.Duration(e.Timeout.Duration())
+	}
+	fields.AddSpan("payload", display.Text(string(e.Payload)).Clip(previewWidth))
+	fields.Add("queue", display.Plain, place)
+	fields.Add("policy", display.Plain, policy)
+	fields.Add("created", display.Plain, display.Moment(e.Time, now))
+	return fields
+}

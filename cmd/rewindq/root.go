@@ -1,0 +1,64 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+)
+
+func rootCommand(a *app) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use: "rewindq",
+		Long: `rewindq is a job queue in one file that remembers every change to every job.
+
+Exit status: 0 done, 1 failed, 2 wrong usage.`,
+		Example: `  rewindq enqueue greet --kw name=Ada
+  rewindq work --exec 'greet=cat' --drain
+  rewindq replay 1`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addGroup(root, "Run jobs:",
+		enqueueCommand(a),
+		workCommand(a),
+		retryCommand(a),
+		cancelCommand(a),
+	)
+	addGroup(root, "See what happened:",
+		listCommand(a),
+		showCommand(a),
+		replayCommand(a),
+		statsCommand(a),
+		eventsCommand(a),
+		workersCommand(a),
+	)
+	addGroup(root, "Look after the file:",
+		exportCommand(a),
+		verifyCommand(a),
+	)
+	root.AddCommand(versionCommand(a), completionCommand(a))
+
+	global := root.PersistentFlags()
+	parsedFlag(global, "db", "`PATH` of the queue's file (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
+	global.FuncP("output", "o", "`FORMAT` of results: table or json (default table)", setter(parse.OneOf(formats), into(&a.format)))
+	offer(root, "output", formats)
+
+	showVersion := root.Flags().Bool("version", false, "print the version")
+	root.RunE = func(*cobra.Command, []string) error {
+		if *showVersion {
+			return a.printVersion()
+		}
+		return root.Help()
+	}
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		cmd.Flags().SortFlags = false
+		root.AddCommand(cmd)
+	}
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/queue"
+)
+
+func statsCommand(a *app) *cobra.Command {
+	var at viewpoint
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Count the jobs in each state and each queue",
+		Example: `  rewindq stats
+  rewindq stats --at '1h ago'
+  rewindq stats -o json | jq .oldest_due_seconds`,
+		Args: needs(),
+		RunE: a.action(func(ctx context.Context, _ []string) error {
+			return a.lookAt(ctx, at, func(ctx context.Context, v view) error {
+				stats, err := withProgress("Counting", func(*display.Progress) (queue.Stats, error) { return v.Stats(ctx) })
+				if err != nil {
+					return err
+				}
+				return a.print(stats, func() { a.printStats(stats) })
+			})
+		}),
+	}
+	a.atFlag(cmd, &at)
+	return cmd
+}
+
+type stateCount struct {
+	state queue.State
+	jobs  int64
+}
+
+func byState(c queue.Counts) []stateCount {
+	return []stateCount{
+		{queue.Queued, c.Queued}, {queue.Waiting, c.Waiting}, {queue.Running, c.Running}, {queue.Retrying, c.Retrying},
+		{queue.Succeeded, c.Succeeded}, {queue.Dead, c.Dead}, {queue.Cancelled, c.Cancelled},
+	}
+}
+
+func (c stateCount) span() display.Span {
+	if c.jobs == 0 {
+		return display.Dim.Text("0")
+	}
+	return stateStyles[c.state].Text(humanize.Comma(c.jobs))
+}
+
+func (a *app) printStats(stats queue.Stats) {
+	var fields display.Fields
+	total := display.Bold.Text(humanize.Comma(stats.Total()))
+	for _, count := range byState(stats.Counts) {
+		fields.AddSpan(string(count.state), count.span().PadLeft(total.Width()))
+	}
+	fields.AddSpan("total", total)
+	fields.AddSpan("", display.Span{})
+	due := humanize.Comma(stats.Due)
+	if stats.Due > 0 {
+		due += ", the oldest for " + display.Duration(stats.OldestDue.Duration())
+	}
+	fields.Add("due", display.Plain, due)
+	fields.Add("retries", display.Plain, humanize.Comma(stats.Retries))
+	if stats.MeanRun > 0 {
+		fields.Add("mean run", display.Plain, display.Duration(stats.MeanRun.Duration()))
+	}
+	fields.Add("last event", display.Plain, decimal(stats.Seq))
+	if stats.FileBytes > 0 {
+		fields.Add("file size", display.Plain, humanize.IBytes(uint64(stats.FileBytes)))
+	}
+	a.out.Fields(fields)
+
+	if _, hasDefault := stats.Queues[queue.DefaultQueue]; len(stats.Queues) > 1 || len(stats.Queues) == 1 && !hasDefault {
+		a.out.Line()
+		a.printQueues(stats)
+	}
+}
+
+// printQueues leaves out the states that no job is in, to fit a narrow screen.
+func (a *app) printQueues(stats queue.Stats) {
+	totals := byState(stats.Counts)
+	columns := []display.Column{{Title: "QUEUE", Max: queue.MaxNameBytes}}
+	for _, total := range totals {
+		if total.jobs > 0 {
+			columns = append(columns, display.Column{Title: strings.ToUpper(string(total.state)), Right: true})
+		}
+	}
+	table := a.out.Table(append(columns, display.Column{Title: "DUE", Right: true}, display.Column{Title: "OLDEST DUE", Right: true})...)
+	defer table.Flush()
+	for _, name := range slices.Sorted(maps.Keys(stats.Queues)) {
+		counts := stats.Queues[name]
+		row := []display.Span{display.Text(name)}
+		for i, count := range byState(counts) {
+			if totals[i].jobs > 0 {
+				row = append(row, count.span())
+			}
+		}
+		oldest := display.Dim.Text("-")
+		if counts.Due > 0 {
+			oldest = display.Text(display.Duration(counts.OldestDue.Duration()))
+		}
+		table.Row(append(row, stateCount{jobs: counts.Due}.span(), oldest)...)
+	}
+}

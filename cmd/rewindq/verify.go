@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/queue"
+)
+
+type verified struct {
+	OK   bool  `json:"ok"`
+	Jobs int64 `json:"jobs"`
+	Seq  int64 `json:"seq"`
+}
+
+func verifyCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify",
+		Short: "Check the queue's file for damage",
+		Long: `Check every record's checksum, replay the whole log, and compare the outcome
+with the jobs as they stand. The queue goes on working meanwhile.
+
+The exit status is 1 if anything differs.`,
+		Example: "  rewindq verify --db backup.db",
+		Args:    needs(),
+		RunE: a.action(func(ctx context.Context, _ []string) error {
+			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
+				stats, err := q.Stats(ctx) // first, so that all it counts gets checked
+				if err != nil {
+					return err
+				}
+				result, err := withProgress("Verifying "+display.Count(stats.Seq, "event"), func(*display.Progress) (verified, error) {
+					return verified{OK: true, Jobs: stats.Total(), Seq: stats.Seq}, q.Verify(ctx)
+				})
+				if err != nil {
+					return err
+				}
+				return a.print(result, func() {
+					a.out.Line(display.Green.Text("OK"),
+						display.Textf(": the log is sound up to event %d, and replays to the same %s", result.Seq, display.Count(result.Jobs, "job")))
+				})
+			})
+		}),
+	}
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/shell"
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
+)
+
+// A shift is one run of the work command.
+type shift struct {
+	*app
+	execs       []string
+	queues      []string
+	options     []worker.Option
+	concurrency int
+	grace       time.Duration
+	once, drain bool
+
+	attempts *attemptLog
+}
+
+func workCommand(a *app) *cobra.Command {
+	s := &shift{app: a, concurrency: worker.DefaultConcurrency, grace: worker.DefaultGrace, attempts: newAttemptLog(a)}
+	cmd := &cobra.Command{
+		Use:   "work --exec TASK=COMMAND...",
+		Short: "Run jobs as shell commands",
+		Long: `Run each job of TASK as COMMAND in the shell, with the payload on stdin and
+REWINDQ_JOB_ID, REWINDQ_TASK and REWINDQ_ATTEMPT set.
+
+  exit 0     the job succeeds, with stdout as its result
+  exit 65    the job is dead at once
+  any other  the attempt fails, with the end of stderr as its error
+
+An interrupt stops new jobs and gives running ones the grace to finish. A second
+ends the grace. A job that is cut short is queued again and keeps its attempt.`,
+		Example: `  rewindq work --exec 'send_email=./send.py' --exec 'resize=jq -r .file | xargs ./resize'
+  rewindq work --exec 'report=./report.sh' --queue bulk --concurrency 2 --drain`,
+		Args: needs(),
+		RunE: a.action(s.run),
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.execs, "exec", nil, "handle a task, as `TASK=COMMAND`; repeat it for more")
+	parsedFlag(flags, "concurrency", fmt.Sprintf("run at most `N` jobs at once (default %d)", s.concurrency), parse.AtLeast(1), into(&s.concurrency))
+	flags.StringArrayVar(&s.queues, "queue", nil, "take jobs from this `QUEUE`; repeat it for more (default all)")
+	parsedFlag(flags, "name", "the worker's `NAME` in histories (default host:pid)", parse.Text, asOption(&s.options, worker.Name))
+	parsedFlag(flags, "grace", fmt.Sprintf("give jobs `DURATION` to finish at a stop (default %s)", s.grace), parse.Duration, into(&s.grace))
+	flags.BoolVar(&s.once, "once", false, "run at most one job, then exit")
+	flags.BoolVar(&s.drain, "drain", false, "exit when no job is due")
+	cmd.MarkFlagsMutuallyExclusive("once", "drain")
+	return cmd
+}
+
+// shellCommands reads the values of --exec as pairs of a task and its command.
+func shellCommands(execs []string) ([]parse.Pair, error) {
+	if len(execs) == 0 {
+		return nil, usageErrorf("say what to run, like --exec 'send_email=./send.py'")
+	}
+	commands, err := parse.Pairs(execs, "TASK=COMMAND")
+	for _, command := range commands {
+		if strings.TrimSpace(command.Value) == "" {
+			err = fmt.Errorf("the command of task %q is empty", command.Name)
+		}
+		err = cmp.Or(err, queue.Request{Task: command.Name}.Check())
+	}
+	if err != nil {
+		return nil, usageErrorf("--exec: %w", err)
+	}
+	return commands, nil
+}
+
+func (s *shift) run(ctx context.Context, _ []string) error {
+	commands, err := shellCommands(s.execs)
+	for _, name := range s.queues {
+		err = cmp.Or(err, queue.Request{Task: "any", Options: []queue.Option{queue.InQueue(name)}}.Check())
+	}
+	if err != nil {
+		return err
+	}
+	hurried, hurry := context.WithCancel(context.Background())
+	defer hurry()
+	s.onSecondInterrupt = hurry
+	return s.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+		runner := shell.NewRunner()
+		defer runner.Close()
+		w := worker.New(q, append(s.options, worker.Concurrency(s.concurrency), worker.Queues(s.queues...), worker.Grace(s.grace),
+			worker.StopTimeout(shell.KillDelay+time.Second), worker.Use(s.attempts.clock))...)
+		tasks := make([]string, len(commands))
+		for i, command := range commands {
+			tasks[i] = command.Name
+			worker.Handle(w, queue.NewTask[json.RawMessage](command.Name), runner.Handler(command.Value))
+		}
+		defer context.AfterFunc(hurried, func() {
+			s.attempts.note("Ending the grace: running jobs are stopped and queued again")
+			w.EndGrace()
+		})()
+		return s.serve(ctx, w, runner, tasks)
+	}, queue.WithLogger(slog.New(s.attempts)))
+}
+
+func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *shell.Runner, tasks []string) error {
+	// The worker stops only after the runner knows, and the log has said so.
+	ctx, stop := context.WithCancel(context.WithoutCancel(interrupted))
+	defer stop()
+	defer context.AfterFunc(interrupted, func() {
+		defer stop()
+		runner.Stopping()
+		if running := s.attempts.running(); running > 0 {
+			s.attempts.note("Stopping: waiting up to %s for %s; interrupt again to stop now",
+				display.Duration(s.grace), display.Count(running, "job"))
+		}
+	})()
+
+	run, slots := w.Run, s.concurrency
+	if s.drain {
+		run = w.Drain
+	} else if s.once {
+		slots, run = 1, func(ctx context.Context) error {
+			_, err := w.RunOnce(ctx)
+			return err
+		}
+	}
+	s.attempts.note("Started on %s: %s from %s, %d at a time",
+		s.db(), strings.Join(tasks, ", "), cmp.Or(strings.Join(s.queues, ", "), "all queues"), slots)
+	if err := untilInterrupted(run(ctx)); err != nil {
+		return err
+	}
+	s.attempts.note("Stopped: %s", s.attempts.summary())
+	return nil
+}
