@@ -1,6 +1,11 @@
 package props_test
 
-import "pgregory.net/rapid"
+import (
+	"maps"
+	"slices"
+
+	"pgregory.net/rapid"
+)
 
 // reopen is a clean restart if no handler is running, and otherwise loses their jobs.
 func (m *machine) reopen() {
@@ -43,7 +48,10 @@ func (m *machine) failACommit() {
 	victims := map[string]func(){
 		"finish": m.finish, "start": m.start, "enqueue many": m.enqueueMany, "cancel": m.cancel, "retry": m.retry,
 	}
-	victim := victims[pick(m.t, "during", "finish", "start", "enqueue many", "cancel", "retry")]
+	if len(m.runs) == 0 {
+		delete(victims, "finish")
+	}
+	victim := victims[pick(m.t, "during", slices.Sorted(maps.Keys(victims))...)]
 	m.fault = &fault{lands: rapid.Bool().Draw(m.t, "the commit lands")}
 	m.nextCommit.Store(m.fault)
 	defer func() {

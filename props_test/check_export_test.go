@@ -28,7 +28,7 @@ func (m *machine) export() {
 
 	jobs, err := collect(m.q.List(m.ctx, queue.Filter{}))
 	m.must("List", err)
-	events := m.keptEvents()
+	events := m.logged(func(e queue.Event) bool { return !m.isPruned(e) })
 	expect(m, "Export: summary", summary, sqlexport.Summary{Jobs: int64(len(jobs)), Events: int64(len(events)), Seq: m.seq()})
 	m.expectTable(db, "jobs", "id", jobRows(jobs), "id", "task_name", "queue", "key", "payload_json", "state", "attempts",
 		"max_attempts", "priority", "run_at", "created_at", "started_at", "finished_at", "last_error", "result_json")
@@ -40,14 +40,6 @@ func (m *machine) export() {
 		m.must("export: events.data_json", json.Unmarshal([]byte(data[0]), &got))
 		expect(m, fmt.Sprintf("export: events[%d].data_json", i), got, events[i])
 	}
-}
-
-// keptEvents leaves out those of jobs that have been pruned.
-func (m *machine) keptEvents() []queue.Event {
-	return m.logged(func(e queue.Event) bool {
-		_, err := m.model.find(e.Job)
-		return e.Job == 0 || err == nil
-	})
 }
 
 func jobRows(jobs []queue.Job) (rows []row) {

@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -35,7 +36,8 @@ func (m *machine) lookAtSeq(seq int64) {
 	// The first moment with a seq has the time of that event, which decides what was due.
 	i := slices.IndexFunc(m.past, func(then moment) bool { return then.seq == seq })
 	point := seq
-	if next := slices.IndexFunc(m.past, func(then moment) bool { return then.seq > seq }); next >= 0 && m.past[next].oneCommand {
+	next := slices.IndexFunc(m.past, func(then moment) bool { return then.seq > seq })
+	if next >= 0 && m.past[next].oneCommand && seq >= m.horizon { // Pruning can delete a command's bounds.
 		point += rapid.Int64Range(0, m.past[next].seq-seq-1).Draw(m.t, "events into the next command")
 	}
 	m.checkPast(fmt.Sprintf("at seq %d", point), queue.AtSeq(point), m.past[i])
@@ -57,6 +59,20 @@ func (m *machine) lookAtTime(t time.Time) {
 }
 
 func (m *machine) checkPast(when string, point queue.Point, then moment) {
-	m.checkAnswers(when, m.q.At(point), then.model, then.seq)
-	m.checkQuestions(when, m.q.At(point), then.model)
+	past := m.q.At(point)
+	if then.seq >= m.horizon {
+		m.checkAnswers(when, past, then.model, then.seq)
+		m.checkQuestions(when, past, then.model)
+		return
+	}
+	// Below the horizon the queue may refuse, and must never tell part of the truth.
+	_, err := collect(past.List(m.ctx, queue.Filter{}))
+	m.expectError(when+": List", err, queue.ErrPruned)
+	_, err = past.Stats(m.ctx)
+	m.expectError(when+": Stats", err, queue.ErrPruned)
+	for _, j := range m.model.jobs {
+		if _, err := past.Get(m.ctx, j.ID); !errors.Is(err, queue.ErrPruned) {
+			m.checkGet(when, past, then.model, j.ID)
+		}
+	}
 }

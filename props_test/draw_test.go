@@ -3,6 +3,7 @@ package props_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"pgregory.net/rapid"
@@ -31,8 +32,9 @@ func pick[T any](t *rapid.T, label string, from ...T) T {
 	return rapid.SampledFrom(from).Draw(t, label)
 }
 
-func pickSome(t *rapid.T, label string, from []string) []string {
-	return rapid.SliceOfDistinct(rapid.SampledFrom(from), rapid.ID).Draw(t, label)
+// pickSome is not SliceOfDistinct, whose rejected draws from so small a set spoil shrinking.
+func pickSome(t *rapid.T, from []string) []string {
+	return slices.DeleteFunc(slices.Clone(from), func(name string) bool { return rapid.Bool().Draw(t, "not "+name) })
 }
 
 // A request is a job to enqueue, as the queue and the model are each told of it.
@@ -86,10 +88,10 @@ func drawOption(t *rapid.T, now time.Time, s *settings) queue.Option {
 func drawProfile(t *rapid.T) profile {
 	p := profile{Name: pick(t, "worker", "ada", "bob"), Tasks: handledTasks}
 	if rapid.Bool().Draw(t, "some tasks only") {
-		p.Tasks = append(pickSome(t, "tasks", handledTasks[1:]), handledTasks[:pick(t, "and mail", 1, 0)]...)
+		p.Tasks = pickSome(t, handledTasks)
 	}
 	if pick(t, "some queues only", false, false, true) {
-		p.Queues = pickSome(t, "queues", queueNames)
+		p.Queues = pickSome(t, queueNames)
 	}
 	return p
 }

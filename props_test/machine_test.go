@@ -18,11 +18,12 @@ type machine struct {
 	ctx   context.Context
 	model *model
 
-	runs  []*run // whose handlers have not returned
-	fault *fault // that the action in progress is to meet
-	log   []queue.Event
-	audit audit
-	past  []moment // after each action
+	runs    []*run // whose handlers have not returned
+	fault   *fault // that the action in progress is to meet
+	log     []queue.Event
+	horizon int64 // pruning has left gaps in the log below this seq
+	audit   audit
+	past    []moment // after each action
 }
 
 type action struct {
@@ -51,6 +52,8 @@ var actions = []action{
 	{"drain", 1, (*machine).drain},
 	{"ask the invalid", 1, (*machine).askTheInvalid},
 	{"verify", 1, (*machine).verify},
+	{"prune", 1, (*machine).prune},
+	{"compact or rebuild", 1, (*machine).rewrite},
 	{"export", 1, (*machine).export},
 }
 

@@ -66,3 +66,20 @@ func (m *model) cancel(id int64) error {
 	m.record(j, queue.Cancelled, queue.Event{Kind: queue.EventCancelled})
 	return nil
 }
+
+// prune returns the jobs that it deletes. One whose handler still runs is kept.
+func (m *model) prune(options queue.PruneOptions) []*job {
+	old := m.where(func(j *job) bool {
+		return j.finished() && (options.Dead || !j.is(queue.Dead)) && !j.inHand && m.now.Sub(j.FinishedAt) >= options.OlderThan
+	})
+	if !options.DryRun {
+		m.forget(old)
+	}
+	return old
+}
+
+func (m *model) forget(jobs []*job) {
+	for _, gone := range jobs {
+		m.jobs = m.where(func(j *job) bool { return j.ID != gone.ID })
+	}
+}
