@@ -3,6 +3,7 @@ package eventlog
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 // A Table holds records derived from the events. All tables together can be
@@ -29,9 +30,10 @@ func (k Key) Int() int64 {
 // A Batch collects the changes of one commit, already encoded. Within a table,
 // give it keys in order: bbolt takes quadratic time over unsorted ones.
 type Batch struct {
-	codec   Codec
-	changes []change
-	dropped []Table
+	codec      Codec
+	changes    []change
+	dropped    []Table
+	newestKind int // the highest code appended
 }
 
 // A change is a key and then a value in the batch's buffer. No value deletes.
@@ -41,7 +43,13 @@ type change struct {
 }
 
 // Append adds an event to the log.
-func (b *Batch) Append(e *Event) { b.Put(eventTable, IntKey(e.Seq), (*record)(e)) }
+func (b *Batch) Append(e *Event) {
+	b.Put(eventTable, IntKey(e.Seq), (*record)(e))
+	b.newestKind = max(b.newestKind, slices.Index(kinds, e.Kind))
+}
+
+// Erase removes an event from the log.
+func (b *Batch) Erase(seq int64) { b.Delete(eventTable, IntKey(seq)) }
 
 // Put sets a record of a table.
 func (b *Batch) Put(table Table, key Key, r Record) {
@@ -73,5 +81,5 @@ func (b *Batch) Reset() {
 		b.codec.out, b.changes = bytes.Buffer{}, nil
 	}
 	b.codec.out.Reset()
-	b.codec.err, b.changes, b.dropped = nil, b.changes[:0], nil
+	b.codec.err, b.changes, b.dropped, b.newestKind = nil, b.changes[:0], nil, 0
 }

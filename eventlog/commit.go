@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"errors"
+	"strconv"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -27,6 +28,11 @@ func (l *Log) Commit(b *Batch) error {
 }
 
 func write(tx *bbolt.Tx, b *Batch) error {
+	if meta := tx.Bucket(metaBucket); b.newestKind > newestKind(meta) {
+		if err := meta.Put(kindKey, []byte(strconv.Itoa(b.newestKind))); err != nil {
+			return err
+		}
+	}
 	for _, table := range b.dropped {
 		if derived := tx.Bucket(derivedBucket); derived != nil {
 			if err := derived.DeleteBucket([]byte(table)); err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {

@@ -21,7 +21,10 @@ var (
 	eventsBucket  = []byte("events")
 	derivedBucket = []byte("derived")
 	formatKey     = []byte("format")
-	idKey         = []byte("id")
+	// kindKey holds the highest code of any event kind in the log. An older release
+	// would not meet a kind that lies behind the checkpoint, and yet must refuse it.
+	kindKey = []byte("newest_kind")
+	idKey   = []byte("id")
 )
 
 // Create makes an empty queue at path, unless something is there. bbolt's own
@@ -72,9 +75,17 @@ func identify(tx *bbolt.Tx) (string, error) {
 		return "", fmt.Errorf("%w: it is format %d and this build reads up to %d; use a newer release",
 			ErrFormatTooNew, format, Format)
 	}
+	if kind := newestKind(meta); kind >= len(kinds) {
+		return "", fmt.Errorf("%w: it holds events of the unknown kind %d; use a newer release", ErrFormatTooNew, kind)
+	}
 	id, idErr := uuid.ParseBytes(meta.Get(idKey))
 	if err != nil || idErr != nil || tx.Bucket(eventsBucket) == nil {
 		return "", fmt.Errorf("%w: its format, its id or its log is missing", ErrDamaged)
 	}
 	return id.String(), nil
+}
+
+func newestKind(meta *bbolt.Bucket) int {
+	code, _ := strconv.Atoi(string(meta.Get(kindKey))) // An empty log has none.
+	return code
 }

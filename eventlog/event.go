@@ -27,7 +27,10 @@ const (
 
 // The kinds of the queue's own events, whose Job is 0.
 const (
-	Announced Kind = "announced"
+	Announced    Kind = "announced"
+	Pruned       Kind = "pruned"
+	RetentionSet Kind = "retention_set"
+	Settled      Kind = "settled"
 )
 
 // Cause says how an attempt failed.
@@ -110,4 +113,11 @@ type Event struct {
 	Text   string   `json:"text,omitzero"`   // noted
 	Done   int64    `json:"done,omitzero"`   // noted
 	Total  int64    `json:"total,omitzero"`  // noted
+
+	Pruned    IDSet   `json:"pruned,omitempty"`            // pruned: the jobs deleted
+	NextJob   int64   `json:"next_job,omitzero"`           // pruned: the lowest id not yet given out
+	Horizon   int64   `json:"horizon,omitzero"`            // pruned: from this Seq on, no event is missing
+	OlderThan Seconds `json:"older_than_seconds,omitzero"` // retention_set
+	Dead      bool    `json:"dead,omitzero"`               // retention_set
+	Subject   int64   `json:"subject,omitzero"`            // settled: the job whose cancelled attempt is over
 }

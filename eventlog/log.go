@@ -137,6 +137,15 @@ func initialMmapSize() int {
 // ID is the queue's UUID, which its copies share.
 func (l *Log) ID() string { return l.id }
 
+// Size is the length of the file, free space included.
+func (l *Log) Size() (int64, error) {
+	info, err := l.file.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
 // Moved reports whether the file was deleted or replaced since it was opened.
 func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) }
 

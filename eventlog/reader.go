@@ -33,8 +33,8 @@ func (l *Log) Read(f func(*Reader) error) error {
 // BytesRead is the size of the events decoded so far, for bounding a page.
 func (r *Reader) BytesRead() int { return r.bytes }
 
-// Size is the number of bytes that the file uses, free pages included.
-func (r *Reader) Size() int64 { return r.tx.Size() }
+// Has reports whether the log holds the event numbered seq.
+func (r *Reader) Has(seq int64) bool { return r.tx.Bucket(eventsBucket).Get(IntKey(seq)) != nil }
 
 // Event fills e with the event numbered seq, which must exist.
 func (r *Reader) Event(seq int64, e *Event) error {

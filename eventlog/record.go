@@ -9,7 +9,7 @@ const recordVersion = 1
 
 // A value's place in its list is its code on disk: append, never reorder.
 var (
-	kinds     = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced}
+	kinds     = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced, Pruned, RetentionSet, Settled}
 	causes    = []Cause{"", CauseError, CausePanic, CauseTimeout, CauseLost, CauseUnknownTask, CauseBadPayload}
 	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent}
 	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress}
@@ -79,6 +79,15 @@ func (e *record) Fields(c *Codec) {
 	case Announced:
 		c.Name(&e.Task)
 		c.Name(&e.Worker)
+	case Pruned:
+		Int(c, &e.NextJob)
+		Int(c, &e.Horizon)
+		e.Pruned.Fields(c)
+	case Settled:
+		Int(c, &e.Subject)
+	case RetentionSet:
+		c.Seconds(&e.OlderThan)
+		c.Bool(&e.Dead)
 	}
 }
 

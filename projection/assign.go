@@ -9,10 +9,13 @@ type Taker struct {
 	Queues            map[string]bool // empty means all
 }
 
+// Serves reports whether the worker takes jobs from a queue.
+func (t *Taker) Serves(queue string) bool { return len(t.Queues) == 0 || t.Queues[queue] }
+
 // Announce records that a worker handles a task, the first time that any does,
 // and wakes the jobs that failed for want of one.
 func (d *Decider) Announce(task, worker string) {
-	if d.announced[task] {
+	if d.announced[task] != nil {
 		return
 	}
 	d.emit(nil, &eventlog.Event{Kind: eventlog.Announced, Task: task, Worker: worker})
@@ -32,8 +35,8 @@ func (d *Decider) Announce(task, worker string) {
 // fails at once and does not wait for ever.
 func (d *Decider) Claim(t *Taker, takesSuspects bool) *Claim {
 	job := d.index.next(func(lane *lane) bool {
-		return (len(t.Queues) == 0 || t.Queues[lane.queue]) &&
-			(t.Tasks[lane.task] || !d.announced[lane.task]) &&
+		return t.Serves(lane.queue) &&
+			(t.Tasks[lane.task] || d.announced[lane.task] == nil) &&
 			(takesSuspects || !lane.suspect)
 	})
 	if job == nil {

@@ -40,12 +40,17 @@ var summaryKey = eventlog.IntKey(0)
 
 // A summary is all of a checkpoint but its rows.
 type summary struct {
-	Seq       int64            `json:"seq"`
-	LastJob   int64            `json:"last_job"`
-	Queues    map[string]Tally `json:"queues"`
-	Announced map[string]bool  `json:"announced"`
-	Claims    []*Claim         `json:"claims"`
-	Requests  requestTurn      `json:"requests"`
+	Seq       int64             `json:"seq"`
+	LastJob   int64             `json:"last_job"`
+	Queues    map[string]Tally  `json:"queues"`
+	Announced map[string]*int64 `json:"announced"`
+	Claims    []*Claim          `json:"claims,omitempty"`
+	Pruning   pruning           `json:"pruning"`
+
+	// A replay need not arrive at the same values for these.
+	Pruned      map[string]Tally `json:"pruned"`
+	Snapshotted int64            `json:"snapshotted"`
+	Requests    requestTurn      `json:"requests"`
 }
 
 // blob is a record of one byte string.
@@ -53,21 +58,20 @@ type blob []byte
 
 func (b *blob) Fields(c *eventlog.Codec) { c.Bytes((*[]byte)(b)) }
 
-func (l *Live) tallies() map[string]Tally {
-	tallies := make(map[string]Tally, len(l.queues))
+func (l *Live) summary() summary {
+	s := summary{
+		Seq: l.seq, LastJob: l.lastJob, Queues: map[string]Tally{}, Announced: l.announced, Claims: l.Claims(), Pruning: l.pruning,
+		Pruned: map[string]Tally{}, Snapshotted: l.snapshotted, Requests: l.requests.requestTurn,
+	}
 	for name, q := range l.queues {
 		if q.tally != (Tally{}) {
-			tallies[name] = q.tally
+			s.Queues[name] = q.tally
+		}
+		if q.pruned != (Tally{}) {
+			s.Pruned[name] = q.pruned
 		}
 	}
-	return tallies
-}
-
-func (l *Live) summary() summary {
-	return summary{
-		Seq: l.seq, LastJob: l.lastJob, Queues: l.tallies(), Announced: l.announced,
-		Claims: l.Claims(), Requests: l.requests.requestTurn,
-	}
+	return s
 }
 
 // SinceCheckpoint is the number of events that opening the queue would replay.
@@ -76,6 +80,7 @@ func (l *Live) SinceCheckpoint() int64 { return l.seq - l.checkpointed }
 // Checkpoint adds what changed since the last one to batch, and lets finished
 // jobs leave memory. If batch is then not committed, the state is useless.
 func (l *Live) Checkpoint(batch *eventlog.Batch) error {
+	l.changed = slices.DeleteFunc(l.changed, func(job *entry) bool { return !job.changed }) // It was pruned.
 	slices.SortFunc(l.changed, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
 	for _, job := range l.changed {
 		key, to := eventlog.IntKey(job.ID), shelfFor(job.State)
@@ -87,6 +92,7 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 	}
 	l.requests.checkpoint(batch)
 	l.Shed()
+	l.leaveSnapshot(batch)
 	text, err := json.Marshal(l.summary())
 	batch.Put(summaryTable, summaryKey, (*blob)(&text))
 	return err
@@ -116,6 +122,10 @@ func RestoreSummary(archive Archive) (*Live, error) {
 		return nil, fmt.Errorf("%w: its checkpoint: %w", eventlog.ErrDamaged, err)
 	}
 	l.seq, l.checkpointed, l.lastJob, l.requests.requestTurn = s.Seq, s.Seq, s.LastJob, s.Requests
+	l.pruning, l.snapshotted = s.Pruning, s.Snapshotted
+	for name, tally := range s.Pruned {
+		l.queue(name).pruned = tally
+	}
 	for name, tally := range s.Queues {
 		l.queue(name).tally = tally
 	}
@@ -157,8 +167,10 @@ func (l *Live) total() Counts {
 // Fingerprint is equal for two states that agree on all but their jobs' rows.
 func (l *Live) Fingerprint() (string, error) {
 	s := l.summary()
-	s.Requests = requestTurn{}
-	s.Claims = slices.DeleteFunc(s.Claims, func(c *Claim) bool { return c.Lingering })
+	s.Pruned, s.Snapshotted, s.Requests, s.Announced = nil, 0, requestTurn{}, map[string]*int64{}
+	for task := range l.announced {
+		s.Announced[task] = nil // The claim that set its time may have been pruned.
+	}
 	text, err := json.Marshal(s)
 	return string(text), err
 }

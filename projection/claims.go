@@ -11,9 +11,8 @@ import (
 // A Claim is a worker's hold on a job, named by the Seq of its claimed event.
 //
 // Cancelling a running job ends the claim but not the handler, so the claim
-// lingers, and keeps the job from starting again, until [Live.Settle]. That is no
-// event. A replay may therefore find claims lingering that had settled, and
-// they settle again as soon as their worker is heard from or found dead.
+// lingers, and keeps the job from starting again, until a settled event. That is
+// an event of the queue, since it changes nothing about the job.
 type Claim struct {
 	Seq       int64  `json:"seq"`
 	Job       int64  `json:"job"`
@@ -43,7 +42,6 @@ func (c *claims) apply(job *Row, e *eventlog.Event) {
 	held := c.byJob[job.ID]
 	switch {
 	case e.Kind == eventlog.Claimed:
-		c.remove(held)
 		c.add(&Claim{
 			Seq: e.Seq, Job: job.ID, Enqueued: job.First, WorkerID: e.WorkerID,
 			Attempt: int(job.attempts), Allowed: int(job.maxAttempts), Suspect: job.suspect(),
@@ -108,10 +106,10 @@ func (l *Live) RunsSuspect(matches func(workerID string) bool) bool {
 	return false
 }
 
-// Settle forgets a lingering claim, whose handler is known to have ended.
-func (l *Live) Settle(claim *Claim) {
-	l.claims.remove(claim)
-	if job, found := l.jobs.Get(claim.Job); found {
+// settle forgets the lingering claim on a job.
+func (l *Live) settle(id int64) {
+	l.claims.remove(l.claims.byJob[id])
+	if job, found := l.jobs.Get(id); found {
 		l.offer(job)
 	}
 }

@@ -22,13 +22,16 @@ type Archive interface {
 type Live struct {
 	seq, lastJob int64
 	checkpointed int64 // the seq of the last checkpoint
+	snapshotted  int64 // the seq of the last snapshot
+	lastMissing  int64 // the last seq that a replay has skipped
 	jobs         btree.Map[int64, *entry]
 	changed      []*entry
 	queues       map[string]*namedQueue
-	announced    map[string]bool
+	announced    map[string]*int64 // by task: when a worker was last seen to handle it
 	claims       claims
 	index        index
 	requests     requests
+	pruning      pruning
 
 	// Observe, if set, is told of each change to a job.
 	Observe func(before, after Row)
@@ -45,15 +48,16 @@ type entry struct {
 }
 
 type namedQueue struct {
-	tally Tally
-	due   ordered
+	tally  Tally
+	pruned Tally // what has been taken out of tally
+	due    ordered
 }
 
 // NewLive returns the state of an empty log.
 func NewLive() *Live {
 	return &Live{
 		queues:    map[string]*namedQueue{},
-		announced: map[string]bool{},
+		announced: map[string]*int64{},
 		claims:    newClaims(),
 		index:     newIndex(),
 		requests:  requests{recent: map[string]int64{}},
@@ -68,7 +72,9 @@ func (l *Live) LastJob() int64 { return l.lastJob }
 
 // Apply moves the state on by the log's next event. After an error the state is useless.
 func (l *Live) Apply(e *eventlog.Event, archive Archive) error {
-	if e.Seq != l.seq+1 {
+	if e.Seq > l.seq+1 {
+		l.lastMissing = e.Seq - 1
+	} else if e.Seq <= l.seq {
 		return fmt.Errorf("%w: event %d follows event %d", eventlog.ErrDamaged, e.Seq, l.seq)
 	}
 	if e.Job == 0 {
@@ -84,11 +90,26 @@ func (l *Live) Apply(e *eventlog.Event, archive Archive) error {
 	return l.applyToJob(job, e)
 }
 
+// NeedsArchive reports whether applying e would read the archive.
+func (l *Live) NeedsArchive(e *eventlog.Event) bool {
+	if e.Prev == 0 {
+		return false
+	}
+	_, found := l.jobs.Get(e.Job)
+	return !found
+}
+
 func (l *Live) applyToQueue(e *eventlog.Event) error {
 	l.passed(e)
 	switch e.Kind {
 	case eventlog.Announced:
-		l.announced[e.Task] = true
+		l.announced[e.Task] = new(e.Time.UnixNano())
+	case eventlog.Settled:
+		l.settle(e.Subject)
+	case eventlog.Pruned:
+		l.pruning.Horizon, l.pruning.LastPrune, l.lastJob = e.Horizon, e.Seq, max(l.lastJob, e.NextJob-1)
+	case eventlog.RetentionSet:
+		l.pruning.Retention = Retention{e.OlderThan.Duration(), e.Dead}
 	default:
 		return fmt.Errorf("%w: event %d (%s) names no job", eventlog.ErrDamaged, e.Seq, e.Kind)
 	}
@@ -117,6 +138,11 @@ func (l *Live) applyToJob(job *entry, e *eventlog.Event) error {
 	l.passed(e)
 	l.markChanged(job)
 	l.claims.apply(&job.Row, e)
+	if e.Kind == eventlog.Claimed {
+		if seen := l.announced[job.Task()]; seen != nil {
+			*seen = job.ChangedAt
+		}
+	}
 	l.reindex(job)
 	if l.Observe != nil {
 		l.Observe(before, job.Row)

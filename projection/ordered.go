@@ -30,6 +30,11 @@ func (o ordered) len() int              { return o.tree.Len() }
 func (o ordered) add(job *entry)        { o.tree.Load(job) }
 func (o ordered) all() iter.Seq[*entry] { return o.tree.Scan }
 
+func (o ordered) at(i int) *entry {
+	job, _ := o.tree.GetAt(i)
+	return job
+}
+
 // first is nil if the set is empty.
 func (o ordered) first() *entry {
 	job, _ := o.tree.Min()

@@ -79,7 +79,8 @@ func (d *Decider) Withdraw(claim *Claim) {
 // endClaim records how an attempt ended, unless a cancellation has ended it.
 func (d *Decider) endClaim(claim *Claim, record func(*entry)) {
 	if claim.Lingering {
-		d.Settle(claim)
+		d.emit(nil, &eventlog.Event{Kind: eventlog.Settled, Subject: claim.Job})
+		d.End()
 		return
 	}
 	job, err := d.job(claim.Job)
@@ -117,7 +118,7 @@ func (d *Decider) retryTime(job *entry, r *Report) time.Time {
 	failures := int(job.attempts - (job.maxAttempts - job.budget))
 	wait := backoffWait(job.spec.Value().backoff, failures, d.Jitter())
 	switch {
-	case r.Cause == eventlog.CauseLost, r.Cause == eventlog.CauseUnknownTask && d.announced[job.Task()]:
+	case r.Cause == eventlog.CauseLost, r.Cause == eventlog.CauseUnknownTask && d.announced[job.Task()] != nil:
 		return d.samePlace(job)
 	case r.Cause == eventlog.CauseUnknownTask:
 		wait = max(wait, unknownTaskWait)

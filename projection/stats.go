@@ -34,6 +34,9 @@ type Stats struct {
 	Seq       int64             `json:"seq"`
 	Queues    map[string]Counts `json:"queues"`
 	FileBytes int64             `json:"file_bytes,omitzero"` // unset for a past point
+	// Horizon is the Seq from which the log is complete, or 0 if nothing was ever
+	// pruned. It is unset for a past point.
+	Horizon int64 `json:"horizon,omitzero"`
 }
 
 // A Tally is the sum of what some jobs add to their queue's statistics.
@@ -112,5 +115,7 @@ func (l *Live) Stats(now time.Time) Stats {
 		}
 		queues[name] = c
 	}
-	return statsOf(l.seq, queues)
+	stats := statsOf(l.seq, queues)
+	stats.Horizon = l.pruning.Horizon
+	return stats
 }

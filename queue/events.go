@@ -13,6 +13,11 @@ type EventOption func(*backend.Events)
 // Follow goes on yielding events as they happen, until the context ends.
 func Follow() EventOption { return func(c *backend.Events) { c.Wait = backend.Forever } }
 
+// Kept reads on through the gaps that pruning has left, where [Queue.Events] would
+// return [ErrPruned]. A job that is pruned meanwhile may appear in part; a later
+// event of kind [EventPruned] then names it.
+func Kept() EventOption { return func(c *backend.Events) { c.Kept = true } }
+
 // OfKind yields only events of the given kinds.
 func OfKind(kinds ...Kind) EventOption { return func(c *backend.Events) { c.Kinds = kinds } }
 
@@ -50,6 +55,7 @@ func (q *Queue) Events(ctx context.Context, from int64, options ...EventOption) 
 			if request.From = page.Next; end < 0 {
 				end = page.Head
 			}
+			end = max(end, page.LastPrune)
 		}
 	}
 }

@@ -31,6 +31,8 @@ type (
 	NoteKind = eventlog.NoteKind
 	// Seconds is a duration that JSON holds as a number of seconds.
 	Seconds = eventlog.Seconds
+	// An IDSet holds job ids as ranges.
+	IDSet = eventlog.IDSet
 	// Info tells one queue from another.
 	Info = backend.Identity
 	// A WorkerStatus says who a worker is and what it is running.
@@ -55,16 +57,19 @@ const (
 
 // The kinds of events.
 const (
-	EventEnqueued  = eventlog.Enqueued
-	EventClaimed   = eventlog.Claimed
-	EventSucceeded = eventlog.Succeeded
-	EventFailed    = eventlog.Failed
-	EventRetried   = eventlog.Retried
-	EventDead      = eventlog.Dead
-	EventReleased  = eventlog.Released // the attempt was given back
-	EventCancelled = eventlog.Cancelled
-	EventNoted     = eventlog.Noted     // a running attempt added to the history
-	EventAnnounced = eventlog.Announced // the first worker for a task appeared
+	EventEnqueued     = eventlog.Enqueued
+	EventClaimed      = eventlog.Claimed
+	EventSucceeded    = eventlog.Succeeded
+	EventFailed       = eventlog.Failed
+	EventRetried      = eventlog.Retried
+	EventDead         = eventlog.Dead
+	EventReleased     = eventlog.Released // the attempt was given back
+	EventCancelled    = eventlog.Cancelled
+	EventNoted        = eventlog.Noted     // a running attempt added to the history
+	EventAnnounced    = eventlog.Announced // the first worker for a task appeared
+	EventPruned       = eventlog.Pruned    // old jobs were deleted
+	EventSettled      = eventlog.Settled   // the handler of a cancelled job has ended
+	EventRetentionSet = eventlog.RetentionSet
 )
 
 // The causes of a failed attempt.

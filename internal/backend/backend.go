@@ -54,9 +54,11 @@ func Check(call Call, now time.Time) error {
 
 // Changes reports whether a call can change the queue.
 func Changes(call Call) bool {
-	switch call.(type) {
-	case Write, *Batch, *Exchange:
+	switch c := call.(type) {
+	case Write, *Batch, *Exchange, *Rewrite:
 		return true
+	case *Prune:
+		return !c.DryRun
 	}
 	return false
 }
@@ -95,16 +97,22 @@ func (w *Waits) Patience() *eventlog.Seconds { return &w.Wait }
 
 // Calls holds each call's type under its name on the wire.
 var Calls = map[string]reflect.Type{
-	"enqueue":  reflect.TypeFor[Enqueue](),
-	"retry":    reflect.TypeFor[Retry](),
-	"cancel":   reflect.TypeFor[Cancel](),
-	"exchange": reflect.TypeFor[Exchange](),
-	"get":      reflect.TypeFor[Get](),
-	"list":     reflect.TypeFor[List](),
-	"history":  reflect.TypeFor[History](),
-	"events":   reflect.TypeFor[Events](),
-	"stats":    reflect.TypeFor[Stats](),
-	"workers":  reflect.TypeFor[Workers](),
-	"info":     reflect.TypeFor[Info](),
-	"verify":   reflect.TypeFor[Verify](),
+	"enqueue":       reflect.TypeFor[Enqueue](),
+	"retry":         reflect.TypeFor[Retry](),
+	"cancel":        reflect.TypeFor[Cancel](),
+	"exchange":      reflect.TypeFor[Exchange](),
+	"get":           reflect.TypeFor[Get](),
+	"list":          reflect.TypeFor[List](),
+	"history":       reflect.TypeFor[History](),
+	"events":        reflect.TypeFor[Events](),
+	"stats":         reflect.TypeFor[Stats](),
+	"workers":       reflect.TypeFor[Workers](),
+	"info":          reflect.TypeFor[Info](),
+	"explain":       reflect.TypeFor[Explain](),
+	"errors":        reflect.TypeFor[Errors](),
+	"prune":         reflect.TypeFor[Prune](),
+	"set_retention": reflect.TypeFor[SetRetention](),
+	"settings":      reflect.TypeFor[Settings](),
+	"rewrite":       reflect.TypeFor[Rewrite](),
+	"verify":        reflect.TypeFor[Verify](),
 }

@@ -9,11 +9,15 @@ import (
 	"github.com/jonboulle/clockwork"
 )
 
+// CheckpointEvery is the number of events between checkpoints, and so the most that opening replays.
+const CheckpointEvery = 8192
+
 // Config is what a queue is opened with.
 type Config struct {
 	Path      string // absolute, with symbolic links resolved
 	ReadOnly  bool
 	MustExist bool
+	Repair    bool
 	Logger    *slog.Logger
 
 	// The rest differs from its default only in tests.
@@ -37,7 +41,7 @@ func DefaultConfig() Config {
 		Logger:          slog.Default(),
 		Clock:           clockwork.NewRealClock(),
 		Jitter:          rand.Float64,
-		CheckpointEvery: 8192,
+		CheckpointEvery: CheckpointEvery,
 		Lease:           30 * time.Second,
 		Commit:          func(commit func() error) error { return commit() },
 	}

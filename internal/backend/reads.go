@@ -76,6 +76,9 @@ type EventPage struct {
 	Events []eventlog.Event `json:"events"`
 	Next   int64            `json:"next,omitzero"` // the From of the next page
 	Head   int64            `json:"head,omitzero"` // the Seq of the log's last event
+	// LastPrune is the Seq of the latest pruned event. A reader of what is kept goes
+	// at least that far, to learn which of the jobs that it met are gone.
+	LastPrune int64 `json:"last_prune,omitzero"`
 }
 
 // Stats counts the jobs.

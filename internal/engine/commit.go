@@ -87,9 +87,9 @@ func (w *writer) store() error {
 // so the state is loaded from there again.
 func (w *writer) dropMemory(cause error) error {
 	w.config.Log(slog.LevelError, "rewindq: a commit failed", slog.String("queue", w.config.Path), slog.Any("error", cause))
-	w.releaseAsking(cause)
 	_ = w.log.Load().Close() // It has failed already, and is opened again below.
 	w.live, w.down = nil, cause
+	w.releaseAsking(cause)
 	_ = w.revive() // Reads can go on at once if it works, and get the error if not.
 	if errors.Is(cause, eventlog.ErrMoved) {
 		return fmt.Errorf("%s: %w", w.config.Path, cause)
@@ -102,6 +102,7 @@ func (w *writer) revive() error {
 	if w.down == nil || errors.Is(w.down, eventlog.ErrMoved) {
 		return w.down
 	}
+	w.releaseAsking(w.down) // Loading makes a new roster.
 	if w.down = w.load(); w.down != nil {
 		w.down = fmt.Errorf("%w: reopen %s: %w", backend.ErrUnavailable, w.config.Path, w.down)
 	}

@@ -5,7 +5,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -27,23 +29,36 @@ type Engine struct {
 	down    error // why live cannot be used
 	workers roster
 
-	inbox    inbox
-	watchers watchers
-	stopped  chan struct{} // closed when the writer has ended
-	closeErr error
+	inbox        inbox
+	watchers     watchers
+	maintenance  chan struct{} // see undisturbed
+	retentionSet chan struct{}
+	stopped      chan struct{} // closed when the writer has ended
+	closeErr     error
 }
 
 // Open starts an engine on an existing queue, and recovers the jobs of workers
 // that have died. It returns [eventlog.ErrLocked] if the file has a writer.
 func Open(config *backend.Config) (*Engine, error) {
-	e := &Engine{config: config, inbox: newInbox(), watchers: newWatchers(), stopped: make(chan struct{})}
-	if err := e.load(); err != nil {
+	e := &Engine{
+		config: config, inbox: newInbox(), watchers: newWatchers(),
+		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
+	}
+	err := e.load()
+	if errors.Is(err, eventlog.ErrDamaged) && config.Repair && !config.ReadOnly {
+		if err = rewriteClosed(config.Path); err == nil {
+			err = e.load()
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if !config.ReadOnly {
+		_ = os.Remove(config.Path + rewriteSuffix) // There is one only after a crash.
 		w := newWriter(e)
 		w.recoverClaims()
 		go w.run()
+		go e.enforceRetention()
 	}
 	return e, nil
 }
@@ -76,10 +91,20 @@ func (e *Engine) Do(ctx context.Context, call backend.Call) error {
 	case *backend.Workers:
 		return e.listWorkers(c)
 	case *backend.Verify:
-		return e.verify(ctx)
+		return e.undisturbed(ctx, func() error { return e.verify(ctx) })
+	case *backend.Rewrite:
+		return e.undisturbed(ctx, func() error { return e.rewrite(ctx) })
+	case *backend.Prune:
+		return e.prune(ctx, c)
+	case *backend.Settings:
+		return e.settings(c)
+	case *backend.Explain:
+		return e.explain(c)
+	case *backend.Errors:
+		return e.errorGroups(ctx, c)
 	case *backend.Info:
 		c.Reply = backend.Identity{ID: e.id, Format: eventlog.Format, Version: buildinfo.Rewindq()}
-		return nil
+		return e.view(func(*view) error { return nil })
 	}
 	return fmt.Errorf("the engine has no case for %T", call)
 }
@@ -104,6 +129,8 @@ func (e *Engine) Close() error {
 		e.shutDown()
 	}
 	<-e.stopped
+	// A rewrite must have removed its copy before the next owner can begin one.
+	_ = e.undisturbed(context.Background(), func() error { return nil })
 	return e.closeErr
 }
 

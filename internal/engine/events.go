@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -18,7 +19,7 @@ func (e *Engine) events(ctx context.Context, c *backend.Events) error {
 		from := max(c.From, 1)
 		c.Reply = backend.EventPage{Events: []eventlog.Event{}, Next: from}
 		err := e.view(func(v *view) error {
-			if c.Reply.Head = v.head; c.Job != 0 {
+			if c.Reply.Head, c.Reply.LastPrune = v.head, v.live.LastPrune(); c.Job != 0 {
 				return v.pageOfJob(c)
 			}
 			return v.pageOfLog(c)
@@ -29,9 +30,17 @@ func (e *Engine) events(ctx context.Context, c *backend.Events) error {
 
 func (v *view) pageOfLog(c *backend.Events) error {
 	v.leaveMemory()
+	if !c.Kept {
+		if err := v.complete(c.Reply.Next); err != nil {
+			return err
+		}
+	}
 	page, end := &c.Reply, c.Reply.Next+pageScan
 	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
 	for event, err := range v.Events(page.Next) {
+		if err == nil && event.Seq > max(page.Next, v.horizon) {
+			err = fmt.Errorf("%w: event %d is missing", eventlog.ErrDamaged, event.Seq-1)
+		}
 		if err == nil {
 			err = filter.add(event)
 		}

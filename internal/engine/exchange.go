@@ -58,8 +58,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 	if len(claims) == 0 {
 		return nil
 	}
-	// No lock: it would wait out the next commit, and these events cannot change.
-	return e.log.Load().Read(func(r *eventlog.Reader) error {
+	read := func(r *eventlog.Reader) error {
 		var job eventlog.Event
 		for i, claim := range claims {
 			if err := r.Event(claim.Enqueued, &job); err != nil {
@@ -71,7 +70,13 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 			}
 		}
 		return nil
-	})
+	}
+	// The lock would wait out the next commit, and these events cannot change. So
+	// it is needed only if the file is being replaced.
+	if e.log.Load().Read(read) == nil {
+		return nil
+	}
+	return e.read(read)
 }
 
 // refusals returns the claims of those reports that do not repeat an accepted one.
@@ -123,7 +128,7 @@ func (w *writer) hear(c *command) {
 	}
 	c.findStops(d.ClaimsOf(member.ID))
 	if x.Leaving {
-		w.workers.dismiss(member, w.config.Lease)
+		w.dismiss(member)
 	}
 }
 

@@ -29,9 +29,12 @@ type inbox struct {
 func newInbox() inbox { return inbox{bell: make(chan struct{}, 1)} }
 
 // ring wakes the writer.
-func (in *inbox) ring() {
+func (in *inbox) ring() { nudge(in.bell) }
+
+// nudge signals on a channel with room for one, unless a signal is waiting there.
+func nudge(bell chan<- struct{}) {
 	select {
-	case in.bell <- struct{}{}:
+	case bell <- struct{}{}:
 	default:
 	}
 }

@@ -14,8 +14,9 @@ import (
 
 const (
 	pageJobs    = 1024 // the most in a reply
-	stretchRows = 512  // the most read from each source while the writer waits
-	pageSteps   = 256  // the most stretches searched for one reply
+	pageBytes   = 4 << 20
+	stretchRows = 512 // the most read from each source while the writer waits
+	pageSteps   = 256 // the most stretches searched for one reply
 )
 
 // A listing fills one page of a list.
@@ -84,6 +85,11 @@ func (v *view) lastJobBy(seq int64) (_ int64, failure error) {
 func (l *listing) full() bool { return len(l.Reply.Jobs) >= l.limit || l.bytes >= pageBytes }
 
 func (l *listing) step(v *view) error {
+	if len(l.IDs) == 0 {
+		if err := v.complete(l.upTo); err != nil {
+			return err
+		}
+	}
 	rows, err := l.nextRows(v)
 	v.leaveMemory()
 	for i := 0; i < len(rows) && err == nil; i++ {

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -43,12 +45,12 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; `rewindq rebuild` can derive that again from the events", err)
 	}
 	// A replay is long only if the derived tables were deleted. Writing them
 	// again as it goes keeps its memory bounded.
-	return live, replay(context.Background(), log, live, math.MaxInt64, func() error {
-		if e.config.ReadOnly || live.SinceCheckpoint() < replayPage {
+	err = replay(context.Background(), log.Read, live, math.MaxInt64, func() error {
+		if e.config.ReadOnly || live.SinceCheckpoint() < scanEvents {
 			return nil
 		}
 		var batch eventlog.Batch
@@ -57,40 +59,10 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		}
 		return log.Commit(&batch)
 	})
+	return live, cmp.Or(err, live.CheckGaps())
 }
 
-// One read of the file covers at most this much of the log.
-const (
-	replayPage = 32 << 10
-	pageBytes  = 4 << 20
-)
-
-// replay applies the events after live's, up to the one numbered last, calling
-// between after each page.
-func replay(ctx context.Context, log *eventlog.Log, live *projection.Live, last int64, between func() error) error {
-	for more := true; more && live.Seq() < last; {
-		more = false
-		err := log.Read(func(r *eventlog.Reader) error {
-			end := live.Seq() + replayPage
-			for event, err := range r.Events(live.Seq() + 1) {
-				if err != nil || event.Seq > last {
-					return err
-				}
-				if err := live.Apply(event, r); err != nil {
-					return err
-				}
-				if more = event.Seq >= end || r.BytesRead() > 16*pageBytes; more {
-					break
-				}
-			}
-			return nil
-		})
-		if err == nil {
-			err = errors.Join(ctx.Err(), between())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+// replay applies the events after live's, up to the one numbered last.
+func replay(ctx context.Context, read source, live *projection.Live, last int64, between func() error) error {
+	return scan(ctx, read, live.Seq()+1, last, func(e *eventlog.Event, r *eventlog.Reader) error { return live.Apply(e, r) }, between)
 }

@@ -68,7 +68,7 @@ func (p *patrol) check(w *writer) {
 		switch status := presence.Probe(w.config.Path, id); {
 		case status == presence.Dead:
 			w.loseClaims(id, "the worker's process ended while the job was running")
-			w.workers.dismiss(m, w.config.Lease)
+			w.dismiss(m)
 			p.dead = append(p.dead, id)
 		case status == presence.Unknown && now.Sub(m.leased) > w.config.Lease:
 			w.loseClaims(id, fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease))

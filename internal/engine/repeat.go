@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
@@ -13,6 +15,9 @@ func (e *Engine) answerAgain(write backend.Write, first int64) error {
 	var opening eventlog.Event
 	err := e.view(func(v *view) error {
 		v.leaveMemory()
+		if first < v.horizon && !v.Has(first) {
+			return fmt.Errorf("the request was carried out before, and %w", backend.ErrPruned)
+		}
 		for event, err := range v.Events(first) {
 			if err != nil {
 				return err

@@ -15,6 +15,8 @@ type roster struct {
 	asking  []*member // those with an open exchange, longest waiting first
 	hungry  []*member // scratch space of dispatch
 
+	taskLeft map[string]time.Time // when a worker for each task last left
+
 	// left remembers departed workers for one to two leases, so that an
 	// exchange which their last one overtook is given no job.
 	left, leftBefore map[string]bool
@@ -30,8 +32,19 @@ type member struct {
 	leased   time.Time // when its lease began
 }
 
+// silentAfter is far longer than a healthy worker is between exchanges.
+const silentAfter = 2 * time.Second
+
+// silence is how long the worker has been out of touch.
+func (m *member) silence() time.Duration {
+	if m.exchange != nil {
+		return 0
+	}
+	return time.Since(m.seen)
+}
+
 func newRoster(live *projection.Live) roster {
-	r := roster{members: map[string]*member{}}
+	r := roster{members: map[string]*member{}, taskLeft: map[string]time.Time{}}
 	for _, claim := range live.Claims() {
 		r.enlist(claim.WorkerID)
 	}
@@ -49,8 +62,12 @@ func (r *roster) enlist(id string) *member {
 }
 
 // dismiss removes a worker for good. It must hold no claim.
-func (r *roster) dismiss(m *member, lease time.Duration) {
-	if r.left == nil || time.Since(r.leftSince) > lease {
+func (w *writer) dismiss(m *member) {
+	r := &w.workers
+	for _, task := range m.Tasks {
+		r.taskLeft[task] = w.decider.Now
+	}
+	if r.left == nil || time.Since(r.leftSince) > w.config.Lease {
 		r.leftBefore, r.left, r.leftSince = r.left, map[string]bool{}, time.Now()
 	}
 	r.left[m.ID] = true

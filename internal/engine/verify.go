@@ -54,14 +54,14 @@ func (v *verifier) hash(row *projection.Row) uint64 {
 }
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
-	err := replay(ctx, v.log.Load(), v.replica, seq, func() error {
+	err := replay(ctx, v.read, v.replica, seq, func() error {
 		v.replica.Shed()
 		return nil
 	})
 	if err == nil && v.replica.Seq() != seq {
 		return fmt.Errorf("%w: the log ends at event %d and should reach %d", eventlog.ErrDamaged, v.replica.Seq(), seq)
 	}
-	return err
+	return cmp.Or(err, v.replica.CheckGaps())
 }
 
 func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*view) (*projection.Live, error)) error {

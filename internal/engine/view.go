@@ -16,10 +16,11 @@ import (
 // writer waits, so copy a page from there, leave it, and then read the file.
 type view struct {
 	*eventlog.Reader
-	live   *projection.Live // nil after leaveMemory
-	head   int64            // the Seq of the last event
-	unlock func()
-	chain  []eventlog.Event
+	live    *projection.Live // nil after leaveMemory
+	head    int64            // the Seq of the last event
+	horizon int64            // from this Seq on, no event is missing
+	unlock  func()
+	chain   []eventlog.Event
 }
 
 func (e *Engine) view(f func(*view) error) error { return e.viewUnder(e.mu.RLocker(), f) }
@@ -31,7 +32,7 @@ func (e *Engine) viewUnder(lock sync.Locker, f func(*view) error) error {
 	if e.down != nil {
 		return e.down
 	}
-	v.head = e.live.Seq()
+	v.head, v.horizon = e.live.Seq(), e.live.Horizon()
 	return e.log.Load().Read(func(r *eventlog.Reader) error {
 		v.Reader = r
 		return f(&v)
@@ -66,6 +67,18 @@ func (v *view) eventsUpTo(row *projection.Row, seq int64) (_ []eventlog.Event, e
 	return slices.DeleteFunc(v.chain, func(e eventlog.Event) bool { return e.Seq > seq }), nil
 }
 
+// complete fails if pruning has left a gap at or after the event numbered seq.
+func (v *view) complete(seq int64) error {
+	if seq < v.horizon {
+		var first eventlog.Event
+		if err := v.Event(v.horizon, &first); err != nil {
+			return err
+		}
+		return fmt.Errorf("%w; it is complete from event %d, at %s", backend.ErrPruned, v.horizon, first.Time.Format(time.RFC3339))
+	}
+	return nil
+}
+
 // locate returns the Seq of a point's last whole command, and the point's time.
 // Nil means the present.
 func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error) {
@@ -78,7 +91,7 @@ func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error)
 		err = projection.Invalid("there is no event %d; the log ends at %d", seq, v.head)
 	}
 	var event eventlog.Event
-	for ; err == nil && seq > 0; seq-- {
+	for ; err == nil && seq > 0 && (seq >= v.horizon || v.Has(seq)); seq-- {
 		if err = v.Event(seq, &event); !event.Continued {
 			break
 		}

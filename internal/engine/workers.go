@@ -3,28 +3,21 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
 
-// silentAfter is twice the longest that a healthy worker is between exchanges.
-const silentAfter = 2 * time.Second
-
 func (e *Engine) listWorkers(c *backend.Workers) error {
 	c.Reply.Workers = []backend.WorkerStatus{}
-	if e.config.ReadOnly {
-		return nil // With no owner, nobody is connected.
-	}
 	return e.view(func(v *view) error {
+		if e.config.ReadOnly {
+			return nil // With no owner, nobody is connected.
+		}
 		var claims [][]*projection.Claim
 		for _, m := range e.workers.members {
-			var silence time.Duration
-			if m.exchange == nil {
-				silence = time.Since(m.seen)
-			}
+			silence := m.silence()
 			c.Reply.Workers = append(c.Reply.Workers, backend.WorkerStatus{
 				WorkerInfo: m.WorkerInfo, LastSeen: e.config.Now().Add(-silence), Silent: silence > silentAfter,
 			})

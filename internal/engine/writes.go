@@ -29,6 +29,12 @@ func (w *writer) decide(c *command) {
 		c.err = d.Retry(call.ID)
 	case *backend.Cancel:
 		c.err = d.Cancel(call.ID)
+	case *backend.SetRetention:
+		d.SetRetention(call.Retention())
+		nudge(w.retentionSet)
+	case *pruneStep:
+		call.Reply = d.Prune(call.rows)
+		w.unsaved = checkpointBytes // A replay from the last checkpoint would now meet gaps.
 	default:
 		c.err = fmt.Errorf("the writer has no case for %T", call)
 	}

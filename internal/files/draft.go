@@ -26,6 +26,18 @@ func NewDraft(dst string) (*Draft, error) {
 	return &Draft{Path: f.Name(), dst: dst}, f.Close()
 }
 
+// NewNamedDraft is [NewDraft] for a caller that holds a lock, and so can use a
+// fixed name. It replaces what an interrupted predecessor left there.
+func NewNamedDraft(path, dst string) (*Draft, error) {
+	d := &Draft{Path: path, dst: dst}
+	d.Discard()
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return d, f.Close()
+}
+
 // Create publishes the draft, or returns [fs.ErrExist] if its destination exists.
 func (d *Draft) Create() error { return d.publish(os.Link) }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +24,12 @@ const upkeepEvery = 500 * time.Millisecond
 // The lock is a file of its own, never deleted, because compacting replaces the queue's.
 func lockPath(queuePath string) string   { return queuePath + ".lock" }
 func socketPath(queuePath string) string { return queuePath + ".sock" }
+
+// EverOwned reports whether the queue at path has been opened for writing under that name.
+func EverOwned(path string) bool {
+	_, err := os.Lstat(lockPath(path))
+	return err == nil
+}
 
 // The owner runs the engine, and serves it to guests.
 type owner struct {

@@ -29,6 +29,7 @@ var codes = []struct {
 	{"finished", http.StatusConflict, projection.ErrFinished},
 	{"not_retryable", http.StatusConflict, projection.ErrNotRetryable},
 	{"read_only", http.StatusForbidden, backend.ErrReadOnly},
+	{"pruned", http.StatusGone, backend.ErrPruned},
 	{"moved", http.StatusGone, eventlog.ErrMoved},
 	{"damaged", http.StatusInternalServerError, eventlog.ErrDamaged},
 	{"format_too_new", http.StatusInternalServerError, eventlog.ErrFormatTooNew},

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// A Copier builds a queue's file from its events alone. Backups, compaction and
+// rebuilding are all such copies, so each also checks every event that it takes.
+type Copier struct {
+	log   *eventlog.Log
+	live  *projection.Live
+	batch eventlog.Batch
+}
+
+// NewCopier starts a copy of the queue with the given id, in the empty file at path.
+func NewCopier(path, id string) (*Copier, error) {
+	if err := eventlog.Initialize(path, id); err != nil {
+		return nil, err
+	}
+	log, err := eventlog.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Copier{log: log, live: projection.NewLive()}, nil
+}
+
+// Add takes the next event that the queue keeps.
+func (c *Copier) Add(e *eventlog.Event) error {
+	if e.Kind == eventlog.Pruned {
+		if err := c.forget(e.Pruned); err != nil {
+			return err
+		}
+	}
+	var err error
+	if c.live.NeedsArchive(e) {
+		err = c.log.Read(func(r *eventlog.Reader) error { return c.live.Apply(e, r) })
+	} else {
+		err = c.live.Apply(e, nil)
+	}
+	if err != nil {
+		return err
+	}
+	c.batch.Append(e)
+	// As often as in a live queue, so that a look at the past finds a snapshot as near.
+	if c.live.SinceCheckpoint() >= backend.CheckpointEvery || c.batch.Size() >= checkpointBytes {
+		return c.flush()
+	}
+	return nil
+}
+
+// forget deletes what was copied of jobs that were pruned while the copy was under way.
+func (c *Copier) forget(ids eventlog.IDSet) error {
+	var rows []projection.Row
+	err := c.log.Read(func(r *eventlog.Reader) error {
+		for id := range ids.All() {
+			if row, err := c.live.Row(id, r); err == nil {
+				rows = append(rows, row)
+			} else if !errors.Is(err, projection.ErrNotFound) {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	if err := c.flush(); err != nil {
+		return err
+	}
+	err = c.log.Read(func(r *eventlog.Reader) (err error) {
+		for i := 0; i < len(rows) && err == nil; i++ {
+			err = c.live.Forget(&rows[i], r, &c.batch)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.flush()
+}
+
+func (c *Copier) flush() error {
+	defer c.batch.Reset()
+	if err := c.live.Checkpoint(&c.batch); err != nil {
+		return err
+	}
+	return c.log.Commit(&c.batch)
+}
+
+// Finish completes the copy and closes its file.
+func (c *Copier) Finish() error {
+	return errors.Join(cmp.Or(c.live.CheckGaps(), c.flush()), c.Close())
+}
+
+// Close gives up an unfinished copy. It is harmless after Finish.
+func (c *Copier) Close() error { return c.log.Close() }

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// rewriteSuffix names the copy, so that the next owner can remove one that a crash left.
+const rewriteSuffix = ".rewrite"
+
+// A rewrite is a copy of the queue that is to take its place.
+type rewrite struct {
+	*Copier
+	draft *files.Draft
+}
+
+func startRewrite(path, id string) (*rewrite, error) {
+	draft, err := files.NewNamedDraft(path+rewriteSuffix, path)
+	if err != nil {
+		return nil, err
+	}
+	copier, err := NewCopier(draft.Path, id)
+	if err == nil {
+		if err = files.CopyAccess(draft.Path, path); err == nil {
+			return &rewrite{copier, draft}, nil
+		}
+		_ = copier.Close()
+	}
+	draft.Discard()
+	return nil, err
+}
+
+func (r *rewrite) catchUp(ctx context.Context, read source, last int64) error {
+	var page []eventlog.Event
+	// The copy's commits happen between reads, which they would otherwise prolong.
+	return scan(ctx, read, r.live.Seq()+1, last, func(e *eventlog.Event, _ *eventlog.Reader) error {
+		page = append(page, *e)
+		return nil
+	}, func() (err error) {
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = r.Add(&page[i])
+		}
+		page = page[:0]
+		return err
+	})
+}
+
+// replace closes old and puts the finished copy in its place.
+func (r *rewrite) replace(old *eventlog.Log) error {
+	if old.Moved() {
+		return eventlog.ErrMoved
+	}
+	if err := old.Close(); err != nil { // Windows cannot replace an open file.
+		return err
+	}
+	return r.draft.Replace()
+}
+
+func (r *rewrite) discard() {
+	_ = r.Close()
+	r.draft.Discard()
+}
+
+// rewrite copies while the queue goes on, and stops the writer only for the last few events.
+func (e *Engine) rewrite(ctx context.Context) error {
+	if e.config.ReadOnly {
+		return backend.ErrReadOnly
+	}
+	r, err := startRewrite(e.config.Path, e.id)
+	if err != nil {
+		return err
+	}
+	defer r.discard()
+	for lag := int64(math.MaxInt64); ; {
+		var head int64
+		if err := e.view(func(v *view) error { head = v.head; return nil }); err != nil {
+			return err
+		}
+		behind := head - r.live.Seq()
+		if behind < backend.CheckpointEvery || behind >= lag { // Near enough, or it is not gaining.
+			return e.switchTo(ctx, r)
+		}
+		lag = behind
+		if err := r.catchUp(ctx, e.read, head); err != nil {
+			return err
+		}
+	}
+}
+
+func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.down != nil {
+		return e.down
+	}
+	old := e.log.Load()
+	if err := r.catchUp(ctx, old.Read, e.live.Seq()); err != nil {
+		return err
+	}
+	if r.live.Seq() != e.live.Seq() {
+		return fmt.Errorf("%w: the log ends at event %d and should reach %d", eventlog.ErrDamaged, r.live.Seq(), e.live.Seq())
+	}
+	if err := r.Finish(); err != nil {
+		return err
+	}
+	defer e.inbox.ring()
+	err := r.replace(old)
+	var log *eventlog.Log
+	if err == nil {
+		log, err = eventlog.Open(e.config.Path)
+	}
+	if err != nil {
+		// Either file is the whole queue. The writer loads whichever is there.
+		_ = old.Close()
+		e.down = fmt.Errorf("%w: replace %s: %w", backend.ErrUnavailable, e.config.Path, err)
+		return e.down
+	}
+	e.log.Store(log)
+	e.live = r.live
+	return nil
+}
+
+// rewriteClosed rebuilds a queue that cannot be loaded because its derived tables are damaged.
+func rewriteClosed(path string) error {
+	old, err := eventlog.Open(path)
+	if err != nil {
+		return err
+	}
+	r, err := startRewrite(path, old.ID())
+	if err != nil {
+		return errors.Join(err, old.Close())
+	}
+	defer r.discard()
+	if err = r.catchUp(context.Background(), old.Read, math.MaxInt64); err == nil {
+		err = r.Finish()
+	}
+	if err == nil {
+		err = r.replace(old)
+	}
+	return errors.Join(err, old.Close())
+}

@@ -1,0 +1,108 @@
+package projection
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Retention says which finished jobs may be deleted, with all their history.
+type Retention struct {
+	// OlderThan is how long ago a job must have finished.
+	OlderThan time.Duration
+	// Dead includes dead jobs, which are otherwise kept for someone to look into.
+	Dead bool
+}
+
+// Covers reports whether jobs in a state may be deleted.
+func (r Retention) Covers(s State) bool { return s.Finished() && (s != Dead || r.Dead) }
+
+// Expired reports whether a job may be deleted now.
+func (r Retention) Expired(row *Row, now time.Time) bool {
+	return r.Covers(row.State) && now.Sub(timeOf(row.ChangedAt)) >= r.OlderThan
+}
+
+// pruning is what the state remembers of deleted jobs.
+type pruning struct {
+	Horizon   int64     `json:"horizon"`    // from this Seq on, no event is missing
+	LastPrune int64     `json:"last_prune"` // the Seq of the latest pruned event
+	Retention Retention `json:"retention"`  // its OlderThan is 0 if everything is kept
+}
+
+// Horizon is the Seq from which the log is complete, or 0 if nothing was ever pruned.
+func (l *Live) Horizon() int64 { return l.pruning.Horizon }
+
+// LastPrune is the Seq of the latest pruned event, or 0.
+func (l *Live) LastPrune() int64 { return l.pruning.LastPrune }
+
+// Retention is the queue's setting. Its OlderThan is 0 if everything is kept.
+func (l *Live) Retention() Retention { return l.pruning.Retention }
+
+// CheckGaps fails if a replay has skipped events that no pruned event accounts
+// for. Only a replay that has reached the end of the log can tell.
+func (l *Live) CheckGaps() error {
+	if l.lastMissing != 0 && l.lastMissing >= l.pruning.Horizon {
+		return fmt.Errorf("%w: event %d is missing", eventlog.ErrDamaged, l.lastMissing)
+	}
+	return nil
+}
+
+// SetRetention changes the queue's setting.
+func (d *Decider) SetRetention(r Retention) {
+	if r != d.pruning.Retention {
+		d.emit(nil, &eventlog.Event{Kind: eventlog.RetentionSet, OlderThan: eventlog.Seconds(r.OlderThan), Dead: r.Dead})
+	}
+}
+
+// Prunable reports whether nothing still depends on a finished job.
+func (l *Live) Prunable(id int64) bool { return l.claims.byJob[id] == nil }
+
+// Prune deletes those of the given jobs, in id order, that have not changed since
+// their rows were read. It returns their number. A checkpoint must share the commit.
+func (d *Decider) Prune(rows []Row) int64 {
+	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
+	for i := range rows {
+		if now, err := d.Row(rows[i].ID, d.Archive); err == nil && now.Last == rows[i].Last && d.Prunable(now.ID) {
+			if d.Broken == nil {
+				d.Broken = d.Forget(&now, d.Archive, d.Batch)
+			}
+			pruned.Pruned.Add(now.ID)
+			pruned.Horizon = max(pruned.Horizon, now.Last+1)
+		}
+	}
+	if len(pruned.Pruned) > 0 {
+		d.emit(nil, &pruned)
+		dropSnapshots(pruned.Horizon, d.Archive, d.Batch)
+	}
+	return pruned.Pruned.Len()
+}
+
+// Forget takes a job out of the state, and its row and events out of the file.
+// All its events must be in the archive.
+func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) error {
+	events, err := archive.Chain(row.Last, nil)
+	if err != nil {
+		return err
+	}
+	whole, err := FoldRow(events)
+	if err != nil {
+		return err
+	}
+	for i := range events {
+		batch.Erase(events[i].Seq)
+	}
+	from := shelfFor(row.State)
+	if job, found := l.jobs.Delete(row.ID); found {
+		l.unindex(job)
+		from, job.changed = job.shelf, false
+	}
+	if from != noShelf {
+		batch.Delete(shelfTables[from], eventlog.IntKey(row.ID))
+	}
+	l.claims.remove(l.claims.byJob[row.ID])
+	queue := l.queue(whole.Queue())
+	queue.tally.count(&whole, -1)
+	queue.pruned.count(&whole, 1)
+	return nil
+}
