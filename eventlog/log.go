@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -89,6 +90,8 @@ func open(path string, options bbolt.Options) (*Log, error) {
 		err = ErrLocked
 	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrVersionMismatch):
 		err = fmt.Errorf("%w: it does not begin as a queue file does", ErrNotQueue)
+	case strings.HasPrefix(err.Error(), "file size too small"): // bbolt has no sentinel for it.
+		err = fmt.Errorf("%w: it was cut short: %w", ErrDamaged, err)
 	case errors.Is(err, bolterrors.ErrChecksum):
 		err = fmt.Errorf("%w: both of its header pages fail their checksums", ErrDamaged)
 	}

@@ -76,7 +76,8 @@ func (w *writer) dismiss(m *member) {
 
 func (r *roster) shareProcess(m *member, id string) bool {
 	other := r.members[id]
-	return other == m || other != nil && m.Process != "" && other.Process == m.Process
+	unheard := other != nil && other.Name == "" // It may turn out to be a neighbour.
+	return other == m || unheard || other != nil && m.Process != "" && other.Process == m.Process
 }
 
 // greet makes c its worker's open exchange, and announces the worker's tasks.

@@ -85,9 +85,11 @@ func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error)
 	if point == nil {
 		return v.head, at, nil
 	}
-	if seq, at = point.Seq, point.Time; !at.IsZero() {
-		seq, err = v.lastEventBy(at)
-	} else if seq < 0 || seq > v.head {
+	if !point.Time.IsZero() { // The events of a command share their time, so this needs no rounding.
+		seq, err = v.lastEventBy(point.Time)
+		return seq, point.Time, err
+	}
+	if seq = point.Seq; seq < 0 || seq > v.head {
 		err = projection.Invalid("there is no event %d; the log ends at %d", seq, v.head)
 	}
 	var event eventlog.Event
@@ -96,10 +98,7 @@ func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error)
 			break
 		}
 	}
-	if at.IsZero() {
-		at = event.Time
-	}
-	return seq, at, err
+	return seq, event.Time, err
 }
 
 // lastEventBy bisects the log. If the clock was ever set back, a time can name
