@@ -20,6 +20,10 @@ var modes = []mode{
 	{"owner", func(path string, _ queue.OpenOption) (string, func() error, error) {
 		return path, func() error { return nil }, nil
 	}},
+	{"guest", func(path string, settings queue.OpenOption) (string, func() error, error) {
+		owner, err := queue.Open(path, settings)
+		return path, owner.Close, err
+	}},
 }
 
 // eachMode runs test on a new queue in each mode. The options apply after the rig's own.

@@ -1,0 +1,176 @@
+package eventlog
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+)
+
+var noon = time.Date(2030, time.March, 4, 12, 0, 0, 123456789, time.UTC)
+
+// golden pairs an event of each kind with the value that format 1 stores for it.
+// Users' files hold these bytes: add to the list, but never change an entry.
+var golden = []struct {
+	event Event
+	hex   string
+}{
+	{Event{
+		Kind: Enqueued, Job: 7, Continued: true, Request: "r1", Task: "mail", Queue: "default", Payload: json.RawMessage(`{"a":1}`),
+		MaxAttempts: 3, Backoff: Backoff{Seconds(5 * time.Second), Seconds(time.Hour)}, RunAt: noon.Add(time.Minute),
+		Priority: -2, Timeout: Seconds(1500 * time.Millisecond),
+	}, "dc00100101cf1a5a1778b6fa4d15070001a27231a46d61696ca764656661756c74c4077b2261223a317d03fbd1f1f0cf0000000df8475800fece59682f00e1b63fb4"},
+	{Event{Kind: Claimed, Job: 7, Prev: 1, Attempt: 2, Worker: "host:1", WorkerID: "ID", Version: "v1"}, "dc000b0102cf1a5a1778b6fa4d1507cd03e800a002a6686f73743a31a24944a276312e1be844"},
+	{Event{Kind: Succeeded, Job: 7, Prev: 999, Attempt: 2, Result: json.RawMessage(`"ok"`)}, "dc00090103cf1a5a1778b6fa4d15070200a002c404226f6b22b4f93b42"},
+	{Event{Kind: Failed, Job: 7, Prev: 999, Attempt: 2, Cause: CauseBadPayload, Error: "boom"}, "dc000a0104cf1a5a1778b6fa4d15070200a00206a4626f6f6d4f7469df"},
+	{Event{Kind: Retried, Job: 7, Prev: 999, RunAt: noon, Reason: ReasonManual, MaxAttempts: 6}, "dc000a0105cf1a5a1778b6fa4d15070200a00004061d720a9f"},
+	{Event{Kind: Dead, Job: 7, Prev: 999, Reason: ReasonPermanent}, "dc00080106cf1a5a1778b6fa4d15070200a007bcaaa077"},
+	{Event{Kind: Released, Job: 7, Prev: 999, Attempt: 1, RunAt: noon.Add(-time.Second), Reason: ReasonSnooze}, "dc000a0107cf1a5a1778b6fa4d15070200a001d2c465360002c784c7a2"},
+	{Event{Kind: Cancelled, Job: 7, Prev: 999}, "dc00050108cf1a5a1778b6fa4d150702876f4856"},
+	{Event{Kind: Noted, Job: 7, Prev: 999, Attempt: 1, Number: 4, Note: NoteProgress, Text: "é", Done: 5, Total: 1 << 40}, "dc000d0109cf1a5a1778b6fa4d15070200a0010403a2c3a905cf000001000000000096076dd8"},
+	{Event{Kind: Announced, Task: "mail", Worker: "host:1"}, "dc0009010acf1a5a1778b6fa4d15000000a0a46d61696ca6686f73743a31e6dfa5ea"},
+	{Event{Kind: Pruned, NextJob: 300, Horizon: 900, Pruned: IDSet{{1, 6}, {8, 8}, {200, 299}}}, "dc000a010bcf1a5a1778b6fa4d15000000a0cd012ccd0384c408020a04008003c60128471d59"},
+	{Event{Kind: RetentionSet, OlderThan: Seconds(24 * time.Hour), Dead: true}, "dc0009010ccf1a5a1778b6fa4d15000000a0d2fffeae8001f55fbf0a"},
+	{Event{Kind: Settled, Subject: 7}, "dc0008010dcf1a5a1778b6fa4d15000000a007316bf9aa"},
+}
+
+var testKey = IntKey(1000)
+
+func placed(e Event) Event {
+	e.Seq, e.Time = testKey.Int(), noon
+	return e
+}
+
+// fields makes a record of a function.
+type fields func(*Codec)
+
+func (f fields) Fields(c *Codec) { f(c) }
+
+func valueOf(r Record) []byte {
+	var b Batch
+	b.Put("table", testKey, r)
+	return b.codec.out.Bytes()[len(testKey):]
+}
+
+func eventIn(key Key, value []byte) (e Event, err error) {
+	err = (&Reader{codec: new(Codec)}).decodeEvent(key, value, &e)
+	return e, err
+}
+
+func TestEventsKeepTheirBytes(t *testing.T) {
+	for _, g := range golden {
+		want := placed(g.event)
+		if got := hex.EncodeToString(valueOf((*record)(&want))); got != g.hex {
+			t.Errorf("%s is stored as %s, want %s", want.Kind, got, g.hex)
+		}
+		value, _ := hex.DecodeString(g.hex)
+		if got, err := eventIn(testKey, value); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("decoded %+v, %v\nwant %+v", got, err, want)
+		}
+	}
+}
+
+func TestEveryKindHasGoldenBytes(t *testing.T) {
+	missing := Kinds()
+	for _, g := range golden {
+		missing = slices.DeleteFunc(missing, func(kind Kind) bool { return kind == g.event.Kind })
+	}
+	if len(missing) > 0 {
+		t.Errorf("add %v to the golden events", missing)
+	}
+}
+
+func TestCodesOnDiskNeverChange(t *testing.T) {
+	beginsWith(t, causes, "", "error", "panic", "timeout", "lost", "unknown_task", "bad_payload")
+	beginsWith(t, reasons, "", "shutdown", "snooze", "undelivered", "manual", "announced", "exhausted", "permanent")
+	beginsWith(t, noteKinds, "", "stack", "log", "progress")
+}
+
+func beginsWith[T ~string](t *testing.T, got []T, want ...T) {
+	t.Helper()
+	if !slices.Equal(got[:len(want)], want) {
+		t.Errorf("got %q, want it to begin with %q", got, want)
+	}
+}
+
+func TestExtremeValuesSurvive(t *testing.T) {
+	for _, e := range []Event{
+		{Kind: Enqueued, Job: math.MaxInt64, RunAt: time.Unix(0, 0).UTC(), Priority: math.MinInt32, Timeout: math.MaxInt64},
+		{Kind: Enqueued, RunAt: time.Date(2261, 12, 31, 0, 0, 0, 1, time.UTC), Payload: bytes.Repeat([]byte("1"), 1<<19), Timeout: 1},
+		{Kind: Noted, Done: math.MinInt64, Total: math.MaxInt64, Text: "\x00\xff"},
+	} {
+		want := placed(e)
+		if got, err := eventIn(testKey, valueOf((*record)(&want))); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("decoded %.100v, %v\nwant %.100v", got, err, want)
+		}
+	}
+}
+
+func TestARecordCanGainFields(t *testing.T) {
+	want := placed(Event{Kind: Dead, Job: 7, Prev: 999})
+	longer := func(e *Event, extra *string) fields {
+		return func(c *Codec) {
+			(*record)(e).Fields(c)
+			c.Text(extra)
+		}
+	}
+	if got, err := eventIn(testKey, valueOf(longer(&want, new("new")))); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("an old reader got %+v, %v", got, err)
+	}
+	got, extra := Event{Seq: want.Seq}, ""
+	err := new(Codec).decodeValue(testKey, valueOf((*record)(&want)), longer(&got, &extra))
+	if err != nil || extra != "" || !reflect.DeepEqual(got, want) {
+		t.Errorf("a new reader got %+v and %q, %v", got, extra, err)
+	}
+}
+
+func numbers(values ...int64) fields {
+	return func(c *Codec) {
+		for i := range values {
+			Int(c, &values[i])
+		}
+	}
+}
+
+func TestARecordFromALaterReleaseIsRefused(t *testing.T) {
+	for name, r := range map[string]Record{"version": numbers(recordVersion+1, 1), "kind": numbers(recordVersion, int64(len(kinds)))} {
+		if _, err := eventIn(testKey, valueOf(r)); !errors.Is(err, ErrFormatTooNew) {
+			t.Errorf("a new %s: got %v", name, err)
+		}
+	}
+}
+
+func TestAnyChangeToAValueOrItsKeyIsDamage(t *testing.T) {
+	e := placed(golden[0].event)
+	value := valueOf((*record)(&e))
+	expectDamage := func(key Key, value []byte) {
+		t.Helper()
+		if _, err := eventIn(key, value); !errors.Is(err, ErrDamaged) {
+			t.Fatalf("%x under %x: got %v", value, key, err)
+		}
+	}
+	for bit := range 8 * len(value) {
+		flipped := bytes.Clone(value)
+		flipped[bit/8] ^= 1 << (bit % 8)
+		expectDamage(testKey, flipped)
+	}
+	for size := range len(value) {
+		expectDamage(testKey, value[:size])
+	}
+	expectDamage(IntKey(1001), value)
+}
+
+func TestAFieldThatDoesNotFitIsAnError(t *testing.T) {
+	if err := new(Codec).decodeValue(testKey, valueOf(numbers(1<<31)), fields(func(c *Codec) { Int(c, new(int32)) })); err == nil {
+		t.Error("2³¹ was decoded into 32 bits")
+	}
+	claimsFourGigabytes := []byte{0x91, 0xdb, 0xff, 0xff, 0xff, 0xff}
+	if err := new(Codec).decode(claimsFourGigabytes, fields(func(c *Codec) { c.Text(new(string)) })); err == nil {
+		t.Error("a text longer than its record was decoded")
+	}
+}

@@ -1,0 +1,35 @@
+package eventlog_test
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/queue"
+)
+
+func TestAnUnknownKindRefusesTheOpen(t *testing.T) {
+	for name, seq := range map[string]int64{"behind the checkpoint": 1, "after the checkpoint": 2} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "q.db")
+			q, err := queue.Open(path)
+			ok(t, err)
+			_, err = q.Enqueue(t.Context(), "task", nil)
+			ok(t, errors.Join(err, q.Close()))
+
+			eventlog.WithExtraKind("teleported", func() {
+				log := openLog(t, path)
+				commit(t, log, func(b *eventlog.Batch) { b.Append(&eventlog.Event{Seq: seq, Time: time.Now(), Kind: "teleported"}) })
+				ok(t, log.Close())
+			})
+			if q, err = queue.Open(path); err == nil {
+				defer q.Close()
+			}
+			if !errors.Is(err, queue.ErrFormatTooNew) {
+				t.Errorf("got %v, want %v", err, queue.ErrFormatTooNew)
+			}
+		})
+	}
+}

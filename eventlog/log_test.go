@@ -1,0 +1,133 @@
+package eventlog_test
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newLog(t *testing.T) (_ *eventlog.Log, path string) {
+	path = filepath.Join(t.TempDir(), "q.db")
+	ok(t, eventlog.Create(path))
+	return openLog(t, path), path
+}
+
+func openLog(t *testing.T, path string) *eventlog.Log {
+	log, err := eventlog.Open(path)
+	ok(t, err)
+	t.Cleanup(func() { ok(t, log.Close()) })
+	return log
+}
+
+func commit(t *testing.T, log *eventlog.Log, fill func(*eventlog.Batch)) {
+	t.Helper()
+	var batch eventlog.Batch
+	fill(&batch)
+	ok(t, log.Commit(&batch))
+}
+
+// appendTwoJobs stores six events that take turns between two jobs.
+func appendTwoJobs(b *eventlog.Batch) {
+	for seq := int64(1); seq <= 6; seq++ {
+		b.Append(&eventlog.Event{Seq: seq, Time: time.Unix(seq, 0), Kind: eventlog.Noted, Job: 2 - seq%2, Prev: max(seq-2, 0)})
+	}
+}
+
+func TestEventsAreReadInOrderOrByJob(t *testing.T) {
+	log, path := newLog(t)
+	commit(t, log, appendTwoJobs)
+	ok(t, log.Close())
+	ok(t, openLog(t, path).Read(func(r *eventlog.Reader) error {
+		var scanned, chained []int64
+		for e, err := range r.Events(4) {
+			ok(t, err)
+			scanned = append(scanned, e.Seq)
+		}
+		chain, err := r.Chain(5, nil)
+		for _, e := range chain {
+			chained = append(chained, e.Seq)
+		}
+		if got := fmt.Sprint(scanned, chained); got != "[4 5 6] [1 3 5]" {
+			t.Errorf("read %s", got)
+		}
+		if err := r.Event(7, new(eventlog.Event)); !errors.Is(err, eventlog.ErrDamaged) {
+			t.Errorf("a missing event: got %v", err)
+		}
+		return err
+	}))
+}
+
+type number int64
+
+func (n *number) Fields(c *eventlog.Codec) { eventlog.Int(c, n) }
+
+func TestTablesAreScannedBothWays(t *testing.T) {
+	log, _ := newLog(t)
+	expectScan := func(from int64, down bool, want string) {
+		t.Helper()
+		var got []number
+		ok(t, log.Read(func(r *eventlog.Reader) error {
+			for stored := range r.Scan("table", eventlog.IntKey(from), down) {
+				got = append(got, 0)
+				ok(t, stored.Decode(&got[len(got)-1]))
+			}
+			return nil
+		}))
+		if fmt.Sprint(got) != want {
+			t.Errorf("from %d, down %t: got %v, want %s", from, down, got, want)
+		}
+	}
+	put := func(b *eventlog.Batch, keys ...int64) {
+		for _, key := range keys {
+			b.Put("table", eventlog.IntKey(key), new(number(key)))
+		}
+	}
+	expectScan(0, false, "[]")
+	commit(t, log, func(b *eventlog.Batch) { put(b, 2, 4, 6, 8) })
+	commit(t, log, func(b *eventlog.Batch) { b.Delete("table", eventlog.IntKey(8)) })
+	expectScan(3, false, "[4 6]")
+	expectScan(4, true, "[4 2]")
+	expectScan(5, true, "[4 2]")
+	expectScan(9, true, "[6 4 2]")
+	expectScan(1, true, "[]")
+	commit(t, log, func(b *eventlog.Batch) { put(b, 1); b.Drop("table") })
+	expectScan(0, false, "[1]")
+}
+
+func TestAReaderHoldsNoWriterUpAndLearnsThatItIsStale(t *testing.T) {
+	log, path := newLog(t)
+	if _, err := eventlog.Open(path); !errors.Is(err, eventlog.ErrLocked) {
+		t.Errorf("a second writer got %v", err)
+	}
+	ok(t, log.Close())
+	reader, err := eventlog.OpenReadOnly(path)
+	ok(t, err)
+	defer reader.Close()
+	if reader.Stale() {
+		t.Error("the reader is stale at once")
+	}
+	commit(t, openLog(t, path), appendTwoJobs)
+	if !reader.Stale() {
+		t.Error("the reader has not noticed the commit")
+	}
+}
+
+func TestCreateLeavesAnExistingQueueAlone(t *testing.T) {
+	log, path := newLog(t)
+	ok(t, log.Close())
+	ok(t, eventlog.Create(path))
+	if got := openLog(t, path).ID(); got != log.ID() {
+		t.Errorf("the id went from %s to %s", log.ID(), got)
+	}
+}

@@ -1,0 +1,39 @@
+//go:build unix
+
+package files_test
+
+import (
+	"os"
+	"syscall"
+	"testing"
+
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+func TestANewLockTakesItsModelsAccess(t *testing.T) {
+	model, path := newModel(t)
+	ok(t, os.Chmod(model, 0o660))
+	if os.Geteuid() == 0 {
+		ok(t, os.Chown(model, 1234, 5678))
+	}
+	lock, err := files.CreateLock(path, model)
+	ok(t, err)
+	defer lock.Release()
+	var got, want syscall.Stat_t
+	ok(t, syscall.Stat(path, &got))
+	ok(t, syscall.Stat(model, &want))
+	if got.Mode != want.Mode || got.Uid != want.Uid || got.Gid != want.Gid {
+		t.Errorf("got %o %d:%d, want %o %d:%d", got.Mode, got.Uid, got.Gid, want.Mode, want.Uid, want.Gid)
+	}
+}
+
+func TestALockKnowsThatItsFileWasReplaced(t *testing.T) {
+	model, path := newModel(t)
+	lock, err := files.CreateLock(path, model)
+	ok(t, err)
+	defer lock.Release()
+	ok(t, os.Rename(model, path))
+	if lock.Intact() {
+		t.Error("the lock counts as intact")
+	}
+}

@@ -1,0 +1,105 @@
+package queue_test
+
+import (
+	"bytes"
+	"errors"
+	"reflect"
+	"testing"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// answers returns all jobs and the counts that do not depend on the time.
+func answers(t *testing.T, path string, options ...queue.OpenOption) (all []any) {
+	q := open(t, path, options...)
+	for job, err := range q.List(t.Context(), queue.Filter{}) {
+		ok(t, err)
+		all = append(all, job)
+	}
+	stats, err := q.Stats(t.Context())
+	ok(t, errors.Join(err, q.Verify(t.Context()), q.Close()))
+	return append(all, stats.Seq, stats.Counts)
+}
+
+func TestDeletedDerivedTablesAreBuiltAgain(t *testing.T) {
+	path := tempPath(t)
+	writeQueue(t, path)
+	want := answers(t, path)
+	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("derived")) })
+	for i, options := range [][]queue.OpenOption{{queue.ReadOnly()}, nil, nil} {
+		if !reflect.DeepEqual(answers(t, path, options...), want) {
+			t.Errorf("open %d answers differently", i+1)
+		}
+	}
+	editBolt(t, path, func(tx *bbolt.Tx) error {
+		if tx.Bucket([]byte("derived")) == nil {
+			t.Error("the tables were not stored again")
+		}
+		return nil
+	})
+}
+
+func table(tx *bbolt.Tx, name string) *bbolt.Bucket {
+	if name == "events" {
+		return tx.Bucket([]byte(name))
+	}
+	return tx.Bucket([]byte("derived")).Bucket([]byte(name))
+}
+
+func flipBit(name string, key int64) func(*bbolt.Tx) error {
+	return func(tx *bbolt.Tx) error {
+		value := bytes.Clone(table(tx, name).Get(eventlog.IntKey(key)))
+		value[len(value)/2] ^= 1
+		return table(tx, name).Put(eventlog.IntKey(key), value)
+	}
+}
+
+func remove(name string, key int64) func(*bbolt.Tx) error {
+	return func(tx *bbolt.Tx) error { return table(tx, name).Delete(eventlog.IntKey(key)) }
+}
+
+func TestTamperingIsFound(t *testing.T) {
+	// A record from a twin of the queue has a good checksum, and other times or counts.
+	twin := tempPath(t)
+	writeQueue(t, twin)
+	fromTwin := func(name string, key int64) func(*bbolt.Tx) error {
+		var value []byte
+		editBolt(t, twin, func(tx *bbolt.Tx) error {
+			value = bytes.Clone(table(tx, name).Get(eventlog.IntKey(key)))
+			return nil
+		})
+		return func(tx *bbolt.Tx) error { return table(tx, name).Put(eventlog.IntKey(key), value) }
+	}
+	for name, tamper := range map[string]func(*bbolt.Tx) error{
+		"a flipped event":          flipBit("events", 100),
+		"a flipped row":            flipBit("succeeded", 300),
+		"a flipped summary":        flipBit("summary", 0),
+		"a missing event":          remove("events", 100),
+		"a missing finished row":   remove("dead", 3),
+		"a missing unfinished row": remove("unfinished", 1),
+		"a wrong finished row":     fromTwin("succeeded", 300),
+		"a wrong unfinished row":   fromTwin("unfinished", 4),
+		"a wrong summary":          fromTwin("summary", 0),
+		"a missing last event": func(tx *bbolt.Tx) error {
+			last, _ := table(tx, "events").Cursor().Last()
+			return table(tx, "events").Delete(last)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := tempPath(t)
+			writeQueue(t, path)
+			editBolt(t, path, tamper)
+			q, err := queue.Open(path)
+			if err == nil {
+				defer q.Close()
+				err = q.Verify(t.Context())
+			}
+			if !errors.Is(err, queue.ErrDamaged) {
+				t.Errorf("got %v, want %v", err, queue.ErrDamaged)
+			}
+		})
+	}
+}

@@ -1,0 +1,125 @@
+package queue_test
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// expectRefusal opens path both ways, and expects an error that names it and an untouched folder.
+func expectRefusal(t *testing.T, path string, want error, options ...queue.OpenOption) {
+	t.Helper()
+	before := folderOf(t, path)
+	for _, options := range [][]queue.OpenOption{options, {queue.ReadOnly()}} {
+		q, err := queue.Open(path, options...)
+		if err == nil {
+			ok(t, q.Close())
+		}
+		if !errors.Is(err, want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want %q with the path", err, want)
+		}
+		if after := folderOf(t, path); !maps.Equal(before, after) {
+			t.Errorf("the folder has changed, and now holds %v", slices.Sorted(maps.Keys(after)))
+		}
+	}
+}
+
+func TestAFileThatIsNoQueueIsLeftAlone(t *testing.T) {
+	for name, content := range map[string]string{
+		"empty":      "",
+		"short text": "hello\n",
+		"long text":  strings.Repeat("hello\n", 10_000),
+		"zeros":      strings.Repeat("\x00", 1<<16),
+		"SQLite":     "SQLite format 3\x00\x10\x00\x01\x01" + strings.Repeat("\x00", 8172),
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := tempPath(t)
+			ok(t, os.WriteFile(path, []byte(content), 0o600))
+			expectRefusal(t, path, queue.ErrNotQueue)
+		})
+	}
+	t.Run("another program's bbolt", func(t *testing.T) {
+		path := tempPath(t)
+		editBolt(t, path, func(tx *bbolt.Tx) error {
+			_, err := tx.CreateBucket([]byte("events"))
+			return err
+		})
+		expectRefusal(t, path, queue.ErrNotQueue)
+	})
+	t.Run("folder", func(t *testing.T) {
+		path := tempPath(t)
+		ok(t, os.Mkdir(path, 0o700))
+		expectRefusal(t, path, queue.ErrNotQueue)
+	})
+}
+
+func TestATruncatedQueueIsLeftAlone(t *testing.T) {
+	whole, page := tempPath(t), os.Getpagesize()
+	writeQueue(t, whole)
+	content, err := os.ReadFile(whole)
+	ok(t, err)
+	for _, size := range []int{page, page + page/2, 2 * page, 3 * page, 5*page + 1} {
+		path := tempPath(t)
+		ok(t, os.WriteFile(path, content[:size], 0o600))
+		expectRefusal(t, path, queue.ErrDamaged)
+	}
+}
+
+func TestANewerFormatIsLeftAlone(t *testing.T) {
+	path := tempPath(t)
+	writeQueue(t, path)
+	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.Bucket([]byte("rewindq")).Put([]byte("format"), []byte("99")) })
+	expectRefusal(t, path, queue.ErrFormatTooNew)
+}
+
+func TestLookingForAMissingQueueCreatesNothing(t *testing.T) {
+	expectRefusal(t, tempPath(t), fs.ErrNotExist, queue.MustExist())
+}
+
+func TestAPathThatCannotHoldAQueueIsRefused(t *testing.T) {
+	for path, want := range map[string]error{"": queue.ErrInvalid, filepath.Join(tempPath(t), "q.db"): fs.ErrNotExist} {
+		if _, err := queue.Open(path); !errors.Is(err, want) {
+			t.Errorf("open %q: got %v, want %v", path, err, want)
+		}
+	}
+}
+
+func TestReadingChangesNothingOnDisk(t *testing.T) {
+	source, path := tempPath(t), tempPath(t)
+	writeQueue(t, source)
+	ok(t, os.Rename(source, path)) // The file alone is the whole queue.
+	before := folderOf(t, path)
+	q := open(t, path, queue.ReadOnly())
+	if stats, err := q.Stats(t.Context()); err != nil || stats.Total() != 302 {
+		t.Errorf("got %+v, %v", stats, err)
+	}
+	ok(t, errors.Join(q.Verify(t.Context()), q.Close()))
+	if !maps.Equal(before, folderOf(t, path)) {
+		t.Error("the folder has changed")
+	}
+}
+
+func TestANewQueueAndItsSideFilesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes")
+	}
+	path := tempPath(t)
+	open(t, path)
+	for name := range folderOf(t, path) {
+		info, err := os.Stat(filepath.Join(filepath.Dir(path), name))
+		ok(t, err)
+		if info.Mode().Perm() != 0o600 || !strings.HasPrefix(name, "q.db") {
+			t.Errorf("the folder holds %s with mode %s", name, info.Mode())
+		}
+	}
+}
