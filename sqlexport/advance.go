@@ -56,6 +56,9 @@ func (s source) write(ctx context.Context, tx *sql.Tx, part span) (span, error) 
 	prepared := preparedStatements{}
 	defer prepared.close()
 	for next := range statements {
+		if err := ctx.Err(); err != nil {
+			return span{}, err
+		}
 		if next.sql == "" {
 			s.report(next.reached, part.last)
 		} else if err := prepared.exec(ctx, tx, next); err != nil {
@@ -78,6 +81,11 @@ func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) e
 			return err
 		}
 		p[s.sql] = prepared
+	}
+	if len(s.args) > 0 {
+		// The driver starts a goroutine to watch each statement's context. Only
+		// indexing, which has no arguments, takes long enough to need that.
+		ctx = context.WithoutCancel(ctx)
 	}
 	_, err := p[s.sql].ExecContext(ctx, s.args...)
 	return err
