@@ -27,9 +27,9 @@ func cancelCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "cancel ID...",
 		Short: "Cancel unfinished jobs",
-		Long: `Cancel jobs. One that is running is stopped, and none starts again unless it is retried.
+		Long: `Cancel jobs. A running job is stopped, and none starts again unless it is retried.
 
-A job that cannot be cancelled does not stop the others, but the exit status is 1.`,
+A job that has finished does not stop the others, but the exit status is 1.`,
 		Example: "  rewindq cancel 12 15",
 		Args:    needsAtLeast("id"),
 		RunE:    a.action(control{a, (*queue.Queue).Cancel, "Cancelled"}.run),

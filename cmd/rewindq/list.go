@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,7 +13,10 @@ import (
 	"github.com/rewindq/rewindq/queue"
 )
 
-const tableLimit = 50
+const (
+	tableLimit = 50
+	wideScreen = 110 // has room for both a payload and a note
+)
 
 func listCommand(a *app) *cobra.Command {
 	var (
@@ -64,38 +68,44 @@ func (a *app) jobListing(filter queue.Filter, at viewpoint) listing[queue.Job] {
 	if narrows(filter) || at.past {
 		empty = "No jobs match. See what the queue holds with: " + a.suggest("stats")
 	}
-	return listing[queue.Job]{
-		empty: empty,
-		columns: []display.Column{
-			{Title: "ID", Right: true}, {Title: "STATE"}, {Title: "TASK", Max: queue.MaxNameBytes},
-			{Title: "QUEUE", Max: queue.MaxNameBytes}, {Title: "TRIES", Right: true}, {Title: "CHANGED"},
-			{Title: "PAYLOAD", Max: 40}, {Title: "NOTE", Max: 100},
-		},
-		row: func(job queue.Job) []display.Span {
-			return []display.Span{
-				display.Text(decimal(job.ID)), stateSpan(job.State), display.Text(job.Task),
-				display.Text(job.Queue), display.Textf("%d/%d", job.Attempts, job.MaxAttempts), display.Text(at.when(job.UpdatedAt)),
-				display.Text(string(job.Payload)), jobNote(job, at),
-			}
-		},
+	columns := []display.Column{
+		{Title: "ID", Right: true}, {Title: "STATE"}, {Title: "TASK", Max: queue.MaxNameBytes},
+		{Title: "QUEUE", Max: queue.MaxNameBytes}, {Title: "TRIES", Right: true}, {Title: "CHANGED"},
 	}
+	narrow := a.out.Width > 0 && a.out.Width < wideScreen
+	if narrow {
+		columns = append(columns, display.Column{Title: "NOTE OR PAYLOAD", Max: wideScreen})
+	} else {
+		columns = append(columns, display.Column{Title: "PAYLOAD", Max: 40}, display.Column{Title: "NOTE", Max: 100})
+	}
+	return listing[queue.Job]{empty: empty, columns: columns, row: func(job queue.Job) []display.Span {
+		row := []display.Span{
+			display.Text(decimal(job.ID)), stateSpan(job.State), display.Text(job.Task),
+			display.Text(job.Queue), display.Textf("%d/%d", job.Attempts, job.MaxAttempts), display.Text(at.when(job.UpdatedAt)),
+		}
+		payload, note := string(job.Payload), jobNote(job, at)
+		if narrow {
+			return append(row, display.Text(cmp.Or(note, payload)))
+		}
+		return append(row, display.Text(payload), display.Text(note))
+	}}
 }
 
 // jobNote is the one thing most worth knowing about a job in its state.
-func jobNote(job queue.Job, at viewpoint) display.Span {
+func jobNote(job queue.Job, at viewpoint) string {
 	due := ""
 	if job.RunAt.After(job.UpdatedAt) && (at.past || time.Until(job.RunAt) > time.Second) {
 		due = "due " + at.when(job.RunAt)
 	}
 	switch job.State {
 	case queue.Queued:
-		return display.Text(due)
+		return due
 	case queue.Running:
-		return display.Text("on " + job.Worker)
+		return "on " + job.Worker
 	case queue.Retrying:
-		return display.Text(joinClauses(due, display.FirstLine(job.LastError)))
+		return joinClauses(due, display.FirstLine(job.LastError))
 	case queue.Dead:
-		return display.Text(display.FirstLine(job.LastError))
+		return display.FirstLine(job.LastError)
 	}
-	return display.Span{}
+	return ""
 }

@@ -36,7 +36,7 @@ func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOptio
 	logger := queue.WithLogger(slog.New(warnings{app: a}))
 	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger}, options...)...)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB. enqueue and work create one, in a folder that exists", err)
+		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB, or create one with enqueue or work in a folder that exists", err)
 	}
 	if err != nil {
 		return err

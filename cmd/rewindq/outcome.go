@@ -48,7 +48,7 @@ func (a *app) nextStep(job queue.Job, cause queue.Cause, now time.Time) string {
 	case job.State == queue.Running:
 		return "let it finish, or stop it: " + cancel
 	case job.State == queue.Dead && cause == queue.CauseUnknownTask:
-		return fmt.Sprintf("if the task's name is right, start a worker for it, then: %s", retry)
+		return "if the task's name is right, start a worker for it, then: " + retry
 	case job.State == queue.Dead && cause == queue.CauseLost:
 		return "find out why its worker died, then: " + retry
 	case job.State == queue.Dead:

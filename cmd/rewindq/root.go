@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
@@ -40,9 +42,11 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 	root.AddCommand(versionCommand(a), completionCommand(a))
 
 	global := root.PersistentFlags()
-	parsedFlag(global, "db", "`PATH` of the queue's file (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
-	global.FuncP("output", "o", "`FORMAT` of results: table or json (default table)", setter(parse.OneOf(formats), into(&a.format)))
+	parsedFlag(global, "db", "the queue's `PATH` (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
+	global.FuncP("output", "o", "print results in `FORMAT`: table (default) or json", setter(parse.OneOf(formats), into(&a.format)))
 	offer(root, "output", formats)
+
+	hideSwitchValues(root)
 
 	showVersion := root.Flags().Bool("version", false, "print the version")
 	root.RunE = func(*cobra.Command, []string) error {
@@ -61,4 +65,13 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.Flags().SortFlags = false
 		root.AddCommand(cmd)
 	}
+}
+
+// hideSwitchValues makes the help list a switch as --wait, not --wait[=true|false].
+func hideSwitchValues(root *cobra.Command) {
+	const values = "[=true|false]"
+	cobra.AddTemplateFunc("hideSwitchValues", func(usages string) string {
+		return strings.ReplaceAll(usages, values, strings.Repeat(" ", len(values)))
+	})
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | hideSwitchValues"))
 }

@@ -102,20 +102,20 @@ func (s *shift) run(ctx context.Context, _ []string) error {
 			worker.Handle(w, queue.NewTask[json.RawMessage](command.Name), runner.Handler(command.Value))
 		}
 		defer context.AfterFunc(hurried, func() {
-			s.attempts.note("Ending the grace: running jobs are stopped and queued again")
 			w.EndGrace()
+			s.attempts.note("Ending the grace: running jobs are stopped and queued again")
 		})()
 		return s.serve(ctx, w, runner, tasks)
 	}, queue.WithLogger(slog.New(s.attempts)))
 }
 
 func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *shell.Runner, tasks []string) error {
-	// The worker stops only after the runner knows, and the log has said so.
+	// The runner must know of a shutdown before the worker begins it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(interrupted))
 	defer stop()
 	defer context.AfterFunc(interrupted, func() {
-		defer stop()
 		runner.Stopping()
+		stop()
 		if running := s.attempts.running(); running > 0 {
 			s.attempts.note("Stopping: waiting up to %s for %s; interrupt again to stop now",
 				display.Duration(s.grace), display.Count(running, "job"))
