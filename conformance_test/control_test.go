@@ -78,7 +78,7 @@ func TestACancelledJobDoesNotRun(t *testing.T) {
 
 func TestCancelStopsAHandlerAndIgnoresItsOutcome(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		g, stop := q.startGate("task")
+		g, stop := q.startGate("task", worker.Concurrency(1))
 		for _, outcome := range []error{nil, errBoom, worker.Snooze(0)} {
 			id := q.enqueue("task", nil).ID
 			receive(q, g.started)

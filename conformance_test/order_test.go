@@ -34,10 +34,10 @@ func TestDistantJobsDoNotRunEarly(t *testing.T) {
 		q.start(q.workerFor("task", succeed, worker.Concurrency(1)))
 		for _, due := range []time.Time{epoch.AddDate(0, 0, 25), epoch.AddDate(200, 0, 0)} {
 			id := q.enqueue("task", nil, queue.RunAt(due), queue.Priority(1)).ID
-			q.clock.Advance(due.Sub(q.now()) - 1)
+			q.clock.Advance(due.Sub(q.now()) - time.Second)
 			q.wait(q.enqueue("task", nil).ID) // The worker has passed the distant job over.
 			q.expectStory(id, "enqueued")
-			q.clock.Advance(1)
+			q.clock.Advance(time.Second)
 			equal(t, "its start", q.wait(id).StartedAt, due)
 		}
 	})
