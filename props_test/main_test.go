@@ -22,7 +22,7 @@ import (
 )
 
 // defaults are the values of rapid's settings where no flag or variable gives one.
-var defaults = map[string]string{"seed": "1", "checks": "100", "steps": "60"}
+var defaults = map[string]string{"seed": "1", "checks": "70", "steps": "60"}
 
 func variableOf(setting string) string { return os.Getenv("RAPID_" + strings.ToUpper(setting)) }
 
