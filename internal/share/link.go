@@ -17,6 +17,8 @@ import (
 // maxLosses ends a call that keeps losing its route, in case the call is the cause.
 const maxLosses = 1000
 
+var errTooLate = errors.New("its reply was lost so long ago that sending it again could make it happen twice")
+
 // A link is a [backend.Backend] that sends each call by whichever route leads to
 // the queue now, and again by a new one if that route ends.
 type link struct {
@@ -58,13 +60,15 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 		if err != nil {
 			return unknownIfSent(sent, err)
 		}
+		// Finding the route can take any time, because this process may have been suspended.
+		if !sent.IsZero() && l.config.Now().Sub(sent) > projection.RequestMemory/2 {
+			return unknownIfSent(sent, errTooLate)
+		}
 		if isWrite && r.remote && sent.IsZero() {
-			sent, *write.RequestID() = time.Now().Round(0), newRequestID()
+			sent, *write.RequestID() = l.config.Now(), newRequestID()
 		}
 		err = r.Do(ctx, call)
 		switch ended := errors.Is(err, backend.ErrClosed) || errors.Is(err, wire.ErrGone); {
-		case ended && !sent.IsZero() && time.Since(sent) > projection.RequestMemory/2:
-			return unknownIfSent(sent, err) // Sending it again could make it happen twice.
 		case ended && losses == maxLosses:
 			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", backend.ErrUnavailable, err.Error(), losses))
 		case ended:

@@ -49,7 +49,7 @@ type owner struct {
 func startOwner(config *backend.Config, lock *files.Lock, queueID string) (*owner, error) {
 	o := &owner{config: config, lock: lock, ready: make(chan struct{})}
 	o.server = &http.Server{
-		Handler:  &wire.Server{Do: o.Do, QueueID: queueID},
+		Handler:  &wire.Server{Do: o.serve, QueueID: queueID},
 		ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),
 	}
 	if !config.Alone {
@@ -116,6 +116,16 @@ func (o *owner) Do(ctx context.Context, call backend.Call) error {
 	return err
 }
 
+// serve keeps guests waiting while the engine closes. That can take longer than
+// they would look for an owner, and until it is over there can be no other.
+func (o *owner) serve(ctx context.Context, call backend.Call) error {
+	err := o.Do(ctx, call)
+	if errors.Is(err, backend.ErrClosed) {
+		<-ctx.Done() // Close ends the connection.
+	}
+	return err
+}
+
 // Close frees the lock last, so that the next owner finds file and socket free.
 func (o *owner) Close() (err error) {
 	o.mu.Lock()
@@ -126,9 +136,10 @@ func (o *owner) Close() (err error) {
 	if o.upkeep != nil {
 		o.upkeep.Stop()
 	}
-	if o.socket.close(); o.engine != nil {
+	if o.engine != nil {
 		err = o.engine.Close()
 	}
+	o.socket.close()
 	_ = o.server.Close() // Guests whose replies this cuts off send their calls again.
 	o.lock.Release()
 	o.lock = nil

@@ -113,8 +113,10 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 		return nil, fmt.Errorf("%w: %w", ErrGone, err)
 	}
 	c.watchdog.heard()
+	if id := response.Header.Get(queueHeader); id != "" {
+		c.queueID.CompareAndSwap(nil, &id)
+	}
 	if response.StatusCode == http.StatusOK {
-		c.queueID.CompareAndSwap(nil, new(response.Header.Get(queueHeader)))
 		return reply.Bytes(), nil
 	}
 	var failure result[any]

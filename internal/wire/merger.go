@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -76,6 +77,22 @@ func (m *merger) sendAll() {
 	}
 }
 
+// send is post, except that silence also ends the writes that wait behind this
+// request. Otherwise each batch of them would sit through a silence of its own.
+func (m *merger) send(name string, body []byte) ([]byte, error) {
+	reply, err := m.post(name, body)
+	if errors.Is(err, ErrSilent) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, p := range m.waiting {
+			p.err = err
+			close(p.done)
+		}
+		m.waiting = nil
+	}
+	return reply, err
+}
+
 func (m *merger) len() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -99,7 +116,7 @@ func (m *merger) take() []*parcel {
 }
 
 func (m *merger) sendAlone(p *parcel) {
-	p.reply, p.err = m.post(p.name, p.body)
+	p.reply, p.err = m.send(p.name, p.body)
 	close(p.done)
 }
 
@@ -109,7 +126,7 @@ func (m *merger) sendTogether(parcels []*parcel) {
 	for _, p := range parcels {
 		body = append(append(append(append(append(body, `{"call":"`...), p.name...), `","request":`...), p.body...), `},`...)
 	}
-	text, err := m.post(batchName, append(body[:len(body)-1], `]}`...))
+	text, err := m.send(batchName, append(body[:len(body)-1], `]}`...))
 	var reply batchReply[jsontext.Value]
 	if err == nil {
 		err = decodeReply(text, &reply)

@@ -24,6 +24,8 @@ var codes = []struct {
 	{"outcome_unknown", http.StatusServiceUnavailable, backend.ErrOutcomeUnknown},
 	{"unavailable", http.StatusServiceUnavailable, backend.ErrUnavailable},
 	{"closed", http.StatusServiceUnavailable, backend.ErrClosed},
+	{"unknown_parent", http.StatusBadRequest, projection.ErrUnknownParent},
+	{"conflict", http.StatusConflict, projection.ErrConflict},
 	{"invalid", http.StatusBadRequest, projection.ErrInvalid},
 	{"not_found", http.StatusNotFound, projection.ErrNotFound},
 	{"finished", http.StatusConflict, projection.ErrFinished},

@@ -1,0 +1,108 @@
+//go:build linux
+
+package process_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// asOwnerAndGuest runs test twice: the first process that it starts is the owner once, and once a guest.
+func asOwnerAndGuest(t *testing.T, test func(*testing.T, *site)) {
+	t.Parallel()
+	t.Run("owner", func(t *testing.T) { test(t, newSite(t)) })
+	t.Run("guest", func(t *testing.T) {
+		s := newSite(t)
+		s.start(part{Role: holder})
+		test(t, s)
+	})
+}
+
+func TestAKilledWorkersJobsAllStartElsewhere(t *testing.T) {
+	asOwnerAndGuest(t, func(t *testing.T, s *site) {
+		const running = 12_000
+		victim := s.start(part{Role: runner, Concurrency: running})
+		first := s.enqueue(gated, running, ticket{})
+		victim.await(started, running)
+		rescuer := s.start(part{Role: runner, Concurrency: running + 1})
+		s.awaitWorkers(2)
+
+		killedAt := machineClock()
+		victim.kill()
+		newcomer := s.enqueue(timed, 1, ticket{})
+		expectPrompt(t, "12,000 jobs were running again", rescuer.await(started, running).At-killedAt)
+		s.awaitState(newcomer, queue.Succeeded)
+		expectEqual(t, "jobs running beside the new one", s.stats().Running, running)
+
+		rescuer.openGate()
+		rescuer.finish()
+		stats := s.stats()
+		expectEqual(t, "jobs succeeded", stats.Succeeded, running+1)
+		expectEqual(t, "retries", stats.Retries, running)
+		s.expectStory(first, lostOnce)
+		s.verify()
+	})
+}
+
+func TestAJobThatEndsItsProcessSparesItsNeighbours(t *testing.T) {
+	asOwnerAndGuest(t, func(t *testing.T, s *site) {
+		const good = 8
+		s.enqueue(timed, good/2, ticket{Takes: 100 * time.Millisecond})
+		killer := s.enqueue(poison, 1, ticket{})
+		s.enqueue(timed, good/2, ticket{Takes: 100 * time.Millisecond})
+		for range queue.DefaultMaxAttempts {
+			expectEqual(t, "the worker's exit status", s.launch(part{Role: runner}).awaitExit(), 1)
+		}
+		s.start(part{Role: runner})
+		eventually(t, "every job has finished", func() bool {
+			stats := s.stats()
+			return stats.Succeeded+stats.Dead == good+1
+		})
+		expectEqual(t, "jobs succeeded", s.stats().Succeeded, good)
+		s.expectStory(killer, "enqueued claimed lost retried claimed lost retried claimed lost dead")
+		s.verify()
+	})
+}
+
+func TestAKilledShellWorkersJobNeverRunsBesideItsOrphan(t *testing.T) {
+	// Every process of the pipeline inherits the lock, and any survivor would make the job dead.
+	const script = `slow=exec 9>job.lock; flock -n 9 || exit 65
+		if [ "$REWINDQ_ATTEMPT" = 1 ]; then (trap '' TERM HUP; touch begun; sleep 120) | cat; fi`
+	asOwnerAndGuest(t, func(t *testing.T, s *site) {
+		victim := s.spawn(s.command("work", "--exec", script))
+		s.awaitWorkers(1)
+		s.run("enqueue", "slow")
+		eventually(t, "the command has begun", func() bool {
+			_, err := os.Stat(filepath.Join(s.scratch, "begun"))
+			return err == nil
+		})
+		rescuer := s.spawn(s.command("work", "--exec", script, "--name", "rescuer"))
+		s.awaitWorkers(2)
+
+		killedAt := time.Now()
+		victim.kill()
+		eventually(t, "the job has finished", func() bool { return s.job(1).State.Finished() })
+		expectPrompt(t, "the job was claimed again", s.job(1).StartedAt.Sub(killedAt))
+		s.expectStory(1, lostOnce)
+		expectMention(t, s.run("replay", "1"), "lost", "rescuer")
+		rescuer.stop()
+	})
+}
+
+func TestJobsOfAWorkerThatDiedAloneAreLostAtTheNextOpen(t *testing.T) {
+	s := newSite(t)
+	victim := s.start(part{Role: runner})
+	id := s.enqueue(gated, 1, ticket{})
+	victim.await(started, 1)
+	victim.kill()
+	expectEqual(t, "the state while nobody has the queue", s.job(id).State, queue.Running)
+
+	next := s.start(part{Role: holder})
+	s.expectStory(id, "enqueued claimed lost retried")
+	next.finish()
+	s.expectFiles("q.db", "q.db.lock")
+}

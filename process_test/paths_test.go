@@ -1,0 +1,74 @@
+//go:build linux
+
+package process_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// expectSharing has processes share the site's queue by the given names, and survive its owner.
+func (s *site) expectSharing(ownersPath, workersPath string) {
+	s.t.Helper()
+	owner := s.start(part{Role: holder, Path: ownersPath})
+	guest := s.start(part{Role: runner, Path: workersPath})
+	id := s.enqueue(gated, 1, ticket{})
+	guest.await(started, 1)
+	owner.kill()
+	guest.openGate()
+	s.awaitState(id, queue.Succeeded)
+	s.expectStory(id, ranOnce)
+	check(s.t, s.open().Compact(s.t.Context()))
+	s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
+	guest.finish()
+}
+
+func TestPathsTooLongForASocket(t *testing.T) {
+	t.Parallel()
+	for name, path := range map[string]string{
+		"folder": strings.Repeat(strings.Repeat("é d", 50)+"/", 4) + "q.db",
+		"file":   strings.Repeat("q", 200),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.path = filepath.Join(s.folder, path)
+			s.folder = filepath.Dir(s.path)
+			check(t, os.MkdirAll(s.folder, 0o700))
+			s.expectSharing(s.path, s.path)
+			s.expectFiles(filepath.Base(path), filepath.Base(path)+".lock")
+		})
+	}
+}
+
+func TestSymbolicLinksLeadToOneQueue(t *testing.T) {
+	s := newSite(t)
+	links := t.TempDir()
+	toFile, toFolder := filepath.Join(links, "file"), filepath.Join(links, "folder")
+	check(t, os.Symlink(noError(filepath.Rel(links, s.path))(t), toFile)) // to a queue that is yet to be made
+	check(t, os.Symlink(s.folder, toFolder))
+	s.expectSharing(toFile, filepath.Join(toFolder, "q.db"))
+	s.expectFiles("q.db", "q.db.lock")
+	expectEqual(t, "entries beside the links", len(noError(os.ReadDir(links))(t)), 2)
+}
+
+// A hard link is what a container has if it is given the file without its folder.
+func TestSharingTheFileWithoutItsFolderIsExplained(t *testing.T) {
+	s := newSite(t)
+	s.start(part{Role: holder})
+	elsewhere := t.TempDir()
+	link := filepath.Join(elsewhere, "q.db")
+	check(t, os.Link(s.path, link))
+
+	_, err := queue.Open(link)
+	if !errors.Is(err, queue.ErrUnavailable) {
+		t.Fatalf("Open returned %v", err)
+	}
+	expectMention(t, err.Error(), "containers must share the whole folder")
+	expectEqual(t, "entries beside the link", len(noError(os.ReadDir(elsewhere))(t)), 1)
+	expectEqual(t, "the next job", s.enqueue(timed, 1, ticket{}), 1)
+}

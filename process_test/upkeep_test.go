@@ -1,0 +1,97 @@
+//go:build linux
+
+package process_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+const (
+	finishedJobs = 6000 // enough for several commits of a prune, and of a copy
+	waitingJobs  = 50
+)
+
+// withHistory leaves the queue closed, and returns its jobs.
+func (s *site) withHistory() []queue.Job {
+	s.t.Helper()
+	w := s.start(part{Role: runner, Concurrency: 1000})
+	s.enqueue(timed, finishedJobs, ticket{})
+	eventually(s.t, "the jobs have run", func() bool { return s.stats().Succeeded == finishedJobs })
+	w.finish()
+	s.enqueue(timed, waitingJobs, ticket{})
+	return s.jobs()
+}
+
+// killWhileWriting kills an actor at a moment when a file that matches pattern is partly written.
+func (a *actor) killWhileWriting(pattern string) {
+	a.t.Helper()
+	isWriting := func() bool {
+		return slices.ContainsFunc(noError(filepath.Glob(pattern))(a.t), func(path string) bool {
+			info, err := os.Stat(path)
+			return err == nil && info.Size() > 256<<10
+		})
+	}
+	eventually(a.t, a.name+" is caught writing "+pattern, func() bool {
+		a.freeze()
+		caught := isWriting()
+		if !caught {
+			a.thaw()
+		}
+		return caught
+	})
+	a.kill()
+}
+
+func (s *site) expectJobs(want []queue.Job) {
+	s.t.Helper()
+	if got := s.jobs(); !reflect.DeepEqual(got, want) {
+		s.t.Errorf("the %d jobs in %s differ from the %d expected", len(got), s.path, len(want))
+	}
+	s.verify()
+}
+
+// Rebuilding is compacting under another name, but need not stay so.
+func TestKillingARewriteHalfwayLosesNothing(t *testing.T) {
+	s := newSite(t)
+	jobs := s.withHistory()
+	for _, c := range []chore{compact, rebuild} {
+		s.start(part{Role: keeper, Chores: []chore{c}}).killWhileWriting(s.path + ".rewrite")
+		s.expectJobs(jobs)
+		s.start(part{Role: holder}).finish()
+		s.expectFiles("q.db", "q.db.lock")
+	}
+	check(t, s.open().Compact(t.Context()))
+	s.expectJobs(jobs)
+}
+
+func TestKillingABackupHalfwayKeepsTheEarlierOne(t *testing.T) {
+	s := newSite(t)
+	jobs := s.withHistory()
+	k := s.start(part{Role: keeper, Chores: []chore{backup}})
+	k.await(choreDone, 1)
+	k.killWhileWriting(filepath.Join(s.scratch, ".rewindq-draft-*"))
+	s.expectJobs(jobs)
+	s.path = backupPath(s.scratch)
+	s.expectJobs(jobs)
+}
+
+func TestKillingAPruneHalfwayLeavesEachJobWholeOrGone(t *testing.T) {
+	s := newSite(t)
+	jobs := s.withHistory()
+	expectEqual(t, "the exit status", s.launch(part{Role: keeper, Chores: []chore{prune}, DieAtCommit: 1}).awaitExit(), -1)
+	left := s.stats().Succeeded
+	if left == 0 || left == finishedJobs {
+		t.Fatalf("%d of %d old jobs are left, so the prune was not halfway", left, finishedJobs)
+	}
+	s.expectJobs(jobs[finishedJobs-left:])
+
+	expectEqual(t, "jobs that the next prune deleted", noError(s.open().Prune(t.Context(), queue.PruneOptions{}))(t), left)
+	s.expectJobs(jobs[finishedJobs:])
+	expectEqual(t, "the next id", s.enqueue(timed, 1, ticket{}), finishedJobs+waitingJobs+1)
+}
