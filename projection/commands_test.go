@@ -96,7 +96,7 @@ func (c command) decideOnJob(d *projection.Decider, id int64) error {
 	case c.verb == "cancel":
 		return d.Cancel(id)
 	case c.verb == "retry":
-		return d.Retry(id)
+		return d.Retry(id, 0)
 	case c.verb != "show":
 		c.t.Fatalf("unknown command %q", c.verb)
 	}
