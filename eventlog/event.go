@@ -15,6 +15,7 @@ type Kind string
 // The kinds of a job's events.
 const (
 	Enqueued  Kind = "enqueued"
+	Unblocked Kind = "unblocked"
 	Claimed   Kind = "claimed"
 	Succeeded Kind = "succeeded"
 	Failed    Kind = "failed"
@@ -27,10 +28,17 @@ const (
 
 // The kinds of the queue's own events, whose Job is 0.
 const (
-	Announced    Kind = "announced"
-	Pruned       Kind = "pruned"
-	RetentionSet Kind = "retention_set"
-	Settled      Kind = "settled"
+	Announced       Kind = "announced"
+	Pruned          Kind = "pruned"
+	RetentionSet    Kind = "retention_set"
+	Settled         Kind = "settled"
+	Paused          Kind = "paused"
+	Resumed         Kind = "resumed"
+	LimitSet        Kind = "limit_set"
+	ScheduleSet     Kind = "schedule_set"
+	ScheduleRemoved Kind = "schedule_removed"
+	ScheduleSkipped Kind = "schedule_skipped"
+	SchemaSet       Kind = "schema_set"
 )
 
 // Cause says how an attempt failed.
@@ -58,6 +66,7 @@ const (
 	ReasonAnnounced   Reason = "announced"   // retried: a worker for its task appeared
 	ReasonExhausted   Reason = "exhausted"   // dead: no attempts were left
 	ReasonPermanent   Reason = "permanent"   // dead: its handler ruled out a retry
+	ReasonParent      Reason = "parent"      // cancelled: so was a job that it waited for
 )
 
 // NoteKind says what a noted event holds.
@@ -68,6 +77,7 @@ const (
 	NoteStack    NoteKind = "stack"    // Text is where a handler is that ignored its context
 	NoteLog      NoteKind = "log"      // Text is a log line
 	NoteProgress NoteKind = "progress" // Done of Total
+	NoteStep     NoteKind = "step"     // the step named Text has finished, with Value
 )
 
 // Backoff is the wait before a retry: Base, doubled after each further failure,
@@ -77,27 +87,43 @@ type Backoff struct {
 	Limit Seconds `json:"limit_seconds"`
 }
 
+// A Limit holds back jobs. A field that is 0 does not.
+type Limit struct {
+	Concurrency int     `json:"concurrency,omitzero"`
+	Rate        int     `json:"rate,omitzero"` // the most starts in any span of Per
+	Per         Seconds `json:"per_seconds,omitzero"`
+}
+
 // An Event is one fact about a job or, if Job is 0, about the queue. The fields
-// from Task on are set only for the kinds named beside them.
+// from Task on are set only for the kinds named beside them. A schedule_set event
+// also has the fields of the enqueued events that its ticks yield.
 type Event struct {
 	Seq  int64     `json:"seq"` // its place in the log, from 1; time never decides order
 	Time time.Time `json:"time"`
 	Kind Kind      `json:"kind"`
 	Job  int64     `json:"job"`
-	Prev int64     `json:"prev,omitzero"` // Seq of the job's previous event
+	Prev int64     `json:"prev,omitzero"` // Seq of the job's previous event, or of the previous setting
 	// Continued is set if the next event belongs to the same command.
 	Continued bool `json:"continued,omitzero"`
 	// Request is the id under which a client may send the command again.
 	Request string `json:"request,omitzero"`
 
-	Task        string          `json:"task,omitzero"`            // enqueued, announced
-	Queue       string          `json:"queue,omitzero"`           // enqueued
+	Task        string          `json:"task,omitzero"`            // enqueued, announced, schema_set
+	Queue       string          `json:"queue,omitzero"`           // enqueued, paused, resumed, limit_set
 	Payload     json.RawMessage `json:"payload,omitzero"`         // enqueued
 	Priority    int             `json:"priority,omitzero"`        // enqueued
 	Backoff     Backoff         `json:"backoff,omitzero"`         // enqueued
 	Timeout     Seconds         `json:"timeout_seconds,omitzero"` // enqueued
 	MaxAttempts int             `json:"max_attempts,omitzero"`    // enqueued, a manual retried
 	RunAt       time.Time       `json:"run_at,omitzero"`          // enqueued, retried, released
+	Key         string          `json:"key,omitzero"`             // enqueued
+	Unique      string          `json:"unique,omitzero"`          // enqueued
+	Idempotent  string          `json:"idempotent,omitzero"`      // enqueued
+	After       []int64         `json:"after,omitempty"`          // enqueued: its parents
+	Waiting     bool            `json:"waiting,omitzero"`         // enqueued, retried: some parent has yet to succeed
+	// Duplicates is for answering a Request again: each entry of its batch that
+	// repeated a job, followed by that job's id.
+	Duplicates []int64 `json:"duplicates,omitempty"`
 
 	Attempt  int             `json:"attempt,omitzero"`   // claimed, succeeded, failed, released, noted
 	Worker   string          `json:"worker,omitzero"`    // claimed, announced
@@ -106,18 +132,31 @@ type Event struct {
 	Result   json.RawMessage `json:"result,omitzero"`    // succeeded
 	Cause    Cause           `json:"cause,omitzero"`     // failed
 	Error    string          `json:"error,omitzero"`     // failed
-	Reason   Reason          `json:"reason,omitzero"`    // released, retried, dead
+	Reason   Reason          `json:"reason,omitzero"`    // released, retried, dead, cancelled
 
-	Note   NoteKind `json:"note,omitzero"`   // noted
-	Number int      `json:"number,omitzero"` // noted: counts the attempt's notes from 1
-	Text   string   `json:"text,omitzero"`   // noted
-	Done   int64    `json:"done,omitzero"`   // noted
-	Total  int64    `json:"total,omitzero"`  // noted
+	Note   NoteKind        `json:"note,omitzero"`   // noted
+	Number int             `json:"number,omitzero"` // noted: counts the attempt's notes from 1
+	Text   string          `json:"text,omitzero"`   // noted
+	Value  json.RawMessage `json:"value,omitzero"`  // noted
+	Done   int64           `json:"done,omitzero"`   // noted
+	Total  int64           `json:"total,omitzero"`  // noted
 
-	Pruned    IDSet   `json:"pruned,omitempty"`            // pruned: the jobs deleted
-	NextJob   int64   `json:"next_job,omitzero"`           // pruned: the lowest id not yet given out
-	Horizon   int64   `json:"horizon,omitzero"`            // pruned: from this Seq on, no event is missing
-	OlderThan Seconds `json:"older_than_seconds,omitzero"` // retention_set
-	Dead      bool    `json:"dead,omitzero"`               // retention_set
-	Subject   int64   `json:"subject,omitzero"`            // settled: the job whose cancelled attempt is over
+	Pruned  IDSet `json:"pruned,omitempty"`  // pruned: the jobs deleted
+	NextJob int64 `json:"next_job,omitzero"` // pruned: the lowest id not yet given out
+	Horizon int64 `json:"horizon,omitzero"`  // pruned: from this Seq on, no event is missing
+	// NextRuns, on pruned, says where the schedules stand whose jobs it deletes.
+	NextRuns  map[string]time.Time `json:"next_runs,omitempty"`
+	OlderThan Seconds              `json:"older_than_seconds,omitzero"` // retention_set
+	Dead      bool                 `json:"dead,omitzero"`               // retention_set
+	// Subject is another job: the one settled, the parent that was cancelled, or
+	// the one whose unique key made a schedule skip a tick.
+	Subject int64 `json:"subject,omitzero"`
+
+	Limit    Limit           `json:"limit,omitzero"`    // limit_set
+	PerKey   bool            `json:"per_key,omitzero"`  // limit_set
+	Schema   json.RawMessage `json:"schema,omitzero"`   // schema_set; none removes it
+	Schedule string          `json:"schedule,omitzero"` // the schedule_ kinds, and enqueued by a tick
+	NextRun  time.Time       `json:"next_run,omitzero"` // of that schedule
+	Cron     string          `json:"cron,omitzero"`     // schedule_set
+	Zone     string          `json:"zone,omitzero"`     // schedule_set
 }

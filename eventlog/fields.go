@@ -2,7 +2,9 @@ package eventlog
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -121,3 +123,34 @@ func (c *Codec) Bytes(v *[]byte) {
 
 // JSON codes a JSON value as its bytes.
 func (c *Codec) JSON(v *json.RawMessage) { c.Bytes((*[]byte)(v)) }
+
+// IDs codes a list of numbers as one byte string: the varint distance from each to the next.
+func (c *Codec) IDs(v *[]int64) {
+	var packed []byte
+	var last int64
+	for _, n := range *v {
+		packed, last = binary.AppendVarint(packed, n-last), n
+	}
+	for c.Bytes(&packed); c.Decoding() && len(packed) > 0; {
+		step, size := binary.Varint(packed)
+		if size <= 0 {
+			c.fail(errors.New("a list of numbers is cut short"))
+			return
+		}
+		last, packed = last+step, packed[size:]
+		*v = append(*v, last)
+	}
+}
+
+// times codes a small map as JSON.
+func (c *Codec) times(v *map[string]time.Time) {
+	var text []byte
+	var err error
+	if len(*v) > 0 {
+		text, err = json.Marshal(*v)
+	}
+	if c.Bytes(&text); c.Decoding() && len(text) > 0 {
+		err = json.Unmarshal(text, v)
+	}
+	c.fail(err)
+}

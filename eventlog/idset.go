@@ -1,8 +1,6 @@
 package eventlog
 
 import (
-	"encoding/binary"
-	"errors"
 	"iter"
 )
 
@@ -45,22 +43,13 @@ func (s IDSet) Len() (n int64) {
 	return n
 }
 
-// Fields codes the set as one byte string: the varint distance from each end of a range to the next.
+// Fields codes the set as the list of its ranges' ends.
 func (s *IDSet) Fields(c *Codec) {
-	var packed []byte
-	var end int64
+	var ends []int64
 	for _, r := range *s {
-		packed = binary.AppendVarint(binary.AppendVarint(packed, r.First-end), r.Last-r.First)
-		end = r.Last
+		ends = append(ends, r.First, r.Last)
 	}
-	for c.Bytes(&packed); c.Decoding() && len(packed) > 0; {
-		gap, n := binary.Varint(packed)
-		span, m := binary.Varint(packed[max(n, 0):])
-		if n <= 0 || m <= 0 {
-			c.fail(errors.New("a set of ids is cut short"))
-			return
-		}
-		*s = append(*s, IDRange{end + gap, end + gap + span})
-		end, packed = end+gap+span, packed[n+m:]
+	for c.IDs(&ends); c.Decoding() && len(ends) >= 2; ends = ends[2:] {
+		*s = append(*s, IDRange{ends[0], ends[1]})
 	}
 }

@@ -9,10 +9,11 @@ const recordVersion = 1
 
 // A value's place in its list is its code on disk: append, never reorder.
 var (
-	kinds     = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced, Pruned, RetentionSet, Settled}
+	kinds = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced, Pruned, RetentionSet, Settled,
+		Unblocked, Paused, Resumed, LimitSet, ScheduleSet, ScheduleRemoved, ScheduleSkipped, SchemaSet}
 	causes    = []Cause{"", CauseError, CausePanic, CauseTimeout, CauseLost, CauseUnknownTask, CauseBadPayload}
-	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent}
-	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress}
+	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent, ReasonParent}
+	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress, NoteStep}
 )
 
 // Kinds lists every kind of event.
@@ -39,14 +40,11 @@ func (e *record) Fields(c *Codec) {
 
 	switch e.Kind {
 	case Enqueued:
-		c.Name(&e.Task)
-		c.Name(&e.Queue)
-		c.JSON(&e.Payload)
-		Int(c, &e.MaxAttempts)
-		e.Backoff.Fields(c)
-		c.time(&e.RunAt, e.Time)
-		Int(c, &e.Priority)
-		c.Seconds(&e.Timeout)
+		e.jobFields(c)
+	case ScheduleSet:
+		c.Text(&e.Cron)
+		c.Text(&e.Zone)
+		e.jobFields(c)
 	case Claimed:
 		Int(c, &e.Attempt)
 		c.Name(&e.Worker)
@@ -63,8 +61,10 @@ func (e *record) Fields(c *Codec) {
 		c.time(&e.RunAt, e.Time)
 		Enum(c, &e.Reason, reasons)
 		Int(c, &e.MaxAttempts)
+		c.Bool(&e.Waiting)
 	case Dead, Cancelled:
 		Enum(c, &e.Reason, reasons)
+		Int(c, &e.Subject)
 	case Released:
 		Int(c, &e.Attempt)
 		c.time(&e.RunAt, e.Time)
@@ -76,6 +76,7 @@ func (e *record) Fields(c *Codec) {
 		c.Text(&e.Text)
 		Int(c, &e.Done)
 		Int(c, &e.Total)
+		c.JSON(&e.Value)
 	case Announced:
 		c.Name(&e.Task)
 		c.Name(&e.Worker)
@@ -83,11 +84,55 @@ func (e *record) Fields(c *Codec) {
 		Int(c, &e.NextJob)
 		Int(c, &e.Horizon)
 		e.Pruned.Fields(c)
+		c.times(&e.NextRuns)
 	case Settled:
 		Int(c, &e.Subject)
+	case Paused, Resumed:
+		c.Name(&e.Queue)
+	case LimitSet:
+		c.Name(&e.Queue)
+		c.Bool(&e.PerKey)
+		Int(c, &e.Limit.Concurrency)
+		Int(c, &e.Limit.Rate)
+		c.Seconds(&e.Limit.Per)
+	case ScheduleRemoved, ScheduleSkipped:
+		e.scheduleFields(c)
+		Int(c, &e.Subject)
+	case SchemaSet:
+		c.Name(&e.Task)
+		c.JSON(&e.Schema)
 	case RetentionSet:
 		c.Seconds(&e.OlderThan)
 		c.Bool(&e.Dead)
+	}
+}
+
+func (e *record) jobFields(c *Codec) {
+	c.Name(&e.Task)
+	c.Name(&e.Queue)
+	c.JSON(&e.Payload)
+	Int(c, &e.MaxAttempts)
+	e.Backoff.Fields(c)
+	if e.Kind == Enqueued {
+		c.time(&e.RunAt, e.Time)
+	}
+	Int(c, &e.Priority)
+	c.Seconds(&e.Timeout)
+	c.Text(&e.Key)
+	c.Text(&e.Unique)
+	c.Text(&e.Idempotent)
+	c.IDs(&e.After)
+	c.Bool(&e.Waiting)
+	c.IDs(&e.Duplicates)
+	e.scheduleFields(c)
+}
+
+func (e *record) scheduleFields(c *Codec) {
+	c.Name(&e.Schedule)
+	if e.Schedule != "" && e.Kind != ScheduleRemoved {
+		c.time(&e.NextRun, e.Time)
+	} else {
+		c.int(0)
 	}
 }
 

@@ -30,14 +30,16 @@ func (d *Decider) Announce(task, worker string) {
 	}
 }
 
-// Claim gives the taker the next job that it can run, or returns nil. A job of
-// a task that no worker ever announced goes to anyone, so that a misspelt name
-// fails at once and does not wait for ever.
+// takes gives a job of a task that no worker ever announced to anyone, so that a
+// misspelt name fails at once and does not wait for ever.
+func (l *Live) takes(t *Taker, queue, task string) bool {
+	return t.Serves(queue) && (t.Tasks[task] || l.announced[task] == nil)
+}
+
+// Claim gives the taker the next job that it can run, or returns nil.
 func (d *Decider) Claim(t *Taker, takesSuspects bool) *Claim {
 	job := d.index.next(func(lane *lane) bool {
-		return t.Serves(lane.queue) &&
-			(t.Tasks[lane.task] || d.announced[lane.task] == nil) &&
-			(takesSuspects || !lane.suspect)
+		return d.takes(t, lane.queue.name, lane.task) && (takesSuspects || !lane.suspect)
 	})
 	if job == nil {
 		return nil

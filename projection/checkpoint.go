@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 )
 
 // A shelf is a table of job rows. Each finished state has its own, so that a
@@ -47,6 +48,11 @@ type summary struct {
 	Claims    []*Claim          `json:"claims,omitempty"`
 	Pruning   pruning           `json:"pruning"`
 
+	LastSetting int64                      `json:"last_setting"`
+	Settings    []QueueSettings            `json:"settings"`
+	Schedules   map[string]*schedule       `json:"schedules"`
+	Schemas     map[string]json.RawMessage `json:"schemas"`
+
 	// A replay need not arrive at the same values for these.
 	Pruned      map[string]Tally `json:"pruned"`
 	Snapshotted int64            `json:"snapshotted"`
@@ -62,6 +68,7 @@ func (l *Live) summary() summary {
 	s := summary{
 		Seq: l.seq, LastJob: l.lastJob, Queues: map[string]Tally{}, Announced: l.announced, Claims: l.Claims(), Pruning: l.pruning,
 		Pruned: map[string]Tally{}, Snapshotted: l.snapshotted, Requests: l.requests.requestTurn,
+		LastSetting: l.lastSetting, Settings: l.QueueSettings(), Schedules: l.schedules, Schemas: l.schemas.Texts(),
 	}
 	for name, q := range l.queues {
 		if q.tally != (Tally{}) {
@@ -90,10 +97,12 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 		batch.Put(shelfTables[to], key, &job.Row)
 		job.shelf = to
 	}
-	l.requests.checkpoint(batch)
+	l.requests.checkpoint(l.now, batch)
+	l.rates.checkpoint(l.seq, l.now, batch)
+	l.checkpointIdempotent(batch)
 	l.Shed()
 	l.leaveSnapshot(batch)
-	text, err := json.Marshal(l.summary())
+	text, err := jsonvalue.Encode(l.summary())
 	batch.Put(summaryTable, summaryKey, (*blob)(&text))
 	return err
 }
@@ -106,6 +115,8 @@ func (l *Live) Shed() {
 		}
 	}
 	clear(l.requests.recent)
+	clear(l.idempotent)
+	l.rates.shed(l.now)
 	l.changed, l.checkpointed = nil, l.seq
 }
 
@@ -129,8 +140,16 @@ func RestoreSummary(archive Archive) (*Live, error) {
 	for name, tally := range s.Queues {
 		l.queue(name).tally = tally
 	}
+	l.lastSetting = s.LastSetting
+	for _, set := range s.Settings {
+		q := l.queue(set.Queue)
+		q.paused, q.limit, q.perKey = set.Paused, set.Limit, set.PerKey
+	}
+	for task, text := range s.Schemas {
+		l.schemas = l.schemas.with(task, text)
+	}
 	for _, claim := range s.Claims {
-		l.claims.add(claim)
+		l.addClaim(claim)
 	}
 	return l, nil
 }
@@ -141,12 +160,17 @@ func Restore(archive Archive) (*Live, error) {
 	if err != nil || l.seq == 0 {
 		return l, err
 	}
+	if err := l.rates.restore(archive); err != nil {
+		return nil, err
+	}
+	l.regateAll()
 	for stored := range archive.Scan(shelfTables[unfinishedShelf], nil, false) {
 		job := &entry{Row: Row{ID: stored.Key.Int()}, shelf: unfinishedShelf}
 		if err := stored.Decode(&job.Row); err != nil {
 			return nil, err
 		}
 		l.admit(job)
+		l.bind(job)
 		l.reindex(job)
 	}
 	if all := l.total(); int64(l.jobs.Len()) != all.Queued+all.Running+all.Retrying+all.Waiting {
@@ -171,6 +195,6 @@ func (l *Live) Fingerprint() (string, error) {
 	for task := range l.announced {
 		s.Announced[task] = nil // The claim that set its time may have been pruned.
 	}
-	text, err := json.Marshal(s)
+	text, err := jsonvalue.Encode(s)
 	return string(text), err
 }

@@ -18,9 +18,13 @@ type Claim struct {
 	Job       int64  `json:"job"`
 	Enqueued  int64  `json:"enqueued"` // the Seq of the event that holds the payload
 	WorkerID  string `json:"worker_id"`
+	Queue     string `json:"queue"`
+	Key       string `json:"key,omitzero"`
 	Attempt   int    `json:"attempt"`
-	Allowed   int    `json:"allowed"` // the job's MaxAttempts
-	Notes     int    `json:"notes,omitzero"`
+	Allowed   int    `json:"allowed"`            // the job's MaxAttempts
+	Notes     int    `json:"notes,omitzero"`     // the Number of its last
+	Remarks   int    `json:"remarks,omitzero"`   // its notes that are not steps
+	HasSteps  bool   `json:"has_steps,omitzero"` // earlier attempts have recorded some
 	Suspect   bool   `json:"suspect,omitzero"`
 	Lingering bool   `json:"lingering,omitzero"`
 }
@@ -35,28 +39,40 @@ func newClaims() claims {
 	return claims{map[int64]*Claim{}, map[string]map[int64]*Claim{}, map[*Claim]bool{}}
 }
 
-func (c *claims) apply(job *Row, e *eventlog.Event) {
-	if e.Kind == eventlog.Enqueued {
-		return
-	}
-	held := c.byJob[job.ID]
+func (l *Live) applyToClaim(job *entry, e *eventlog.Event) {
+	held := l.claims.byJob[job.ID]
 	switch {
 	case e.Kind == eventlog.Claimed:
-		c.add(&Claim{
-			Seq: e.Seq, Job: job.ID, Enqueued: job.First, WorkerID: e.WorkerID,
-			Attempt: int(job.attempts), Allowed: int(job.maxAttempts), Suspect: job.suspect(),
+		l.noteStart(job)
+		l.addClaim(&Claim{
+			Seq: e.Seq, Job: job.ID, Enqueued: job.First, WorkerID: e.WorkerID, Queue: job.queue.name, Key: job.tied().key,
+			Attempt: int(job.attempts), Allowed: int(job.maxAttempts), Suspect: job.suspect(), HasSteps: job.steps > 0,
 		})
 	case held == nil:
 	case e.Kind == eventlog.Noted:
-		held.Notes = e.Number
+		if held.Notes = e.Number; e.Note != eventlog.NoteStep {
+			held.Remarks++
+		}
 	case e.Kind == eventlog.Cancelled:
 		held.Lingering = true
 	case !held.Lingering:
-		c.remove(held)
+		l.removeClaim(held)
 	}
 }
 
-func (c *claims) add(claim *Claim) {
+func (l *Live) noteStart(job *entry) {
+	if seen := l.announced[job.Task()]; seen != nil {
+		*seen = l.now
+	}
+	q := job.queue
+	l.rates.record(windowKey{queue: q.name}, q.limit, l.now)
+	if key := job.tied().key; key != "" {
+		l.rates.record(windowKey{q.name, key}, q.perKey, l.now)
+	}
+}
+
+func (l *Live) addClaim(claim *Claim) {
+	c := &l.claims
 	c.byJob[claim.Job] = claim
 	held := c.byWorker[claim.WorkerID]
 	if held == nil {
@@ -67,17 +83,31 @@ func (c *claims) add(claim *Claim) {
 	if claim.Suspect {
 		c.suspects[claim] = true
 	}
+	l.countClaim(claim, 1)
 }
 
-func (c *claims) remove(claim *Claim) {
+// removeClaim accepts nil. Its caller offers the claim's key again.
+func (l *Live) removeClaim(claim *Claim) {
 	if claim == nil {
 		return
 	}
+	c := &l.claims
 	delete(c.byJob, claim.Job)
 	delete(c.suspects, claim)
 	held := c.byWorker[claim.WorkerID]
 	if delete(held, claim.Seq); len(held) == 0 {
 		delete(c.byWorker, claim.WorkerID)
+	}
+	l.countClaim(claim, -1)
+}
+
+func (l *Live) countClaim(claim *Claim, n int) {
+	q := l.queue(claim.Queue)
+	if q.claims += n; q.limit != (eventlog.Limit{}) {
+		l.regate(q)
+	}
+	if claim.Key != "" {
+		l.keyLine(claim.Key).claims += n
 	}
 }
 
@@ -108,7 +138,12 @@ func (l *Live) RunsSuspect(matches func(workerID string) bool) bool {
 
 // settle forgets the lingering claim on a job.
 func (l *Live) settle(id int64) {
-	l.claims.remove(l.claims.byJob[id])
+	claim := l.claims.byJob[id]
+	if claim == nil { // The job has been pruned.
+		return
+	}
+	l.removeClaim(claim)
+	l.offerKey(claim.Key)
 	if job, found := l.jobs.Get(id); found {
 		l.offer(job)
 	}

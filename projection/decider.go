@@ -52,6 +52,9 @@ func (d *Decider) emit(job *entry, e *eventlog.Event) {
 	next := &d.last
 	next.Seq, next.Time, next.Request, d.request = d.seq+1, d.Now, d.request, ""
 	if job == nil {
+		if isSetting(next.Kind) {
+			next.Prev = d.lastSetting
+		}
 		d.Broken = d.Apply(next, d.Archive)
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -28,6 +29,12 @@ type NewJob struct {
 	Timeout     eventlog.Seconds  `json:"timeout_seconds,omitzero"`
 	Delay       eventlog.Seconds  `json:"delay_seconds,omitzero"`
 	RunAt       time.Time         `json:"run_at,omitzero"`
+	Key         string            `json:"key,omitzero"`
+	Unique      string            `json:"unique,omitzero"`
+	Idempotent  string            `json:"idempotent,omitzero"`
+	After       []int64           `json:"after,omitempty"`
+	// AfterEntries names parents among the earlier entries of the same batch, from 0.
+	AfterEntries []int `json:"after_entries,omitempty"`
 }
 
 // Check refuses a job that is past a limit, whatever the queue holds.
@@ -41,6 +48,13 @@ func (n *NewJob) Check(now time.Time) error {
 		return Invalid("a job can have a delay or a run time, but not both")
 	case n.Backoff != nil && (n.Backoff.Base < 0 || n.Backoff.Limit < n.Backoff.Base):
 		return Invalid("the backoff is %s up to %s; its base must be from 0 to its limit", n.Backoff.Base, n.Backoff.Limit)
+	case len(n.After)+len(n.AfterEntries) > MaxParents:
+		return Invalid("the job has %d parents; the limit is %d", len(n.After)+len(n.AfterEntries), MaxParents)
+	}
+	for _, key := range []string{n.Key, n.Unique, n.Idempotent} {
+		if key != "" && CheckName("key", key) != nil {
+			return CheckName("key", key)
+		}
 	}
 	return cmp.Or(
 		CheckName("task name", n.Task),
@@ -52,13 +66,37 @@ func (n *NewJob) Check(now time.Time) error {
 	)
 }
 
+// Size is what the job counts towards [MaxBatchBytes].
+func (n *NewJob) Size() int { return len(n.Payload) + 8*(len(n.After)+len(n.AfterEntries)) }
+
+// CheckBatch refuses a batch that is past a limit, whatever the queue holds.
+func CheckBatch(jobs []NewJob, now time.Time) error {
+	size := 0
+	for i := range jobs {
+		size += jobs[i].Size()
+		if err := CheckBatchSize(len(jobs), size); err != nil {
+			return err
+		}
+		err := jobs[i].Check(now)
+		for _, entry := range jobs[i].AfterEntries {
+			if err == nil && (entry < 0 || entry >= i) {
+				err = Invalid("a job can wait only for earlier entries of its batch, and index %d is not below its own, %d", entry, i)
+			}
+		}
+		if err != nil {
+			return InBatch(err, i, len(jobs))
+		}
+	}
+	return nil
+}
+
 // CheckBatchSize refuses a batch that has grown past its limits.
 func CheckBatchSize(jobs, payloadBytes int) error {
 	if jobs > MaxBatchJobs {
 		return Invalid("one batch holds at most %d jobs; split it", MaxBatchJobs)
 	}
 	if payloadBytes > MaxBatchBytes {
-		return Invalid("one batch holds at most %d MiB of payloads; split it", MaxBatchBytes>>20)
+		return Invalid("one batch holds at most %d MiB of payloads and parent ids; split it", MaxBatchBytes>>20)
 	}
 	return nil
 }
@@ -81,49 +119,70 @@ func (n *NewJob) runAt(now time.Time) time.Time {
 func (n *NewJob) event(id int64, now time.Time) eventlog.Event {
 	e := eventlog.Event{
 		Kind: eventlog.Enqueued, Job: id, Time: now, RunAt: n.runAt(now),
-		Task: n.Task, Queue: cmp.Or(n.Queue, DefaultQueue), Payload: n.Payload,
+		Task: n.Task, Queue: cmp.Or(n.Queue, DefaultQueue), Payload: n.payload(),
+		Key: n.Key, Unique: n.Unique, Idempotent: n.Idempotent,
 		Priority: n.Priority, MaxAttempts: cmp.Or(n.MaxAttempts, DefaultMaxAttempts), Timeout: n.Timeout,
 		Backoff: eventlog.Backoff{Base: eventlog.Seconds(DefaultBackoffBase), Limit: eventlog.Seconds(DefaultBackoffLimit)},
 	}
 	if n.Backoff != nil {
 		e.Backoff = *n.Backoff
 	}
-	if len(e.Payload) == 0 {
-		e.Payload = json.RawMessage("{}")
-	}
 	return e
 }
 
-// A Receipt says what became of a batch of new jobs.
-type Receipt struct {
-	IDs       []int64   `json:"ids"`
-	CreatedAt time.Time `json:"created_at"`
+func (n *NewJob) payload() json.RawMessage {
+	if len(n.Payload) == 0 {
+		return json.RawMessage("{}")
+	}
+	return n.Payload
 }
 
-// Jobs returns the jobs as they were stored, given what was asked for.
-func (r *Receipt) Jobs(asked []NewJob) ([]Job, error) {
-	if len(r.IDs) != len(asked) {
-		return nil, fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
-	}
-	jobs := make([]Job, len(asked))
-	for i := range asked {
-		var f fold
-		e := asked[i].event(r.IDs[i], r.CreatedAt)
-		if err := f.apply(&e); err != nil {
-			return nil, err
-		}
-		jobs[i] = f.job
-	}
-	return jobs, nil
-}
-
-// Enqueue adds jobs that have passed [NewJob.Check].
+// Enqueue adds a batch that has passed [CheckBatch]: all of it, or nothing.
 func (d *Decider) Enqueue(jobs []NewJob) (Receipt, error) {
-	receipt := Receipt{IDs: make([]int64, len(jobs)), CreatedAt: d.Now}
+	receipt, err := d.plan(jobs)
+	if err != nil {
+		return Receipt{}, err
+	}
 	for i := range jobs {
-		e := jobs[i].event(d.lastJob+1, d.Now)
+		if receipt.duplicate(i) {
+			continue
+		}
+		e := receipt.event(jobs, i)
+		if d.request != "" {
+			e.Duplicates = receipt.duplicatePairs()
+		}
 		d.emit(nil, &e)
-		receipt.IDs[i] = e.Job
 	}
 	return receipt, nil
+}
+
+// plan decides what becomes of each entry, and changes nothing.
+func (d *Decider) plan(jobs []NewJob) (Receipt, error) {
+	r := Receipt{IDs: make([]int64, len(jobs)), CreatedAt: d.Now}
+	repeats, next := duplicates{Decider: d}, d.lastJob+1
+	for i := range jobs {
+		n := &jobs[i]
+		if repeats.newUnique == nil && i+1 < len(jobs) && n.Unique+n.Idempotent != "" {
+			repeats.newUnique, repeats.newIdempotent = map[taskKey]int64{}, map[taskKey]int64{}
+		}
+		original, err := repeats.original(n, next)
+		waits := false
+		if err == nil && original == 0 {
+			if len(n.After) > 0 && slices.Max(n.After) > d.lastJob {
+				return r, InBatch(unknownParent(slices.Max(n.After)), i, len(jobs))
+			}
+			waits, err = d.mustWait(r.parentsOf(n))
+		}
+		switch {
+		case err != nil:
+			return r, InBatch(err, i, len(jobs))
+		case original != 0:
+			r.IDs[i], r.Duplicates = original, append(r.Duplicates, i)
+			continue
+		case waits:
+			r.Waiting = append(r.Waiting, i)
+		}
+		r.IDs[i], next = next, next+1
+	}
+	return r, nil
 }

@@ -116,7 +116,7 @@ func mask(text string) string {
 		switch {
 		case !varies:
 			out = append(append(out, gap...), word...)
-		case !afterMask || len(gap) != 1 || !strings.Contains(".,:-", gap):
+		case !afterMask || len(gap) != 1 || !strings.ContainsAny(gap, ".,:-"):
 			out = append(append(out, gap...), masked...)
 		}
 		text, afterMask = rest, varies

@@ -11,10 +11,12 @@ import (
 // A Filter selects jobs. Each field that is set narrows it, so the zero Filter
 // selects all.
 type Filter struct {
-	State State     `json:"state,omitzero"` // [Failed] means retrying or dead
-	Task  string    `json:"task,omitzero"`
-	Queue string    `json:"queue,omitzero"`
-	Since time.Time `json:"since,omitzero"` // last changed then or later
+	State      State     `json:"state,omitzero"` // [Failed] means retrying or dead
+	Task       string    `json:"task,omitzero"`
+	Queue      string    `json:"queue,omitzero"`
+	Since      time.Time `json:"since,omitzero"` // last changed then or later
+	Key        string    `json:"key,omitzero"`
+	Unfinished bool      `json:"unfinished,omitzero"` // not succeeded, dead or cancelled
 	// Search is text to find in a job's payload or last error, in any case.
 	Search string `json:"search,omitzero"`
 	// IDs, if not empty, are the only jobs considered.
@@ -46,7 +48,8 @@ func List[T ~string](names []T) string {
 
 // AdmitsState reports whether a job in state s can match.
 func (f *Filter) AdmitsState(s State) bool {
-	return f.State == "" || f.State == s || f.State == Failed && (s == Retrying || s == Dead)
+	return (!f.Unfinished || !s.Finished()) &&
+		(f.State == "" || f.State == s || f.State == Failed && (s == Retrying || s == Dead))
 }
 
 // AdmitsNames tests the parts of a row that never change.
@@ -54,17 +57,18 @@ func (f *Filter) AdmitsNames(r *Row) bool {
 	return (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue())
 }
 
-// Admits tests all but Search and IDs.
+// Admits tests all but Key, Search and IDs.
 func (f *Filter) Admits(r *Row) bool {
 	return f.AdmitsState(r.State) && f.AdmitsNames(r) && (f.Since.IsZero() || !timeOf(r.ChangedAt).Before(f.Since))
 }
 
-// Searcher returns the test for Search.
+// Searcher returns the test for Key and Search, which need the whole job.
 func (f *Filter) Searcher() func(*Job) bool {
 	want := strings.ToLower(f.Search)
 	found := func(text string) bool { return strings.Contains(strings.ToLower(text), want) }
 	return func(j *Job) bool {
-		return want == "" || found(j.LastError) || found(string(j.Payload)) || found(unescaped(j.Payload))
+		return (f.Key == "" || f.Key == j.Key) &&
+			(want == "" || found(j.LastError) || found(string(j.Payload)) || found(unescaped(j.Payload)))
 	}
 }
 

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -20,6 +21,7 @@ func (f *fold) apply(e *eventlog.Event) error {
 	switch e.Kind {
 	case eventlog.Enqueued:
 		j.ID, j.Task, j.Queue, j.Payload, j.Priority, j.CreatedAt = e.Job, e.Task, e.Queue, e.Payload, e.Priority, e.Time
+		j.Key, j.Unique, j.Idempotent, j.After, j.Schedule = e.Key, e.Unique, e.Idempotent, e.After, e.Schedule
 	case eventlog.Claimed:
 		j.Worker, j.StartedAt = e.Worker, e.Time
 	case eventlog.Succeeded:
@@ -69,4 +71,15 @@ func FoldRow(events []eventlog.Event) (row Row, err error) {
 		err = row.apply(&events[i])
 	}
 	return row, err
+}
+
+// Steps returns the values of the steps that a job's events record, by name.
+func Steps(events []eventlog.Event) map[string]json.RawMessage {
+	steps := map[string]json.RawMessage{}
+	for i := range events {
+		if events[i].Note == eventlog.NoteStep {
+			steps[events[i].Text] = events[i].Value
+		}
+	}
+	return steps
 }

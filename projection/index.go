@@ -9,9 +9,10 @@ import (
 // The index finds the next job to claim. Becoming due is not an event: a job
 // moves from later to its lane whenever the index learns the time.
 type index struct {
-	later ordered
-	lanes map[laneKey]*lane
-	ready *btree.BTreeG[*lane] // the lanes, by their first jobs
+	later  ordered
+	lanes  map[laneKey]*lane
+	ready  *btree.BTreeG[*lane] // the lanes of open queues, by their first jobs
+	wakers *btree.BTreeG[waker]
 }
 
 // A lane holds due jobs that a worker can take either all or none of.
@@ -22,8 +23,9 @@ type lane struct {
 }
 
 type laneKey struct {
-	queue, task string
-	suspect     bool
+	queue   *namedQueue
+	task    string
+	suspect bool
 }
 
 // place says which of the index's sets hold a job.
@@ -38,21 +40,26 @@ const (
 func newIndex() index {
 	byFirst := func(a, b *lane) bool { return claimedSooner(a.first, b.first) }
 	return index{
-		later: newOrdered(dueSooner),
-		lanes: map[laneKey]*lane{},
-		ready: btree.NewBTreeGOptions(byFirst, btree.Options{NoLocks: true}),
+		later:  newOrdered(dueSooner),
+		wakers: btree.NewBTreeGOptions(wakesSooner, btree.Options{NoLocks: true}),
+		lanes:  map[laneKey]*lane{},
+		ready:  btree.NewBTreeGOptions(byFirst, btree.Options{NoLocks: true}),
 	}
 }
 
 func (l *Live) reindex(job *entry) {
+	if inKeyLine(job) {
+		l.keyLine(job.ties.key).line.add(job)
+	}
 	switch {
 	case !job.State.claimable():
 	case job.dueAt(0):
-		l.markDue(job)
+		job.markDue()
 	default:
 		job.place = later
 		l.index.later.add(job)
 	}
+	l.offer(job)
 }
 
 func (l *Live) unindex(job *entry) {
@@ -63,43 +70,53 @@ func (l *Live) unindex(job *entry) {
 		job.queue.due.remove(job)
 		l.index.leaveLane(job)
 	}
-	job.place = nowhere
+	if job.place = nowhere; inKeyLine(job) {
+		l.keys[job.ties.key].line.remove(job)
+	}
 }
 
-func (l *Live) markDue(job *entry) {
+func (job *entry) markDue() {
 	job.place = due
 	job.queue.due.add(job)
-	l.offer(job)
 }
 
-// offer lets workers claim a due job, unless its last handler is still running.
+// offer lets workers claim a due job, unless its key holds it back or its last handler is still running.
 func (l *Live) offer(job *entry) {
-	if job.place == due && job.lane == nil && (job.attempts == 0 || l.claims.byJob[job.ID] == nil) {
+	if key := job.tied().key; key != "" {
+		l.offerKey(key)
+	} else if job.place == due && job.lane == nil && (job.attempts == 0 || l.claims.byJob[job.ID] == nil) {
 		l.index.joinLane(job)
 	}
 }
 
 // Advance makes the jobs whose time has come claimable.
 func (l *Live) Advance(now time.Time) {
-	for job := l.index.later.first(); job != nil && job.dueAt(now.UnixNano()); job = l.index.later.first() {
+	l.setTime(now.UnixNano())
+	for job := l.index.later.first(); job != nil && job.dueAt(l.now); job = l.index.later.first() {
 		l.index.later.remove(job)
-		l.markDue(job)
+		job.markDue()
+		l.offer(job)
 	}
+	l.wake()
 }
 
-// NextDue is when time alone will next make a job claimable, or zero.
+// NextDue is when time alone may next make a job claimable, or zero.
 func (l *Live) NextDue() time.Time {
-	if job := l.index.later.first(); job != nil {
+	w, throttled := l.index.wakers.Min()
+	switch job := l.index.later.first(); {
+	case job != nil && (!throttled || job.runAt < w.at):
 		return timeOf(job.runAt)
+	case throttled:
+		return timeOf(w.at)
 	}
 	return time.Time{}
 }
 
 func (x *index) joinLane(job *entry) {
-	key := laneKey{job.Queue(), job.Task(), job.suspect()}
+	key := laneKey{job.queue, job.Task(), job.suspect()}
 	if job.lane = x.lanes[key]; job.lane == nil {
 		job.lane = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
-		x.lanes[key] = job.lane
+		x.lanes[key], job.queue.lanes[job.lane] = job.lane, true
 	}
 	job.lane.jobs.add(job)
 	x.reorder(job.lane)
@@ -119,13 +136,14 @@ func (x *index) reorder(lane *lane) {
 	if first == lane.first {
 		return
 	}
-	if lane.first != nil {
+	if lane.first != nil && !lane.queue.closed {
 		x.ready.Delete(lane)
 	}
-	if lane.first = first; first != nil {
-		x.ready.Set(lane)
-	} else {
+	if lane.first = first; first == nil {
 		delete(x.lanes, lane.laneKey)
+		delete(lane.queue.lanes, lane)
+	} else if !lane.queue.closed {
+		x.ready.Set(lane)
 	}
 }
 

@@ -19,9 +19,14 @@ type Job struct {
 	MaxAttempts int             `json:"max_attempts"`
 	Priority    int             `json:"priority"`
 	Key         string          `json:"key"`
-	Worker      string          `json:"worker"`     // of the latest attempt
-	LastError   string          `json:"last_error"` // of the latest failure, with the stack of a panic
-	Result      json.RawMessage `json:"result"`     // nil if there is none
+	Unique      string          `json:"unique,omitzero"`
+	Idempotent  string          `json:"idempotent,omitzero"`
+	After       []int64         `json:"after,omitempty"`    // its parents, in id order
+	Schedule    string          `json:"schedule,omitzero"`  // the one that enqueued it
+	Duplicate   bool            `json:"duplicate,omitzero"` // an enqueue returned it in place of a new job
+	Worker      string          `json:"worker"`             // of the latest attempt
+	LastError   string          `json:"last_error"`         // of the latest failure, with the stack of a panic
+	Result      json.RawMessage `json:"result"`             // nil if there is none
 	CreatedAt   time.Time       `json:"created_at"`
 	RunAt       time.Time       `json:"run_at"`      // when it is, or last was, due
 	UpdatedAt   time.Time       `json:"updated_at"`  // the time of its latest event

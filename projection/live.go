@@ -31,7 +31,19 @@ type Live struct {
 	claims       claims
 	index        index
 	requests     requests
-	pruning      pruning
+	now          int64 // the latest time that an event or Advance has brought
+
+	unique     map[taskKey]int64 // the unfinished job that holds each
+	idempotent map[string]int64  // those given out since the last checkpoint
+	keys       map[string]*keyLine
+	dependents map[int64]*dependents // by parent
+	rates      rates
+
+	lastSetting int64
+	schedules   map[string]*schedule
+	nextTick    int64 // the earliest of their next runs, or 0 if that must be worked out again
+	schemas     *Schemas
+	pruning     pruning
 
 	// Observe, if set, is told of each change to a job.
 	Observe func(before, after Row)
@@ -40,27 +52,29 @@ type Live struct {
 // An entry is a job in memory.
 type entry struct {
 	Row
-	queue   *namedQueue
-	lane    *lane // set while it can be claimed
-	place   place
-	shelf   shelf // where the last checkpoint put it
-	changed bool
-}
-
-type namedQueue struct {
-	tally  Tally
-	pruned Tally // what has been taken out of tally
-	due    ordered
+	queue       *namedQueue
+	lane        *lane // set while it can be claimed
+	place       place
+	shelf       shelf // where the last checkpoint put it
+	changed     bool
+	parentsDone int32 // how many of its first parents are known to have succeeded
 }
 
 // NewLive returns the state of an empty log.
 func NewLive() *Live {
 	return &Live{
-		queues:    map[string]*namedQueue{},
-		announced: map[string]*int64{},
-		claims:    newClaims(),
-		index:     newIndex(),
-		requests:  requests{recent: map[string]int64{}},
+		queues:     map[string]*namedQueue{},
+		announced:  map[string]*int64{},
+		claims:     newClaims(),
+		index:      newIndex(),
+		unique:     map[taskKey]int64{},
+		idempotent: map[string]int64{},
+		keys:       map[string]*keyLine{},
+		dependents: map[int64]*dependents{},
+		rates:      rates{windows: map[windowKey]*window{}},
+		schedules:  map[string]*schedule{},
+		schemas:    &Schemas{},
+		requests:   requests{recent: map[string]int64{}},
 	}
 }
 
@@ -92,7 +106,7 @@ func (l *Live) Apply(e *eventlog.Event, archive Archive) error {
 
 // NeedsArchive reports whether applying e would read the archive.
 func (l *Live) NeedsArchive(e *eventlog.Event) bool {
-	if e.Prev == 0 {
+	if e.Prev == 0 || e.Job == 0 {
 		return false
 	}
 	_, found := l.jobs.Get(e.Job)
@@ -108,51 +122,79 @@ func (l *Live) applyToQueue(e *eventlog.Event) error {
 		l.settle(e.Subject)
 	case eventlog.Pruned:
 		l.pruning.Horizon, l.pruning.LastPrune, l.lastJob = e.Horizon, e.Seq, max(l.lastJob, e.NextJob-1)
-	case eventlog.RetentionSet:
-		l.pruning.Retention = Retention{e.OlderThan.Duration(), e.Dead}
+		for name, next := range e.NextRuns {
+			l.moveSchedule(name, next)
+		}
+	case eventlog.ScheduleSkipped:
+		l.moveSchedule(e.Schedule, e.NextRun)
 	default:
-		return fmt.Errorf("%w: event %d (%s) names no job", eventlog.ErrDamaged, e.Seq, e.Kind)
+		if !isSetting(e.Kind) || e.Prev != l.lastSetting {
+			return fmt.Errorf("%w: event %d (%s) names no job, and is not the next setting", eventlog.ErrDamaged, e.Seq, e.Kind)
+		}
+		l.applySetting(e)
 	}
 	return nil
 }
 
 // applyToJob applies e to job, which is nil if e creates it.
 func (l *Live) applyToJob(job *entry, e *eventlog.Event) error {
+	l.passed(e)
 	if job == nil {
-		if e.Job <= l.lastJob {
-			return fmt.Errorf("%w: event %d reuses job id %d", eventlog.ErrDamaged, e.Seq, e.Job)
-		}
-		job, l.lastJob = &entry{}, e.Job
-	} else {
-		l.unindex(job)
-		job.queue.tally.count(&job.Row, -1)
+		return l.create(e)
 	}
 	before := job.Row
+	l.unindex(job)
 	if err := job.apply(e); err != nil {
 		return err
 	}
-	if job.queue == nil {
-		l.admit(job)
+	job.queue.tally.count(&before, -1)
+	if ends := job.State.Finished(); ends && !before.State.Finished() {
+		l.unbind(job)
+	} else if !ends && before.State.Finished() {
+		l.bind(job)
 	}
+	l.applyToClaim(job, e)
+	l.conclude(job, before)
+	return nil
+}
+
+func (l *Live) create(e *eventlog.Event) error {
+	if e.Job <= l.lastJob {
+		return fmt.Errorf("%w: event %d reuses job id %d", eventlog.ErrDamaged, e.Seq, e.Job)
+	}
+	job := &entry{}
+	if err := job.apply(e); err != nil {
+		return err
+	}
+	l.lastJob = e.Job
+	l.admit(job)
+	l.bind(job)
+	if e.Idempotent != "" {
+		l.idempotent[idempotentKey(e.Task, e.Idempotent)] = e.Job
+	}
+	if e.Schedule != "" {
+		l.moveSchedule(e.Schedule, e.NextRun)
+	}
+	l.conclude(job, Row{})
+	return nil
+}
+
+// conclude enters a job that has just changed wherever it now belongs.
+func (l *Live) conclude(job *entry, before Row) {
 	job.queue.tally.count(&job.Row, 1)
-	l.passed(e)
 	l.markChanged(job)
-	l.claims.apply(&job.Row, e)
-	if e.Kind == eventlog.Claimed {
-		if seen := l.announced[job.Task()]; seen != nil {
-			*seen = job.ChangedAt
-		}
-	}
 	l.reindex(job)
 	if l.Observe != nil {
 		l.Observe(before, job.Row)
 	}
-	return nil
 }
 
 func (l *Live) passed(e *eventlog.Event) {
 	l.seq = e.Seq
-	l.requests.apply(e)
+	l.setTime(e.Time.UnixNano())
+	if e.Request != "" {
+		l.requests.recent[e.Request] = e.Seq
+	}
 }
 
 func (l *Live) admit(job *entry) {
@@ -164,15 +206,6 @@ func (l *Live) markChanged(job *entry) {
 	if !job.changed {
 		job.changed, l.changed = true, append(l.changed, job)
 	}
-}
-
-func (l *Live) queue(name string) *namedQueue {
-	q := l.queues[name]
-	if q == nil {
-		q = &namedQueue{due: newOrdered(dueSooner)}
-		l.queues[name] = q
-	}
-	return q
 }
 
 // recall brings a finished job back into memory until the next checkpoint.

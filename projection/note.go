@@ -1,9 +1,19 @@
 package projection
 
-import "github.com/rewindq/rewindq/eventlog"
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
 
-// MaxNotes bounds the notes of one attempt. Later ones are dropped.
-const MaxNotes = 1000
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Notes past these bounds are dropped.
+const (
+	MaxNotes     = 1000     // of one attempt, steps aside
+	MaxSteps     = 10_000   // of one job
+	MaxStepBytes = 64 << 20 // of all step values of one job; its worker keeps to this
+)
 
 // A Note is something that a running attempt adds to its job's history.
 type Note struct {
@@ -12,25 +22,32 @@ type Note struct {
 	Number int               `json:"number"`
 	Kind   eventlog.NoteKind `json:"note"`
 	Text   string            `json:"text,omitzero"`
+	Value  json.RawMessage   `json:"value,omitzero"` // of a step, which Text names
 	Done   int64             `json:"done,omitzero"`
 	Total  int64             `json:"total,omitzero"`
 }
 
 // Check refuses a note of an unknown kind, or without a number.
 func (n *Note) Check() error {
-	if n.Kind != eventlog.NoteLog && n.Kind != eventlog.NoteProgress && n.Kind != eventlog.NoteStack {
-		return Invalid("unknown kind of note %q; the kinds are log, progress, stack", n.Kind)
-	}
-	if n.Number < 1 {
+	kinds := []eventlog.NoteKind{eventlog.NoteLog, eventlog.NoteProgress, eventlog.NoteStack, eventlog.NoteStep}
+	switch {
+	case !slices.Contains(kinds, n.Kind):
+		return Invalid("unknown kind of note %q; the kinds are %s", n.Kind, List(kinds))
+	case n.Number < 1:
 		return Invalid("a note's number is %d; an attempt's notes count from 1", n.Number)
+	case (n.Kind == eventlog.NoteStep) != (len(n.Value) > 0):
+		return Invalid("a step has a value, and no other note does")
+	case n.Kind == eventlog.NoteStep:
+		return cmp.Or(CheckName("step name", n.Text), CheckValue("step's value", n.Value))
 	}
 	return nil
 }
 
-// Note records n, unless it is a repeat or past the bound. Once a job is
-// cancelled, only the stack of a handler that will not stop is of interest.
+// Note records n, unless it is a repeat or past a bound. Once a job is cancelled,
+// only a finished step and the stack of a handler that will not stop are of interest.
 func (d *Decider) Note(claim *Claim, n *Note) {
-	if n.Number <= claim.Notes || n.Number > MaxNotes || claim.Lingering && n.Kind != eventlog.NoteStack {
+	step := n.Kind == eventlog.NoteStep
+	if n.Number <= claim.Notes || !step && (claim.Remarks >= MaxNotes || claim.Lingering && n.Kind != eventlog.NoteStack) {
 		return
 	}
 	job, err := d.job(claim.Job)
@@ -38,9 +55,15 @@ func (d *Decider) Note(claim *Claim, n *Note) {
 		d.Broken = err
 		return
 	}
-	d.emit(job, &eventlog.Event{
+	e := eventlog.Event{
 		Kind: eventlog.Noted, Attempt: claim.Attempt, Number: n.Number, Note: n.Kind,
-		Text: CleanText(n.Text, MaxTextBytes), Done: n.Done, Total: n.Total,
-	})
+		Text: n.Text, Value: n.Value, Done: n.Done, Total: n.Total,
+	}
+	if !step {
+		e.Text = CleanText(n.Text, MaxTextBytes)
+	} else if job.steps >= MaxSteps {
+		return
+	}
+	d.emit(job, &e)
 	d.End()
 }

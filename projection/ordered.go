@@ -2,6 +2,7 @@ package projection
 
 import (
 	"iter"
+	"sort"
 
 	"github.com/tidwall/btree"
 )
@@ -30,9 +31,12 @@ func (o ordered) len() int              { return o.tree.Len() }
 func (o ordered) add(job *entry)        { o.tree.Load(job) }
 func (o ordered) all() iter.Seq[*entry] { return o.tree.Scan }
 
-func (o ordered) at(i int) *entry {
-	job, _ := o.tree.GetAt(i)
-	return job
+// before counts the jobs that come before job, which need not be in the set.
+func (o ordered) before(job *entry) int {
+	return sort.Search(o.len(), func(i int) bool {
+		other, _ := o.tree.GetAt(i)
+		return !o.tree.Less(other, job)
+	})
 }
 
 // first is nil if the set is empty.

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -56,20 +57,25 @@ func (d *Decider) SetRetention(r Retention) {
 }
 
 // Prunable reports whether nothing still depends on a finished job.
-func (l *Live) Prunable(id int64) bool { return l.claims.byJob[id] == nil }
+func (l *Live) Prunable(id int64) bool { return l.claims.byJob[id] == nil && l.dependents[id] == nil }
 
 // Prune deletes those of the given jobs, in id order, that have not changed since
 // their rows were read. It returns their number. A checkpoint must share the commit.
 func (d *Decider) Prune(rows []Row) int64 {
 	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
+	nextRuns := map[string]time.Time{}
 	for i := range rows {
 		if now, err := d.Row(rows[i].ID, d.Archive); err == nil && now.Last == rows[i].Last && d.Prunable(now.ID) {
-			if d.Broken == nil {
-				d.Broken = d.Forget(&now, d.Archive, d.Batch)
+			name, err := d.Forget(&now, d.Archive, d.Batch)
+			if d.Broken = cmp.Or(d.Broken, err); d.schedules[name] != nil {
+				nextRuns[name] = d.schedules[name].NextRun // Without its jobs' events, a replay would not know.
 			}
 			pruned.Pruned.Add(now.ID)
 			pruned.Horizon = max(pruned.Horizon, now.Last+1)
 		}
+	}
+	if len(nextRuns) > 0 {
+		pruned.NextRuns = nextRuns
 	}
 	if len(pruned.Pruned) > 0 {
 		d.emit(nil, &pruned)
@@ -79,30 +85,33 @@ func (d *Decider) Prune(rows []Row) int64 {
 }
 
 // Forget takes a job out of the state, and its row and events out of the file.
-// All its events must be in the archive.
-func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) error {
+// All its events must be in the archive. It returns the job's schedule, if any.
+func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) (schedule string, _ error) {
 	events, err := archive.Chain(row.Last, nil)
 	if err != nil {
-		return err
+		return "", err
 	}
 	whole, err := FoldRow(events)
 	if err != nil {
-		return err
+		return "", err
 	}
 	for i := range events {
 		batch.Erase(events[i].Seq)
 	}
 	from := shelfFor(row.State)
 	if job, found := l.jobs.Delete(row.ID); found {
-		l.unindex(job)
-		from, job.changed = job.shelf, false
+		if l.unindex(job); !job.State.Finished() { // A copy may have seen only its beginning.
+			l.unbind(job)
+		}
+		from, job.changed, job.State = job.shelf, false, Cancelled
 	}
 	if from != noShelf {
 		batch.Delete(shelfTables[from], eventlog.IntKey(row.ID))
 	}
-	l.claims.remove(l.claims.byJob[row.ID])
+	l.removeClaim(l.claims.byJob[row.ID])
+	l.offerKey(whole.tied().key)
 	queue := l.queue(whole.Queue())
 	queue.tally.count(&whole, -1)
 	queue.pruned.count(&whole, 1)
-	return nil
+	return events[0].Schedule, l.forgetIdempotent(&events[0], archive, batch)
 }

@@ -56,6 +56,7 @@ func (d *Decider) Report(claim *Claim, r *Report) {
 		switch {
 		case r.Outcome == eventlog.Succeeded:
 			d.emit(job, &eventlog.Event{Kind: eventlog.Succeeded, Attempt: claim.Attempt, Result: jsonvalue.NilIfNull(r.Result)})
+			d.unblockDependents(job.ID)
 		case r.Outcome == eventlog.Failed:
 			d.fail(job, r)
 		case r.Wait != nil:

@@ -18,7 +18,6 @@ var requestTables = [2]eventlog.Table{"requests-a", "requests-b"}
 // requests finds the first event of a command by its request id.
 type requests struct {
 	recent map[string]int64 // since the last checkpoint
-	now    int64            // the time of the latest event
 	requestTurn
 }
 
@@ -27,23 +26,18 @@ type requestTurn struct {
 	Since int64 `json:"since"`
 }
 
-type seqRecord int64
+// number is a record of one integer.
+type number int64
 
-func (s *seqRecord) Fields(c *eventlog.Codec) { eventlog.Int(c, s) }
+func (s *number) Fields(c *eventlog.Codec) { eventlog.Int(c, s) }
 
-func (r *requests) apply(e *eventlog.Event) {
-	if r.now = e.Time.UnixNano(); e.Request != "" {
-		r.recent[e.Request] = e.Seq
-	}
-}
-
-func (r *requests) checkpoint(batch *eventlog.Batch) {
-	if r.now-r.Since >= int64(RequestMemory) {
-		r.Newer, r.Since = 1-r.Newer, r.now
+func (r *requests) checkpoint(now int64, batch *eventlog.Batch) {
+	if now-r.Since >= int64(RequestMemory) {
+		r.Newer, r.Since = 1-r.Newer, now
 		batch.Drop(requestTables[r.Newer])
 	}
 	for _, id := range slices.Sorted(maps.Keys(r.recent)) {
-		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(seqRecord(r.recent[id])))
+		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(number(r.recent[id])))
 	}
 }
 
@@ -53,7 +47,7 @@ func (l *Live) FindRequest(id string, archive Archive) (int64, error) {
 	if seq, found := l.requests.recent[id]; found {
 		return seq, nil
 	}
-	var seq seqRecord
+	var seq number
 	for _, table := range requestTables {
 		if found, err := archive.Get(table, eventlog.Key(id), &seq); found {
 			return int64(seq), err

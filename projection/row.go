@@ -17,6 +17,7 @@ type Row struct {
 	State       State
 	ChangedAt   int64
 	spec        unique.Handle[spec]
+	ties        *ties
 
 	createdAt, runAt, startedAt int64
 	priority                    int32
@@ -24,6 +25,8 @@ type Row struct {
 	budget                      int32 // the attempts that a manual retry grants
 	losses                      int32 // attempts of this budget whose worker died
 	stranded                    bool  // its last attempt found no handler
+	blocked                     bool  // it has yet to see all its parents succeed
+	steps                       int32 // how many it has recorded
 
 	retries, runs int32 // what it adds to its queue's totals
 	runMicros     int64
@@ -56,14 +59,21 @@ func (r *Row) apply(e *eventlog.Event) error {
 	case eventlog.Enqueued:
 		r.ID, r.First, r.createdAt, r.runAt = e.Job, e.Seq, now, e.RunAt.UnixNano()
 		r.spec = unique.Make(spec{e.Task, e.Queue, e.Backoff})
+		r.ties, r.blocked = tiesOf(e), e.Waiting
 		r.priority, r.maxAttempts, r.budget = int32(e.Priority), int32(e.MaxAttempts), int32(e.MaxAttempts)
+	case eventlog.Unblocked:
+		r.blocked = false
+	case eventlog.Noted:
+		if e.Note == eventlog.NoteStep {
+			r.steps++
+		}
 	case eventlog.Claimed:
 		r.attempts++
 		r.startedAt, r.stranded = now, false
 	case eventlog.Succeeded, eventlog.Failed:
 		r.endAttempt(now, e.Cause)
 	case eventlog.Retried:
-		r.runAt = e.RunAt.UnixNano()
+		r.runAt, r.blocked = e.RunAt.UnixNano(), e.Waiting
 		if r.State != Retrying {
 			r.retries++
 		}
@@ -120,6 +130,8 @@ func (r *Row) Fields(c *eventlog.Codec) {
 		}
 		eventlog.Int(c, &r.runMicros)
 		c.Bool(&r.stranded)
+		eventlog.Int(c, &r.steps)
+		r.tieFields(c)
 	}
 	if c.Decoding() {
 		r.spec = unique.Make(shared)
@@ -133,9 +145,15 @@ func (r *Row) Hash(seed maphash.Seed) uint64 {
 		kept = Row{ID: r.ID, First: r.First, Last: r.Last, State: r.State, ChangedAt: r.ChangedAt}
 		shared.backoff = eventlog.Backoff{}
 	}
-	kept.spec = unique.Handle[spec]{} // An address, which differs once the spec has been collected.
-	return maphash.Comparable(seed, struct {
+	tied := kept.tied()
+	var parents uint64
+	for _, id := range tied.parents {
+		parents += maphash.Comparable(seed, id)
+	}
+	kept.spec, kept.ties = unique.Handle[spec]{}, nil // Addresses, which differ between equal rows.
+	return parents + maphash.Comparable(seed, struct {
 		Row
 		spec
-	}{kept, shared})
+		key, unique string
+	}{kept, shared, tied.key, tied.unique})
 }

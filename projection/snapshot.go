@@ -135,5 +135,10 @@ func (r *Rewind) Add(events []eventlog.Event) error {
 	return nil
 }
 
-// Stats is the outcome.
-func (r *Rewind) Stats() Stats { return statsOf(r.to, r.queues) }
+// Stats is the outcome, given the settings of the time.
+func (r *Rewind) Stats(settings []QueueSettings) Stats {
+	for _, s := range settings {
+		r.queue(s.Queue).paused = s.Paused
+	}
+	return statsOf(r.to, r.queues)
+}

@@ -1,7 +1,6 @@
 package projection
 
 import (
-	"sort"
 	"time"
 )
 
@@ -30,8 +29,8 @@ func (l *Live) TaskSeen(task string) time.Time {
 func (l *Live) Ahead(id int64, competes func(queue, task string) bool) (n int) {
 	job, found := l.jobs.Get(id)
 	for key, lane := range l.index.lanes {
-		if found && competes(key.queue, key.task) {
-			n += sort.Search(lane.jobs.len(), func(i int) bool { return !claimedSooner(lane.jobs.at(i), job) })
+		if found && (!key.queue.paused || key.queue == job.queue) && competes(key.queue.name, key.task) {
+			n += lane.jobs.before(job)
 		}
 	}
 	return n

@@ -49,6 +49,8 @@ func (s State) after(e *eventlog.Event) (State, error) {
 	switch e.Kind {
 	case eventlog.Enqueued:
 		next, legal = Queued, s == ""
+	case eventlog.Unblocked:
+		next, legal = Queued, s == Waiting
 	case eventlog.Claimed:
 		next, legal = Running, s.claimable()
 	case eventlog.Succeeded:
@@ -66,6 +68,9 @@ func (s State) after(e *eventlog.Event) (State, error) {
 	case eventlog.Noted:
 		// A handler can outlive its job's cancellation, and even a retry after that.
 		next, legal = s, s == Running || s == Cancelled || s == Retrying
+	}
+	if e.Waiting {
+		next = Waiting
 	}
 	if !legal {
 		return s, fmt.Errorf("%w: event %d (%s) cannot happen to job %d in state %q",

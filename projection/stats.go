@@ -17,6 +17,7 @@ type Counts struct {
 	Cancelled int64 `json:"cancelled"`
 	Failed    int64 `json:"failed"` // always 0: the commit that fails a job also retries or ends it
 
+	Paused    bool             `json:"paused,omitzero"`    // of a named queue
 	Due       int64            `json:"due"`                // queued or retrying jobs whose time has come
 	OldestDue eventlog.Seconds `json:"oldest_due_seconds"` // how long the first of them has been due
 	Retries   int64            `json:"retries"`
@@ -74,6 +75,7 @@ func (t *Tally) add(other Tally, sign int64) {
 type census struct {
 	Tally
 	due, longestDue int64
+	paused          bool
 }
 
 func (c *census) addDue(n, firstRunAt, now int64) {
@@ -85,7 +87,7 @@ func (c *census) counts() Counts {
 	return Counts{
 		Queued: in(Queued), Running: in(Running), Retrying: in(Retrying), Waiting: in(Waiting),
 		Succeeded: in(Succeeded), Dead: in(Dead), Cancelled: in(Cancelled), Failed: in(Failed),
-		Due: c.due, OldestDue: eventlog.Seconds(c.longestDue), Retries: c.Retries,
+		Paused: c.paused, Due: c.due, OldestDue: eventlog.Seconds(c.longestDue), Retries: c.Retries,
 		MeanRun: eventlog.Seconds(time.Duration(c.RunMicros/max(c.Runs, 1)) * time.Microsecond),
 	}
 }
@@ -94,7 +96,7 @@ func statsOf(seq int64, queues map[string]*census) Stats {
 	stats := Stats{Seq: seq, Queues: make(map[string]Counts, len(queues))}
 	var all census
 	for name, c := range queues {
-		if c.Tally != (Tally{}) {
+		if c.Tally != (Tally{}) || c.paused {
 			stats.Queues[name] = c.counts()
 			all.add(c.Tally, 1)
 			all.due, all.longestDue = all.due+c.due, max(all.longestDue, c.longestDue)
@@ -109,7 +111,7 @@ func (l *Live) Stats(now time.Time) Stats {
 	l.Advance(now)
 	queues := make(map[string]*census, len(l.queues))
 	for name, q := range l.queues {
-		c := &census{Tally: q.tally}
+		c := &census{Tally: q.tally, paused: q.paused}
 		if first := q.due.first(); first != nil {
 			c.addDue(int64(q.due.len()), first.runAt, now.UnixNano())
 		}

@@ -68,7 +68,7 @@ func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request)
 		if err := request(i).fill(&call.Jobs[i]); err != nil {
 			return nil, projection.InBatch(err, i, n)
 		}
-		size += len(call.Jobs[i].Payload)
+		size += call.Jobs[i].Size()
 		if err := projection.CheckBatchSize(n, size); err != nil {
 			return nil, err
 		}

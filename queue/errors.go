@@ -16,6 +16,8 @@ var (
 	ErrFinished = projection.ErrFinished
 	// ErrNotRetryable means that a job is not dead, cancelled or retrying.
 	ErrNotRetryable = projection.ErrNotRetryable
+	// ErrConflict means that another job, which the error names, is in the way of a retry.
+	ErrConflict = projection.ErrConflict
 	// ErrPruned means that the answer would need events that have been pruned.
 	ErrPruned = backend.ErrPruned
 	// ErrOutcomeUnknown means that a write may or may not have happened: its

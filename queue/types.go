@@ -57,19 +57,27 @@ const (
 
 // The kinds of events.
 const (
-	EventEnqueued     = eventlog.Enqueued
-	EventClaimed      = eventlog.Claimed
-	EventSucceeded    = eventlog.Succeeded
-	EventFailed       = eventlog.Failed
-	EventRetried      = eventlog.Retried
-	EventDead         = eventlog.Dead
-	EventReleased     = eventlog.Released // the attempt was given back
-	EventCancelled    = eventlog.Cancelled
-	EventNoted        = eventlog.Noted     // a running attempt added to the history
-	EventAnnounced    = eventlog.Announced // the first worker for a task appeared
-	EventPruned       = eventlog.Pruned    // old jobs were deleted
-	EventSettled      = eventlog.Settled   // the handler of a cancelled job has ended
-	EventRetentionSet = eventlog.RetentionSet
+	EventEnqueued        = eventlog.Enqueued
+	EventUnblocked       = eventlog.Unblocked // its last parent succeeded
+	EventClaimed         = eventlog.Claimed
+	EventSucceeded       = eventlog.Succeeded
+	EventFailed          = eventlog.Failed
+	EventRetried         = eventlog.Retried
+	EventDead            = eventlog.Dead
+	EventReleased        = eventlog.Released // the attempt was given back
+	EventCancelled       = eventlog.Cancelled
+	EventNoted           = eventlog.Noted     // a running attempt added to the history
+	EventAnnounced       = eventlog.Announced // the first worker for a task appeared
+	EventPruned          = eventlog.Pruned    // old jobs were deleted
+	EventSettled         = eventlog.Settled   // the handler of a cancelled job has ended
+	EventRetentionSet    = eventlog.RetentionSet
+	EventPaused          = eventlog.Paused
+	EventResumed         = eventlog.Resumed
+	EventLimitSet        = eventlog.LimitSet
+	EventScheduleSet     = eventlog.ScheduleSet
+	EventScheduleRemoved = eventlog.ScheduleRemoved
+	EventScheduleSkipped = eventlog.ScheduleSkipped // a tick found its unique key taken
+	EventSchemaSet       = eventlog.SchemaSet
 )
 
 // The causes of a failed attempt.
@@ -91,6 +99,7 @@ const (
 	ReasonAnnounced   = eventlog.ReasonAnnounced   // retried: a worker for its task appeared
 	ReasonExhausted   = eventlog.ReasonExhausted   // dead: no attempts were left
 	ReasonPermanent   = eventlog.ReasonPermanent   // dead: its handler ruled out a retry
+	ReasonParent      = eventlog.ReasonParent      // cancelled: so was its parent, the event's Subject
 )
 
 // The kinds of notes.
@@ -98,6 +107,7 @@ const (
 	NoteStack    = eventlog.NoteStack    // Text is where a handler is that ignored its context
 	NoteLog      = eventlog.NoteLog      // Text is a log line
 	NoteProgress = eventlog.NoteProgress // Done of Total
+	NoteStep     = eventlog.NoteStep     // the step named Text has finished, with Value
 )
 
 // Past one of these limits a request is refused whole, with [ErrInvalid].
@@ -105,6 +115,7 @@ const (
 	MaxValueBytes = projection.MaxValueBytes // of a payload or a result, as JSON
 	MaxValueDepth = projection.MaxValueDepth // of a payload or a result
 	MaxNameBytes  = projection.MaxNameBytes  // of the name of a task, a queue or a worker
+	MaxParents    = projection.MaxParents    // of one job
 	MaxBatchJobs  = projection.MaxBatchJobs  // in one EnqueueMany
 	MaxBatchBytes = projection.MaxBatchBytes // of all payloads in one EnqueueMany
 )

@@ -32,6 +32,7 @@ type attempt struct {
 	deafness  *time.Timer
 	deaf      bool
 	log       attemptLog
+	steps     steps
 	progress  progress
 }
 
@@ -64,7 +65,7 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 
 func (a *attempt) job() *Job[json.RawMessage] {
 	return &Job[json.RawMessage]{
-		ID: a.Job, Task: a.Task, Queue: a.Queue, Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
+		ID: a.Job, Task: a.Task, Queue: a.Queue, Key: a.Key, ParentIDs: a.Parents, Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
 		Payload: a.Payload, IsRerun: a.session == nil, attempt: a,
 	}
 }
@@ -76,7 +77,7 @@ func (a *attempt) withTimeout() (context.Context, func()) {
 	ctx, cancel := context.WithTimeoutCause(a.ctx, a.Timeout.Duration(), ErrTimeout)
 	unwatch := context.AfterFunc(ctx, a.expectReturn)
 	var fakeTimer clockwork.Timer
-	if fake, ok := a.worker.handle().Config().Clock.(*clockwork.FakeClock); ok {
+	if fake := a.worker.fakeClock(); fake != nil {
 		fakeTimer = fake.AfterFunc(a.Timeout.Duration(), func() { a.stop(ErrTimeout) })
 	}
 	return ctx, func() {
@@ -105,10 +106,13 @@ func (a *attempt) finish() {
 }
 
 // note adds to the job's history. The caller holds a.mu, which keeps notes in order.
-func (a *attempt) note(n projection.Note) {
+func (a *attempt) note(n projection.Note) { a.noteAndTell(n, nil) }
+
+// noteAndTell closes stored, unless it is nil, once the queue has answered.
+func (a *attempt) noteAndTell(n projection.Note, stored chan struct{}) {
 	a.notes++
 	n.Claim, n.Number = a.Claim.Claim, a.notes
 	if a.session != nil {
-		a.session.addNote(n)
+		a.session.addNote(n, stored)
 	}
 }

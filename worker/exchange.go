@@ -66,7 +66,7 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 	call.Worker.Tasks = s.registry.Load().tasks
 
 	room := exchangeBytes
-	call.Notes = within(&room, s.notes, func(n *projection.Note) int { return len(n.Text) })
+	call.Notes = within(&room, s.notes, func(n *projection.Note) int { return len(n.Text) + len(n.Value) })
 	if len(call.Notes) == len(s.notes) { // A report ends its claim, so its notes go first.
 		call.Reports = within(&room, s.reports, func(r *projection.Report) int { return len(r.Result) + len(r.Error) })
 	}
@@ -91,8 +91,11 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 		call.Free = max(s.concurrency-holds, 0)
 	}
 	s.interrupt = nil
-	if len(call.Notes)+len(call.Reports) == 0 && !call.Leaving && (holds > 0 || s.goal == untilStopped) {
+	if len(call.Notes)+len(call.Reports) == 0 && !call.Leaving && (holds > 0 || s.goal == untilStopped || s.throttled) {
 		call.Wait, s.interrupt = backend.Forever, interrupt
+		if s.throttled { // The jobs may go to another worker, and then Drain is done.
+			call.Wait = queue.Seconds(250 * time.Millisecond)
+		}
 	}
 	return call
 }
@@ -119,7 +122,8 @@ func (s *session) accept(call *backend.Exchange) {
 	stops := map[*attempt]error{}
 	s.mu.Lock()
 	s.interrupt, s.trouble = nil, nil
-	s.notes = slices.Delete(s.notes, 0, len(call.Notes))
+	waiters := slices.Clone(s.noteWaiters[:len(call.Notes)])
+	s.notes, s.noteWaiters = slices.Delete(s.notes, 0, len(waiters)), slices.Delete(s.noteWaiters, 0, len(waiters))
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
 	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
 		close(s.stored)
@@ -138,10 +142,21 @@ func (s *session) accept(call *backend.Exchange) {
 			s.start(claim)
 		}
 	}
-	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0
+	// Fake time does not pass by waiting, so there a rate limit ends a Drain.
+	s.throttled = call.Reply.Throttled && s.goal == untilEmpty && s.fakeClock() == nil
+	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0 && !s.throttled
 	s.exhausted = s.exhausted || s.goal == oneJob || s.goal == untilEmpty && idle
 	s.mu.Unlock()
 	for a, cause := range stops {
 		a.stop(cause)
+	}
+	wakeAll(waiters)
+}
+
+func wakeAll(waiters []chan struct{}) {
+	for _, waiter := range waiters {
+		if waiter != nil {
+			close(waiter)
+		}
 	}
 }

@@ -1,18 +1,15 @@
 package worker
 
-import (
-	"github.com/rewindq/rewindq/internal/jsonvalue"
-	"github.com/rewindq/rewindq/projection"
-)
-
 // A Job is what a handler gets: one attempt at a job with a payload of type T.
 // Its methods are safe for concurrent use, and do nothing once the handler has returned.
 type Job[T any] struct {
 	ID          int64 // the same in every attempt, so it makes a good idempotency key
 	Task        string
 	Queue       string
-	Attempt     int // from 1
-	MaxAttempts int // the job is dead if the attempt with this number fails
+	Key         string
+	ParentIDs   []int64 // see [Job.Parents]
+	Attempt     int     // from 1
+	MaxAttempts int     // the job is dead if the attempt with this number fails
 	Payload     T
 	IsRerun     bool // set under [Worker.Rerun]
 
@@ -23,12 +20,7 @@ type Job[T any] struct {
 // the value cannot be stored it returns an error, and so that nothing is lost in
 // silence, the attempt fails with that error unless a later call succeeds.
 func (j *Job[T]) SetResult(v any) error {
-	result, err := jsonvalue.EncodeExact(v)
-	if err != nil {
-		err = projection.Invalid("the result cannot be stored as JSON: %v", err)
-	} else {
-		err = projection.CheckValue("result", result)
-	}
+	result, err := encodeValue("result", v)
 	if a := j.attempt; a != nil {
 		a.mu.Lock()
 		defer a.mu.Unlock()

@@ -27,14 +27,19 @@ func ResultTo(result *json.RawMessage) RerunOption { return func(r *rerun) { r.r
 
 // Rerun runs a recorded job's handler and middleware on the calling goroutine, so
 // that a debugger can step through it, and returns the handler's error. A panic
-// comes back as an error with its stack. The job's timeout does not apply.
+// comes back as an error with its stack. The job's timeout does not apply, and
+// each [Step] that is recorded returns its value without running.
 //
 // Nothing is written, so the queue may be read-only and the job in any state. The
 // handler's own effects are real, though: it can tell by [Job.IsRerun].
 func (w *Worker) Rerun(ctx context.Context, id int64, options ...RerunOption) error {
-	job, err := w.queue.Get(ctx, id)
+	history, err := w.queue.History(ctx, id)
 	if err != nil {
 		return err
+	}
+	job, events := history[len(history)-1].Job, make([]queue.Event, len(history))
+	for i := range history {
+		events[i] = history[i].Event
 	}
 	latest := max(job.Attempts, 1)
 	r := rerun{attempt: &latest, result: new(json.RawMessage)}
@@ -46,6 +51,7 @@ func (w *Worker) Rerun(ctx context.Context, id int64, options ...RerunOption) er
 	}
 	a := w.newAttempt(ctx, backend.Claim{
 		Job: id, Task: job.Task, Queue: job.Queue, Payload: job.Payload, Attempt: *r.attempt, MaxAttempts: job.MaxAttempts,
+		Key: job.Key, Parents: job.After, Steps: projection.Steps(events),
 	}, nil)
 	a.run("", func(report projection.Report) {
 		switch {

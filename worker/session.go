@@ -33,16 +33,18 @@ type session struct {
 	work    chan *attempt
 	ended   chan struct{}
 
-	mu        sync.Mutex
-	held      map[int64]*attempt // by claim, while their handlers run
-	slots     int                // goroutines that take from work
-	started   int
-	exhausted bool // its goal needs no more jobs
-	notes     []projection.Note
-	reports   []projection.Report
-	interrupt func() // ends the wait of the exchange in progress
-	trouble   error  // of the latest exchange
-	stored    chan struct{}
+	mu          sync.Mutex
+	held        map[int64]*attempt // by claim, while their handlers run
+	slots       int                // goroutines that take from work
+	started     int
+	exhausted   bool // its goal needs no more jobs
+	notes       []projection.Note
+	noteWaiters []chan struct{} // one for each note; nil if nobody waits for it
+	throttled   bool            // a rate limit holds back due jobs
+	reports     []projection.Report
+	interrupt   func() // ends the wait of the exchange in progress
+	trouble     error  // of the latest exchange
+	stored      chan struct{}
 }
 
 // Ten characters are 50 random bits: an id need only differ from those in use.

@@ -41,10 +41,10 @@ func (s *session) slot() {
 	exited = false
 }
 
-func (s *session) addNote(note projection.Note) {
+func (s *session) addNote(note projection.Note, stored chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.notes = append(s.notes, note)
+	s.notes, s.noteWaiters = append(s.notes, note), append(s.noteWaiters, stored)
 	s.wake()
 }
 

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -107,6 +109,7 @@ func (w *Worker) RunOnce(ctx context.Context) (bool, error) {
 }
 
 // Drain runs jobs until none that it could take is due, and none is running here.
+// It waits out rate limits, but not pauses, nor keys that other workers hold.
 // If ctx ends first, it stops as [Worker.Run] does and returns the context's error.
 func (w *Worker) Drain(ctx context.Context) error {
 	if _, err := w.serve(ctx, untilEmpty); err != nil {
@@ -120,3 +123,9 @@ func (w *Worker) Drain(ctx context.Context) error {
 func (w *Worker) EndGrace() { w.endGrace() }
 
 func (w *Worker) handle() *backend.Handle { return (*backend.Handle)(w.queue) }
+
+// fakeClock is the clock of a test's queue, or nil.
+func (w *Worker) fakeClock() *clockwork.FakeClock {
+	fake, _ := w.handle().Config().Clock.(*clockwork.FakeClock)
+	return fake
+}

@@ -48,16 +48,6 @@ type SetRetention struct {
 	Replies[Empty]
 }
 
-// Settings returns what has been set on the queue.
-type Settings struct {
-	Replies[QueueSettings]
-}
-
-// QueueSettings is all that is stored in a queue besides its jobs.
-type QueueSettings struct {
-	Retention Age `json:"retention"`
-}
-
 // Rewrite copies the log to a new file, deriving all else afresh, and puts that
 // file in the old one's place.
 type Rewrite struct {

@@ -84,6 +84,8 @@ type Assignment struct {
 	Cancelled []int64 `json:"cancelled,omitempty"` // held claims to stop: their jobs were cancelled
 	Ended     []int64 `json:"ended,omitempty"`     // held claims to stop: they were given up as lost
 	Refused   []int64 `json:"refused,omitempty"`   // reported claims that had ended otherwise
+	// Throttled is set if there is no claim only because a rate limit holds due jobs back.
+	Throttled bool `json:"throttled,omitzero"`
 }
 
 // A Claim is an attempt for a worker to run.
@@ -96,6 +98,10 @@ type Claim struct {
 	Attempt     int              `json:"attempt"`
 	MaxAttempts int              `json:"max_attempts"`
 	Timeout     eventlog.Seconds `json:"timeout_seconds,omitzero"`
+	Key         string           `json:"key,omitzero"`
+	Parents     []int64          `json:"parents,omitempty"`
+	// Steps holds the values that earlier attempts have recorded, by name.
+	Steps map[string]json.RawMessage `json:"steps,omitempty"`
 }
 
 // Workers lists the workers that are connected.

@@ -16,26 +16,8 @@ type Enqueue struct {
 	Replies[projection.Receipt]
 }
 
-// Size is the bytes of its payloads.
-func (c *Enqueue) Size() (size int) {
-	for i := range c.Jobs {
-		size += len(c.Jobs[i].Payload)
-	}
-	return size
-}
-
 // Check implements [Checker].
-func (c *Enqueue) Check(now time.Time) error {
-	if err := projection.CheckBatchSize(len(c.Jobs), c.Size()); err != nil {
-		return err
-	}
-	for i := range c.Jobs {
-		if err := c.Jobs[i].Check(now); err != nil {
-			return projection.InBatch(err, i, len(c.Jobs))
-		}
-	}
-	return nil
-}
+func (c *Enqueue) Check(now time.Time) error { return projection.CheckBatch(c.Jobs, now) }
 
 // Retry makes a job due now, with a fresh budget of attempts.
 type Retry struct {

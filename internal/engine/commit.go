@@ -27,6 +27,7 @@ func (w *writer) step(commands []*command) int {
 	}
 	if err == nil {
 		w.pause = 0
+		w.schemas.Store(w.live.Schemas())
 		w.setAlarm()
 		w.patrol.afterCommit(w)
 		w.watchers.notify(w.decider.Finished)
@@ -53,6 +54,7 @@ func (w *writer) commit(commands []*command) error {
 			Live: w.live, Archive: r, Batch: &w.batch,
 			Now: w.config.Now(), Jitter: w.config.Jitter, Finished: d.Finished[:0],
 		}
+		d.Tick()
 		for _, c := range commands {
 			w.decide(c)
 		}
@@ -102,7 +104,7 @@ func (w *writer) revive() error {
 	if w.down == nil || errors.Is(w.down, eventlog.ErrMoved) {
 		return w.down
 	}
-	w.releaseAsking(w.down) // Loading makes a new roster.
+	w.releaseAsking(w.down)
 	if w.down = w.load(); w.down != nil {
 		w.down = fmt.Errorf("%w: reopen %s: %w", backend.ErrUnavailable, w.config.Path, w.down)
 	}

@@ -74,7 +74,7 @@ func (c *Copier) forget(ids eventlog.IDSet) error {
 	}
 	err = c.log.Read(func(r *eventlog.Reader) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
-			err = c.live.Forget(&rows[i], r, &c.batch)
+			_, err = c.live.Forget(&rows[i], r, &c.batch)
 		}
 		return err
 	})

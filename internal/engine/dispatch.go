@@ -34,6 +34,7 @@ func (w *writer) dispatch() {
 		if m.exchange.canWait() {
 			return false
 		}
+		m.exchange.throttled = len(m.exchange.claims) == 0 && m.exchange.free > 0 && d.Throttled(&m.taker)
 		w.answer(m)
 		return true
 	})

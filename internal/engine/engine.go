@@ -28,6 +28,7 @@ type Engine struct {
 	live    *projection.Live
 	down    error // why live cannot be used
 	workers roster
+	schemas atomic.Pointer[projection.Schemas] // as of the last commit
 
 	inbox        inbox
 	watchers     watchers
@@ -41,7 +42,7 @@ type Engine struct {
 // that have died. It returns [eventlog.ErrLocked] if the file has a writer.
 func Open(config *backend.Config) (*Engine, error) {
 	e := &Engine{
-		config: config, inbox: newInbox(), watchers: newWatchers(),
+		config: config, inbox: newInbox(), workers: newRoster(), watchers: newWatchers(),
 		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
 	err := e.load()

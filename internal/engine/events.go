@@ -82,7 +82,7 @@ func (f *eventFilter) add(event *eventlog.Event) error {
 		matches, known := f.jobs[event.Job]
 		if !known || event.Job == 0 {
 			first := *event
-			for first.Prev != 0 && first.Prev < first.Seq {
+			for first.Job != 0 && first.Prev != 0 && first.Prev < first.Seq {
 				if err := f.view.Event(first.Prev, &first); err != nil {
 					return err
 				}

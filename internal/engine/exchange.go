@@ -18,16 +18,20 @@ type asking struct {
 	free             int
 	claims           []projection.Claim
 	cancelled, ended []int64
+	throttled        bool
 	unmatched        []*projection.Report // reports on claims that the worker no longer has
 }
 
 // exchange is the caller's side of a worker's call. The writer names the claims;
 // their payloads are read here, while it goes on to the next commit.
 func (e *Engine) exchange(ctx context.Context, call *backend.Exchange) error {
-	c := newCommand(call)
+	c := e.newCommand(call)
 	c.asking = &asking{request: call, free: call.Free}
 	for i := range call.Reports {
 		c.size += 64 + len(call.Reports[i].Result) + len(call.Reports[i].Error)
+	}
+	for i := range call.Notes {
+		c.size += 64 + len(call.Notes[i].Text) + len(call.Notes[i].Value)
 	}
 	if err := e.submit(c); err != nil {
 		return err
@@ -44,7 +48,7 @@ func (e *Engine) exchange(ctx context.Context, call *backend.Exchange) error {
 	if c.err != nil {
 		return c.err
 	}
-	call.Reply = backend.Assignment{Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended}
+	call.Reply = backend.Assignment{Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended, Throttled: c.throttled}
 	if err := e.readPayloads(c.claims, call.Reply.Claims); err != nil || len(c.unmatched) == 0 {
 		return err
 	}
@@ -67,6 +71,14 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 			into[i] = backend.Claim{
 				Claim: claim.Seq, Job: claim.Job, Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
 				Task: job.Task, Queue: job.Queue, Payload: job.Payload, Timeout: job.Timeout,
+				Key: job.Key, Parents: job.After,
+			}
+			if claim.HasSteps {
+				history, err := r.Chain(claim.Seq, nil)
+				if err != nil {
+					return err
+				}
+				into[i].Steps = projection.Steps(history)
 			}
 		}
 		return nil

@@ -41,11 +41,13 @@ func (e *Engine) explain(c *backend.Explain) error {
 			q.explainEnd()
 		case q.job.State == projection.Running:
 			q.explainRun(events[0].Timeout.Duration())
+		case q.job.State == projection.Waiting:
+			err = q.explainParents(v)
 		default:
 			q.explainWait()
 		}
 		c.Reply = backend.Explanation{ID: c.ID, Task: q.job.Task, State: q.job.State, Findings: q.findings}
-		return nil
+		return err
 	})
 }
 
@@ -94,6 +96,9 @@ func (q *inquiry) explainEnd() {
 	switch {
 	case q.job.State == projection.Succeeded:
 		q.find("succeeded", "", "It succeeded on attempt %d, at %s.", q.job.Attempts, finished)
+	case q.last.Reason == eventlog.ReasonParent:
+		q.find("parent_cancelled", "Retry that job and then this one.",
+			"It was cancelled at %s, along with job %d, which it waited for.", finished, q.last.Subject)
 	case q.job.State == projection.Cancelled:
 		q.find("cancelled", again, "It was cancelled at %s.", finished)
 		q.explainLingering()

@@ -26,9 +26,10 @@ func (q *inquiry) explainWait() {
 		}
 	}
 	q.explainLingering()
+	held := q.explainHolds()
 	able := q.explainWorkers()
 	if due {
-		q.explainLine(able)
+		q.explainLine(able, held)
 	}
 }
 
@@ -69,7 +70,7 @@ func (q *inquiry) explainWorkers() (able []*member) {
 
 // explainLine says how many due jobs will be claimed first by the workers that
 // could run this one or, if there are none, in its queue.
-func (q *inquiry) explainLine(able []*member) {
+func (q *inquiry) explainLine(able []*member, held bool) {
 	job := &q.job
 	ahead := q.live.Ahead(job.ID, func(queue, task string) bool {
 		for _, m := range able {
@@ -79,11 +80,13 @@ func (q *inquiry) explainLine(able []*member) {
 		}
 		return len(able) == 0 && queue == job.Queue
 	})
-	if ahead > 0 {
-		q.find("behind", "More workers or a higher concurrency would reach it sooner.",
-			"It has been due since %s, behind %s.", q.when(job.RunAt), plural(ahead, "job"))
-	} else {
-		q.find("due", "", "It has been due since %s, and no job is ahead of it.", q.when(job.RunAt))
+	switch since := q.when(job.RunAt); {
+	case ahead > 0 && held:
+		q.find("behind", "", "It has been due since %s, behind %s.", since, plural(ahead, "job"))
+	case ahead > 0:
+		q.find("behind", "More workers or a higher concurrency would reach it sooner.", "It has been due since %s, behind %s.", since, plural(ahead, "job"))
+	case !held:
+		q.find("due", "", "It has been due since %s, and no job is ahead of it.", since)
 	}
 	slots, busy := 0, 0
 	for _, m := range able {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // A command is a call on its way through the writer. Until done is closed, only
@@ -14,8 +15,9 @@ type command struct {
 	size     int // roughly the bytes that it adds to a commit
 	done     chan struct{}
 	err      error
-	original int64 // the first event of the earlier command that this one repeats
-	*asking        // set for an exchange
+	original int64               // the first event of the earlier command that this one repeats
+	fits     *projection.Schemas // those that its payloads are known to fit
+	*asking                      // set for an exchange
 }
 
 // The inbox holds the commands that wait for the writer.

@@ -35,7 +35,8 @@ func (e *Engine) load() error {
 		e.id = log.ID()
 	}
 	e.log.Store(log)
-	e.live, e.workers = live, newRoster(live)
+	e.live = live
+	e.workers.adopt(live)
 	return nil
 }
 
@@ -49,7 +50,8 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 	}
 	// A replay is long only if the derived tables were deleted. Writing them
 	// again as it goes keeps its memory bounded.
-	err = replay(context.Background(), log.Read, live, math.MaxInt64, func() error {
+	apply := func(e *eventlog.Event, r *eventlog.Reader) error { return live.Apply(e, r) }
+	err = scan(context.Background(), log.Read, live.Seq()+1, math.MaxInt64, apply, func() error {
 		if e.config.ReadOnly || live.SinceCheckpoint() < scanEvents {
 			return nil
 		}
@@ -60,9 +62,4 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		return log.Commit(&batch)
 	})
 	return live, cmp.Or(err, live.CheckGaps())
-}
-
-// replay applies the events after live's, up to the one numbered last.
-func replay(ctx context.Context, read source, live *projection.Live, last int64, between func() error) error {
-	return scan(ctx, read, live.Seq()+1, last, func(e *eventlog.Event, r *eventlog.Reader) error { return live.Apply(e, r) }, between)
 }

@@ -103,10 +103,3 @@ func (e *Engine) enforceRetention() {
 		}
 	}
 }
-
-func (e *Engine) settings(c *backend.Settings) error {
-	return e.view(func(v *view) error {
-		c.Reply = backend.QueueSettings{Retention: backend.AgeOf(v.live.Retention())}
-		return nil
-	})
-}

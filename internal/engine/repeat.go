@@ -12,21 +12,23 @@ import (
 // from the events that the write yielded then.
 func (e *Engine) answerAgain(write backend.Write, first int64) error {
 	var receipt projection.Receipt
+	var duplicates []int64
 	var opening eventlog.Event
+	var events int64
 	err := e.view(func(v *view) error {
 		v.leaveMemory()
-		if first < v.horizon && !v.Has(first) {
-			return fmt.Errorf("the request was carried out before, and %w", backend.ErrPruned)
-		}
 		for event, err := range v.Events(first) {
 			if err != nil {
 				return err
 			}
-			if event.Seq == first {
-				opening, receipt.CreatedAt = *event, event.Time
+			if event.Seq != first+events {
+				return fmt.Errorf("the request was carried out before, and %w", backend.ErrPruned)
+			}
+			if events++; event.Seq == first {
+				opening = *event
 			}
 			if event.Kind == eventlog.Enqueued {
-				receipt.IDs = append(receipt.IDs, event.Job)
+				receipt.Recover(event, &duplicates)
 			}
 			if !event.Continued {
 				break
@@ -37,7 +39,7 @@ func (e *Engine) answerAgain(write backend.Write, first int64) error {
 	if err != nil {
 		return err
 	}
-	same := true
+	same := opening.Job == 0 // So it is for all that change a setting.
 	switch call := write.(type) {
 	case *backend.Enqueue:
 		call.Reply, same = receipt, len(receipt.IDs) == len(call.Jobs)
@@ -45,6 +47,8 @@ func (e *Engine) answerAgain(write backend.Write, first int64) error {
 		same = opening.Kind == eventlog.Retried && opening.Job == call.ID
 	case *backend.Cancel:
 		same = opening.Kind == eventlog.Cancelled && opening.Job == call.ID
+	case *backend.Bulk:
+		call.Reply, same = projection.BulkResult{Jobs: events}, opening.Kind == eventlog.Retried || opening.Kind == eventlog.Cancelled
 	}
 	if !same {
 		return projection.Invalid("the request id %q was used for another request; each needs its own", *write.RequestID())

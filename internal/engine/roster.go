@@ -43,12 +43,20 @@ func (m *member) silence() time.Duration {
 	return time.Since(m.seen)
 }
 
-func newRoster(live *projection.Live) roster {
-	r := roster{members: map[string]*member{}, taskLeft: map[string]time.Time{}}
+func newRoster() roster {
+	return roster{members: map[string]*member{}, taskLeft: map[string]time.Time{}}
+}
+
+// adopt follows a load. Members keep their turns, but introduce themselves again,
+// since the commit that announced their tasks may have failed.
+func (r *roster) adopt(live *projection.Live) {
+	for _, m := range r.members {
+		m.taker = projection.Taker{}
+	}
 	for _, claim := range live.Claims() {
 		r.enlist(claim.WorkerID)
+		delete(r.left, claim.WorkerID) // Its last words were not stored.
 	}
-	return r
 }
 
 func (r *roster) enlist(id string) *member {
@@ -95,7 +103,7 @@ func (w *writer) greet(c *command) (*member, error) {
 	if m != nil && x.Turn < m.turn {
 		return nil, projection.Invalid("the worker's turn %d came after its turn %d", x.Turn, m.turn)
 	}
-	if m == nil || m.Name == "" || !sameInfo(&m.WorkerInfo, &x.Worker) {
+	if m == nil || m.taker.ID == "" || !sameInfo(&m.WorkerInfo, &x.Worker) {
 		if err := x.Worker.Check(); err != nil {
 			return nil, err
 		}

@@ -26,6 +26,7 @@ func (e *Engine) stats(ctx context.Context, c *backend.Stats) error {
 
 func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 	var rewind *projection.Rewind
+	var settings *projection.Live
 	var seq int64
 	err := e.view(func(v *view) error {
 		found, at, err := v.locate(c.At)
@@ -34,6 +35,9 @@ func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 		}
 		if seq, err = found, cmp.Or(err, v.complete(found)); err == nil {
 			rewind, err = v.live.Rewind(seq, at, v)
+		}
+		if err == nil {
+			settings, err = v.settingsAt(seq, at)
 		}
 		return err
 	})
@@ -52,7 +56,7 @@ func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 			err = e.view(func(v *view) error { return v.rewindJobs(rewind, heads) })
 		}
 	}
-	c.Reply = rewind.Stats()
+	c.Reply = rewind.Stats(settings.QueueSettings())
 	return cmp.Or(e.view(func(v *view) error { return v.complete(seq) }), err)
 }
 

@@ -21,20 +21,21 @@ const verifySpan = 256
 // the writer go on it compares a span at a time, catching up before each.
 type verifier struct {
 	*Engine
-	replica *projection.Live
-	seed    maphash.Seed
-	digests map[int64]uint64 // by span: the sum of its rows' hashes
+	replica          *projection.Live
+	beforeCheckpoint bool // the replica has yet to reach it
+	seed             maphash.Seed
+	digests          map[int64]uint64 // by span: the sum of its rows' hashes
 }
 
 func (e *Engine) verify(ctx context.Context) error {
-	v := &verifier{Engine: e, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
+	v := &verifier{Engine: e, beforeCheckpoint: true, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
 	v.replica.Observe = func(before, after projection.Row) {
 		v.digests[after.ID/verifySpan] += v.hash(&after) - v.hash(&before)
 	}
 	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
 		return projection.RestoreSummary(now)
 	})
-	if err != nil {
+	if v.beforeCheckpoint = false; err != nil {
 		return err
 	}
 	if err := v.compareTotals(ctx, "the live state", func(now *view) (*projection.Live, error) { return now.live, nil }); err != nil {
@@ -54,7 +55,12 @@ func (v *verifier) hash(row *projection.Row) uint64 {
 }
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
-	err := replay(ctx, v.read, v.replica, seq, func() error {
+	err := scan(ctx, v.read, v.replica.Seq()+1, seq, func(e *eventlog.Event, r *eventlog.Reader) error {
+		if v.beforeCheckpoint {
+			return cmp.Or(v.replica.Apply(e, r), projection.CheckIdempotent(e, r))
+		}
+		return v.replica.Apply(e, r)
+	}, func() error {
 		v.replica.Shed()
 		return nil
 	})

@@ -54,12 +54,16 @@ func (w *writer) run() {
 	w.stop()
 }
 
-// setAlarm wakes the writer when the next job falls due, if a worker is waiting.
+// setAlarm wakes the writer at the next tick of a schedule or, if a worker is
+// waiting, when the next job falls due.
 func (w *writer) setAlarm() {
 	// Timers count monotonic time, so look again now and then in case the wall clock was set.
 	const longest = time.Minute
-	next := w.live.NextDue()
-	if next.IsZero() || len(w.workers.asking) == 0 || next.Equal(w.alarmFor) {
+	next := w.live.NextTick()
+	if due := w.live.NextDue(); len(w.workers.asking) > 0 && !due.IsZero() && (next.IsZero() || due.Before(next)) {
+		next = due
+	}
+	if next.IsZero() || next.Equal(w.alarmFor) {
 		return
 	}
 	now := w.config.Now()

@@ -24,11 +24,23 @@ func (w *writer) decide(c *command) {
 	defer d.End()
 	switch call := c.call.(type) {
 	case *backend.Enqueue:
-		call.Reply, c.err = d.Enqueue(call.Jobs)
+		c.err = w.enqueue(c, call)
 	case *backend.Retry:
-		c.err = d.Retry(call.ID)
+		c.err = d.Retry(call.ID, 0)
 	case *backend.Cancel:
 		c.err = d.Cancel(call.ID)
+	case *backend.Bulk:
+		call.Reply = d.Bulk(call.Cancel, call.State, call.Jobs)
+	case *backend.SetPaused:
+		d.SetPaused(call.Queue, call.Paused)
+	case *backend.SetLimit:
+		d.SetLimit(call.Queue, call.PerKey, call.Limit)
+	case *backend.SetSchedule:
+		c.err = d.SetSchedule(&call.NewSchedule)
+	case *backend.RemoveSchedule:
+		c.err = d.RemoveSchedule(call.Name)
+	case *backend.SetSchema:
+		c.err = d.SetSchema(call.Task, call.Schema)
 	case *backend.SetRetention:
 		d.SetRetention(call.Retention())
 		nudge(w.retentionSet)
@@ -40,10 +52,15 @@ func (w *writer) decide(c *command) {
 	}
 }
 
-func newCommand(call backend.Call) *command {
+func (e *Engine) newCommand(call backend.Call) *command {
 	c := &command{call: call, size: 64, done: make(chan struct{})}
-	if enqueue, ok := call.(*backend.Enqueue); ok {
-		c.size = enqueue.Size() + 64*len(enqueue.Jobs)
+	switch call := call.(type) {
+	case *backend.Enqueue:
+		e.prepareEnqueue(c, call)
+	case *backend.Bulk:
+		c.size += 256 * len(call.Jobs)
+	case *pruneStep:
+		c.size = maxCommitBytes // It ends its commit: a later command would find its jobs still in the file.
 	}
 	return c
 }
@@ -56,7 +73,7 @@ func (e *Engine) submit(commands ...*command) error {
 }
 
 func (e *Engine) write(ctx context.Context, call backend.Write) error {
-	c := newCommand(call)
+	c := e.newCommand(call)
 	if err := e.submit(c); err != nil {
 		return err
 	}
@@ -68,7 +85,7 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	commands := make([]*command, 0, len(batch.Writes))
 	for i, write := range batch.Writes {
 		if batch.Reply[i] = backend.Check(write, e.config.Now()); batch.Reply[i] == nil {
-			commands = append(commands, newCommand(write))
+			commands = append(commands, e.newCommand(write))
 		}
 	}
 	if err := e.submit(commands...); err != nil {
@@ -92,7 +109,10 @@ func (e *Engine) await(ctx context.Context, c *command) error {
 		return backend.Abandoned(ctx)
 	}
 	if c.err == nil && c.original != 0 {
-		return e.answerAgain(c.call.(backend.Write), c.original)
+		c.err = e.answerAgain(c.call.(backend.Write), c.original)
+	}
+	if call, ok := c.call.(*backend.Enqueue); ok && c.err == nil && len(call.Reply.Duplicates) > 0 {
+		return e.addExisting(&call.Reply)
 	}
 	return c.err
 }

@@ -48,7 +48,7 @@ func (d *Draft) Replace() error { return d.publish(os.Rename) }
 func (d *Draft) Discard() { _ = os.Remove(d.Path) }
 
 func (d *Draft) publish(place func(from, to string) error) error {
-	if err := syncPath(d.Path, os.O_RDWR); err != nil {
+	if err := syncPath(d.Path, syncFlag); err != nil {
 		return err
 	}
 	if err := place(d.Path, d.dst); err != nil {

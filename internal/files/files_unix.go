@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// syncFlag opens even a read-only file for syncing.
+const syncFlag = os.O_RDONLY
+
 func syncDir(dir string) error { return syncPath(dir, os.O_RDONLY) }
 
 func tryLock(f *os.File) error {

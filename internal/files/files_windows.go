@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// Windows syncs only a file that is open for writing.
+const syncFlag = os.O_RDWR
+
 // Windows cannot sync a folder; NTFS journals its entries.
 func syncDir(string) error { return nil }
 

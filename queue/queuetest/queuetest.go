@@ -50,8 +50,16 @@ func New(t testing.TB, options ...queue.OpenOption) *Queue {
 func (q *Queue) Now() time.Time { return q.clock.Now() }
 
 // Advance moves the queue's clock on by d. Delayed jobs and retries fall due, and
-// running attempts reach their timeouts, as if that time had passed.
-func (q *Queue) Advance(d time.Duration) { q.clock.Advance(d) }
+// running attempts reach their timeouts, as if that time had passed. A schedule
+// that is due has fired when Advance returns: once, as after downtime.
+func (q *Queue) Advance(d time.Duration) {
+	q.t.Helper()
+	q.clock.Advance(d)
+	// Any write waits for the queue to catch up with its clock, and this one stores nothing.
+	if _, err := q.EnqueueMany(context.Background(), nil); err != nil && !errors.Is(err, queue.ErrReadOnly) {
+		q.t.Error(err)
+	}
+}
 
 // Jobs returns the jobs that match filter, in id order.
 func (q *Queue) Jobs(filter queue.Filter) (jobs []queue.Job) {

@@ -1,0 +1,92 @@
+package projection
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// A Receipt says what became of a batch of new jobs. Entries count from 0.
+type Receipt struct {
+	IDs        []int64   `json:"ids"` // by entry
+	CreatedAt  time.Time `json:"created_at"`
+	Waiting    []int     `json:"waiting,omitempty"`    // the entries that wait for other jobs
+	Duplicates []int     `json:"duplicates,omitempty"` // the entries whose id is that of an earlier job
+	Existing   []Job     `json:"existing,omitempty"`   // those earlier jobs, each once
+}
+
+// parentsOf returns an entry's parents in id order, each once.
+func (r *Receipt) parentsOf(n *NewJob) []int64 {
+	if len(n.After)+len(n.AfterEntries) == 0 {
+		return nil
+	}
+	parents := slices.Clone(n.After)
+	for _, entry := range n.AfterEntries {
+		parents = append(parents, r.IDs[entry])
+	}
+	slices.Sort(parents)
+	return slices.Compact(parents)
+}
+
+func (r *Receipt) duplicate(entry int) bool {
+	_, found := slices.BinarySearch(r.Duplicates, entry)
+	return found
+}
+
+// event is the enqueued event of an entry.
+func (r *Receipt) event(asked []NewJob, entry int) eventlog.Event {
+	e := asked[entry].event(r.IDs[entry], r.CreatedAt)
+	e.After = r.parentsOf(&asked[entry])
+	_, e.Waiting = slices.BinarySearch(r.Waiting, entry)
+	return e
+}
+
+// Jobs returns the jobs as they were stored, given what was asked for.
+func (r *Receipt) Jobs(asked []NewJob) ([]Job, error) {
+	if len(r.IDs) != len(asked) {
+		return nil, fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
+	}
+	existing := map[int64]*Job{}
+	for i := range r.Existing {
+		existing[r.Existing[i].ID] = &r.Existing[i]
+	}
+	jobs := make([]Job, len(asked))
+	for i := range asked {
+		var f fold
+		if job := existing[r.IDs[i]]; job != nil && r.duplicate(i) {
+			f.job = *job
+		} else if err := f.apply(new(r.event(asked, i))); err != nil {
+			return nil, err
+		}
+		jobs[i] = f.job
+		jobs[i].Duplicate = r.duplicate(i)
+	}
+	return jobs, nil
+}
+
+// duplicatePairs lists each duplicate entry and then its id, for the batch's first event.
+func (r *Receipt) duplicatePairs() (pairs []int64) {
+	for _, entry := range r.Duplicates {
+		pairs = append(pairs, int64(entry), r.IDs[entry])
+	}
+	return pairs
+}
+
+// Recover rebuilds the receipt of a batch from its enqueued events, given one by one.
+func (r *Receipt) Recover(e *eventlog.Event, pairs *[]int64) {
+	addDuplicates := func() {
+		for len(*pairs) >= 2 && (*pairs)[0] == int64(len(r.IDs)) {
+			r.Duplicates, r.IDs, *pairs = append(r.Duplicates, len(r.IDs)), append(r.IDs, (*pairs)[1]), (*pairs)[2:]
+		}
+	}
+	if len(r.IDs) == 0 {
+		r.CreatedAt, *pairs = e.Time, e.Duplicates
+	}
+	if addDuplicates(); e.Waiting {
+		r.Waiting = append(r.Waiting, len(r.IDs))
+	}
+	r.IDs = append(r.IDs, e.Job)
+	addDuplicates()
+}

@@ -1,0 +1,165 @@
+package projection
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/calendar"
+)
+
+// A NewSchedule asks for a job at each tick of a calendar.
+type NewSchedule struct {
+	Name string `json:"name"`
+	Cron string `json:"cron"`          // or an interval, as in "@every 90s"
+	Zone string `json:"zone,omitzero"` // UTC if unset
+	Job  NewJob `json:"job"`
+}
+
+// Check refuses a schedule that is malformed or never fires.
+func (n *NewSchedule) Check(now time.Time) error {
+	job := &n.Job
+	if job.Delay != 0 || !job.RunAt.IsZero() || job.Idempotent != "" || len(job.After)+len(job.AfterEntries) > 0 {
+		return Invalid("a schedule's jobs cannot have a delay, a run time, an idempotency key or parents")
+	}
+	if err := cmp.Or(CheckName("schedule name", n.Name), CheckName("cron expression", n.Cron), job.Check(now)); err != nil {
+		return err
+	}
+	c, err := calendar.Parse(n.Cron, n.Zone)
+	if err != nil {
+		return Invalid("%s", CleanText(err.Error(), 1000))
+	}
+	return checkTime("first run", c.Next(now, now))
+}
+
+// A ScheduleStatus describes a schedule that is set.
+type ScheduleStatus struct {
+	Name    string          `json:"name"`
+	Cron    string          `json:"cron"`
+	Zone    string          `json:"zone"`
+	Task    string          `json:"task"`
+	Queue   string          `json:"queue"`
+	Payload json.RawMessage `json:"payload"`
+	NextRun time.Time       `json:"next_run"` // in the past if no process has had the queue open since
+}
+
+// A schedule is its schedule_set event, whose NextRun moves on. Because each tick's
+// event moves it in the same commit, a tick fires once whatever the restarts.
+type schedule struct {
+	eventlog.Event
+	calendar *calendar.Calendar // parsed when first needed
+}
+
+func (l *Live) setSchedule(set eventlog.Event) {
+	set.Seq, set.Prev, set.Time, set.Request, set.Continued = 0, 0, time.Time{}, "", false
+	l.schedules[set.Schedule], l.nextTick = &schedule{Event: set}, 0
+}
+
+func (l *Live) moveSchedule(name string, next time.Time) {
+	if s := l.schedules[name]; s != nil {
+		s.NextRun, l.nextTick = next, 0
+	}
+}
+
+// Schedules lists the schedules by name.
+func (l *Live) Schedules() []ScheduleStatus {
+	all := []ScheduleStatus{}
+	for _, name := range slices.Sorted(maps.Keys(l.schedules)) {
+		s := l.schedules[name]
+		all = append(all, ScheduleStatus{name, s.Cron, s.Zone, s.Task, s.Queue, s.Payload, s.NextRun})
+	}
+	return all
+}
+
+// SkipTicks moves the schedules of a state from [SettingsAt] past the ticks up to now.
+func (l *Live) SkipTicks(now time.Time) {
+	for name, s := range l.schedules {
+		if !s.NextRun.After(now) {
+			l.moveSchedule(name, s.tickAfter(now))
+		}
+	}
+}
+
+// NextTick is when the next schedule fires, or zero if there is none.
+func (l *Live) NextTick() time.Time {
+	if len(l.schedules) == 0 {
+		return time.Time{}
+	}
+	if l.nextTick == 0 {
+		l.nextTick = math.MaxInt64
+		for _, s := range l.schedules {
+			l.nextTick = min(l.nextTick, s.NextRun.UnixNano())
+		}
+	}
+	return timeOf(l.nextTick)
+}
+
+func (s *schedule) tickAfter(now time.Time) time.Time {
+	if s.calendar == nil {
+		var err error
+		if s.calendar, err = calendar.Parse(s.Cron, s.Zone); err != nil {
+			return now.Add(time.Hour) // A zone newer than this build: late is better than never.
+		}
+	}
+	if next := s.calendar.Next(s.NextRun, now); next.Before(latest) {
+		return next
+	}
+	return latest
+}
+
+// SetSchedule sets a schedule that has passed [NewSchedule.Check]. Unless its
+// calendar changes, its next run stays as it is.
+func (d *Decider) SetSchedule(n *NewSchedule) error {
+	if err := d.schemas.check(n.Job.Task, n.Job.payload()); err != nil {
+		return err
+	}
+	set := n.Job.event(0, time.Time{})
+	set.Kind, set.Schedule, set.Cron, set.Zone = eventlog.ScheduleSet, n.Name, n.Cron, cmp.Or(n.Zone, "UTC")
+	old := d.schedules[n.Name]
+	if old != nil && old.Cron == set.Cron && old.Zone == set.Zone {
+		set.NextRun = old.NextRun
+	} else {
+		set.NextRun = d.Now
+		set.NextRun = (&schedule{Event: set}).tickAfter(d.Now)
+	}
+	if old == nil || !reflect.DeepEqual(old.Event, set) {
+		d.emit(nil, &set)
+	}
+	return nil
+}
+
+// RemoveSchedule leaves the jobs that the schedule has enqueued.
+func (d *Decider) RemoveSchedule(name string) error {
+	if d.schedules[name] == nil {
+		return Refuse(ErrNotFound, "schedule %q not found", name)
+	}
+	d.emit(nil, &eventlog.Event{Kind: eventlog.ScheduleRemoved, Schedule: name})
+	return nil
+}
+
+// Tick enqueues one job for each schedule whose time has come, however many ticks it has missed.
+func (d *Decider) Tick() {
+	if next := d.NextTick(); next.IsZero() || next.After(d.Now) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.schedules)) {
+		s := d.schedules[name]
+		if s.NextRun.After(d.Now) {
+			continue
+		}
+		e, next := s.Event, s.tickAfter(d.Now)
+		if holder := d.unique[taskKey{s.Task, s.Unique}]; holder != 0 {
+			e = eventlog.Event{Kind: eventlog.ScheduleSkipped, Schedule: name, Subject: holder}
+		} else {
+			e.Kind, e.Job, e.RunAt, e.Cron, e.Zone = eventlog.Enqueued, d.lastJob+1, s.NextRun, "", ""
+		}
+		e.NextRun = next
+		d.emit(nil, &e)
+		d.End()
+	}
+}

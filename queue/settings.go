@@ -1,0 +1,131 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calendar"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// Settings are stored in the queue and hold for every process. Setting the same
+// value again changes nothing, so an application can set its own at each start.
+
+type (
+	// Settings is all that is stored in a queue besides its jobs.
+	Settings = backend.AllSettings
+	// QueueSettings is what has been set on one named queue.
+	QueueSettings = projection.QueueSettings //nolint:revive // It is about a named queue, not the package.
+	// A StoredLimit is a [Limit] as settings and events hold it.
+	StoredLimit = eventlog.Limit
+	// A ScheduleStatus describes a schedule that is set.
+	ScheduleStatus = projection.ScheduleStatus
+)
+
+// Settings returns the pauses, limits, schedules, schemas and retention that are set.
+func (q *Queue) Settings(ctx context.Context) (Settings, error) { return Past{q: q}.Settings(ctx) }
+
+// Settings is [Queue.Settings] at the point.
+func (p Past) Settings(ctx context.Context) (Settings, error) {
+	call := &backend.Settings{At: p.point}
+	return answer(ctx, p.q, call, &call.Reply)
+}
+
+// Pause keeps a named queue's jobs from starting. Those that are running go on,
+// and more can be enqueued.
+func (q *Queue) Pause(ctx context.Context, name string) error {
+	return q.do(ctx, &backend.SetPaused{Queue: name, Paused: true})
+}
+
+// Resume undoes [Queue.Pause].
+func (q *Queue) Resume(ctx context.Context, name string) error {
+	return q.do(ctx, &backend.SetPaused{Queue: name})
+}
+
+// A Limit holds back a named queue's jobs, across all workers. Other queues and
+// keys are never held up by it.
+type Limit struct {
+	// Concurrency is the most jobs that run at once. 0 means no limit, or for a key, one.
+	Concurrency int
+	// Rate is the most attempts that start in any span of Per. 0 means no limit.
+	Rate int
+	Per  time.Duration // a second, if Rate is set and Per is not
+	// PerKey applies the limit to each [Key] in the queue, and not to the queue as a
+	// whole. A queue can have one limit of each sort. Jobs without a key ignore this one.
+	PerKey bool
+}
+
+func (l Limit) call(name string) *backend.SetLimit {
+	if l.Rate != 0 {
+		l.Per = cmp.Or(l.Per, time.Second)
+	}
+	return &backend.SetLimit{Queue: name, PerKey: l.PerKey, Limit: StoredLimit{Concurrency: l.Concurrency, Rate: l.Rate, Per: Seconds(l.Per)}}
+}
+
+// SetLimit replaces a named queue's limit. One without Concurrency and Rate removes it.
+func (q *Queue) SetLimit(ctx context.Context, name string, limit Limit) error {
+	return q.do(ctx, limit.call(name))
+}
+
+// A Schedule enqueues a job at each tick of a cron expression or an interval.
+//
+// Each tick fires once, whatever the restarts and the number of processes, while
+// any process has the queue open for writing. After downtime there is one make-up
+// run. When clocks change, a time that is skipped fires just after the gap and one
+// that is repeated fires once, while an expression for every hour follows real time.
+type Schedule struct {
+	Name string
+	// Cron has five fields, or six with seconds first, or is a word such as @daily. See also [Every].
+	Cron string
+	Zone string // such as Europe/Berlin; UTC if unset
+	// Job is what to enqueue. With [Unique], a tick is skipped while the last job is unfinished.
+	Job Request
+}
+
+// Every is the [Schedule.Cron] of an interval of a second or more, counted from when it is first set.
+func Every(d time.Duration) string { return calendar.EveryPrefix + d.String() }
+
+func (s Schedule) call() (*backend.SetSchedule, error) {
+	call := &backend.SetSchedule{NewSchedule: projection.NewSchedule{Name: s.Name, Cron: s.Cron, Zone: s.Zone}}
+	return call, s.Job.fill(&call.Job)
+}
+
+// Check returns the error that any queue would refuse the schedule with, or nil.
+func (s Schedule) Check() error {
+	call, err := s.call()
+	return cmp.Or(err, call.Check(time.Now()))
+}
+
+// SetSchedule adds a schedule, or changes the one of that name. Its next run stays
+// as it is unless its Cron or Zone changes.
+func (q *Queue) SetSchedule(ctx context.Context, s Schedule) error {
+	call, err := s.call()
+	if err != nil {
+		return err
+	}
+	return q.do(ctx, call)
+}
+
+// RemoveSchedule stops a schedule, or returns [ErrNotFound]. Its jobs stay.
+func (q *Queue) RemoveSchedule(ctx context.Context, name string) error {
+	return q.do(ctx, &backend.RemoveSchedule{Name: name})
+}
+
+// SetSchema makes every later enqueue of a task fail with [ErrInvalid], naming the
+// field, unless its payload fits a JSON Schema. The schema can refer only to its own
+// parts, never to a file or a URL. Nil removes it.
+func (q *Queue) SetSchema(ctx context.Context, task string, schema []byte) error {
+	call := &backend.SetSchema{Task: task}
+	if schema != nil {
+		var err error
+		if call.Schema, err = jsonvalue.EncodeExact(json.RawMessage(schema)); err != nil {
+			return projection.Invalid("the schema is not JSON: %v", err)
+		}
+	}
+	return q.do(ctx, call)
+}
