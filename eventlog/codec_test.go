@@ -37,6 +37,26 @@ var golden = []struct {
 	{Event{Kind: Pruned, NextJob: 300, Horizon: 900, Pruned: IDSet{{1, 6}, {8, 8}, {200, 299}}}, "dc000a010bcf1a5a1778b6fa4d15000000a0cd012ccd0384c408020a04008003c60128471d59"},
 	{Event{Kind: RetentionSet, OlderThan: Seconds(24 * time.Hour), Dead: true}, "dc0009010ccf1a5a1778b6fa4d15000000a0d2fffeae8001f55fbf0a"},
 	{Event{Kind: Settled, Subject: 7}, "dc0008010dcf1a5a1778b6fa4d15000000a007316bf9aa"},
+	{Event{
+		Kind: Enqueued, Job: 7, Task: "mail", Queue: "default", Payload: json.RawMessage(`1`), MaxAttempts: 3, RunAt: noon,
+		Key: "k", Unique: "u", Idempotent: "i", After: []int64{2, 5}, Waiting: true, Duplicates: []int64{0, 300, 2, 4},
+	}, "dc00160101cf1a5a1778b6fa4d15070000a0a46d61696ca764656661756c74c40131030000000000a16ba175a169c402040601c40600d804d30404029fc952"},
+	{Event{Kind: Enqueued, Job: 7, Task: "mail", Queue: "default", RunAt: noon, Schedule: "daily", NextRun: noon.Add(time.Hour)}, "dc00180101cf1a5a1778b6fa4d15070000a0a46d61696ca764656661756c74c0000000000000a0a0a0c000c0a56461696c79cf0000034630b8a000fd32be6a"},
+	{Event{Kind: Unblocked, Job: 7, Prev: 999}, "dc0005010ecf1a5a1778b6fa4d150702204bb0f6"},
+	{Event{Kind: Retried, Job: 7, Prev: 999, RunAt: noon, Reason: ReasonManual, MaxAttempts: 3, Waiting: true}, "dc000b0105cf1a5a1778b6fa4d15070200a00004030106db6c7d"},
+	{Event{Kind: Cancelled, Job: 7, Prev: 999, Reason: ReasonParent, Subject: 5}, "dc00090108cf1a5a1778b6fa4d15070200a0080584673b1c"},
+	{Event{Kind: Noted, Job: 7, Prev: 999, Attempt: 1, Number: 1, Note: NoteStep, Text: "charge", Value: json.RawMessage(`42`)}, "dc000e0109cf1a5a1778b6fa4d15070200a0010104a66368617267650000c40234328fb803ab"},
+	{Event{Kind: Pruned, NextJob: 3, Horizon: 9, Pruned: IDSet{{1, 2}}, NextRuns: map[string]time.Time{"daily": noon}}, "dc000b010bcf1a5a1778b6fa4d15000000a00309c4020202c42a7b226461696c79223a22323033302d30332d30345431323a30303a30302e3132333435363738395a227dd9076c84"},
+	{Event{Kind: Paused, Prev: 900, Queue: "mail"}, "dc0008010fcf1a5a1778b6fa4d15006500a0a46d61696c977f9916"},
+	{Event{Kind: Resumed, Prev: 900, Queue: "mail"}, "dc00080110cf1a5a1778b6fa4d15006500a0a46d61696cdf8fcc56"},
+	{Event{Kind: LimitSet, Queue: "mail", PerKey: true, Limit: Limit{Concurrency: 2, Rate: 10, Per: Seconds(time.Minute)}}, "dc000c0111cf1a5a1778b6fa4d15000000a0a46d61696c01020ad0c438bb2a88"},
+	{Event{
+		Kind: ScheduleSet, Schedule: "daily", Cron: "30 2 * * *", Zone: "Europe/Berlin", NextRun: noon.Add(time.Hour),
+		Task: "mail", Queue: "default", Payload: json.RawMessage(`1`), MaxAttempts: 3, Priority: 1, Key: "k", Unique: "u",
+	}, "dc00190112cf1a5a1778b6fa4d15000000a0aa33302032202a202a202aad4575726f70652f4265726c696ea46d61696ca764656661756c74c401310300000100a16ba175a0c000c0a56461696c79cf0000034630b8a000b95543df"},
+	{Event{Kind: ScheduleRemoved, Schedule: "daily"}, "dc00080113cf1a5a1778b6fa4d15000000a0a56461696c7976aa73cc"},
+	{Event{Kind: ScheduleSkipped, Schedule: "daily", NextRun: noon.Add(time.Hour), Subject: 7}, "dc000a0114cf1a5a1778b6fa4d15000000a0a56461696c79cf0000034630b8a00007d73a8800"},
+	{Event{Kind: SchemaSet, Task: "mail", Schema: json.RawMessage(`true`)}, "dc00090115cf1a5a1778b6fa4d15000000a0a46d61696cc4047472756560cd783e"},
 }
 
 var testKey = IntKey(1000)
@@ -87,8 +107,8 @@ func TestEveryKindHasGoldenBytes(t *testing.T) {
 
 func TestCodesOnDiskNeverChange(t *testing.T) {
 	beginsWith(t, causes, "", "error", "panic", "timeout", "lost", "unknown_task", "bad_payload")
-	beginsWith(t, reasons, "", "shutdown", "snooze", "undelivered", "manual", "announced", "exhausted", "permanent")
-	beginsWith(t, noteKinds, "", "stack", "log", "progress")
+	beginsWith(t, reasons, "", "shutdown", "snooze", "undelivered", "manual", "announced", "exhausted", "permanent", "parent")
+	beginsWith(t, noteKinds, "", "stack", "log", "progress", "step")
 }
 
 func beginsWith[T ~string](t *testing.T, got []T, want ...T) {
