@@ -3,71 +3,34 @@
 package process_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/anishathalye/porcupine"
-
-	"github.com/rewindq/rewindq/queue"
 )
 
-// jobStates is a queue without workers: job n is in state n-1.
-type jobStates []queue.State
-
-// after is what one process, alone with the queue, would be answered.
-func (s jobStates) after(c call) (jobStates, answer) {
-	if c.Verb == enqueue {
-		if c.Answer != unanswered && c.Job != int64(len(s)+1) {
-			return s, refused
-		}
-		return append(slices.Clone(s), queue.Queued), done
-	}
-	if c.Job > int64(len(s)) {
-		return s, notFound
-	}
-	next := slices.Clone(s)
-	switch state := &next[c.Job-1]; {
-	case c.Verb == get:
-		return s, answer(*state)
-	case c.Verb == cancel && *state != queue.Cancelled:
-		*state = queue.Cancelled
-	case c.Verb == retry && *state != queue.Queued:
-		*state = queue.Retrying
-	default:
-		return s, refused
-	}
-	return next, done
-}
-
-var queueModel = porcupine.NondeterministicModel{
-	Init: func() []any { return []any{jobStates{}} },
-	Step: func(state, input, _ any) []any {
-		c := input.(call)
-		switch next, want := state.(jobStates).after(c); c.Answer {
-		case unanswered:
-			return []any{state, next}
-		case want:
-			return []any{next}
-		}
-		return nil
-	},
-	Equal: func(a, b any) bool { return slices.Equal(a.(jobStates), b.(jobStates)) },
+func operation(c call, begun, ended time.Duration) porcupine.Operation {
+	return porcupine.Operation{Input: c, Call: int64(begun), Return: int64(ended)}
 }
 
 // operations returns an actor's calls. One that it never finished took effect
-// before its death or not at all, because only owners are killed.
-func operations(a *actor, diedBy time.Duration) (history []porcupine.Operation) {
+// before its death or not at all, because only owners are killed. If that was an
+// enqueue, stored says which.
+func operations(a *actor, endedBy time.Duration, stored map[string]int64) (history []porcupine.Operation) {
 	returns := map[string]remark{}
 	for _, r := range a.said(returned) {
 		returns[r.Call.Name] = r
 	}
 	for _, begun := range a.said(called) {
-		ended, found := returns[begun.Call.Name]
-		if !found {
-			ended = remark{At: diedBy, Call: begun.Call}
+		c := begun.Call
+		if ended, found := returns[c.Name]; found {
+			history = append(history, operation(ended.Call, begun.At, ended.At))
+		} else if c.Verb != enqueue {
+			history = append(history, operation(c, begun.At, endedBy))
+		} else if c.Job, found = stored[c.Name]; found {
+			c.Answer = done
+			history = append(history, operation(c, begun.At, endedBy))
 		}
-		history = append(history, porcupine.Operation{Input: ended.Call, Call: int64(begun.At), Return: int64(ended.At)})
 	}
 	return history
 }
@@ -75,7 +38,7 @@ func operations(a *actor, diedBy time.Duration) (history []porcupine.Operation) 
 func TestCallsAreLinearizableAcrossOwners(t *testing.T) {
 	const changes = 12
 	tr := newTroupe(t, caller, caller, caller)
-	var history []porcupine.Operation
+	endedBy := map[*actor]time.Duration{}
 	for newest, n := tr.living[0], 0; n < changes; n++ {
 		newest.await(returned, 40+tr.random.IntN(40))
 		place := tr.placeOfOwner()
@@ -87,29 +50,24 @@ func TestCallsAreLinearizableAcrossOwners(t *testing.T) {
 		} else {
 			newest = tr.replace(place)
 		}
-		history = append(history, operations(owner, machineClock())...)
+		endedBy[owner] = machineClock()
 	}
 	tr.finish(caller)
-	for _, a := range tr.living {
-		history = append(history, operations(a, machineClock())...)
-	}
 	tr.verify()
 
 	// A last look at every job shows any write that happened twice, or was lost.
-	final := tr.open(queue.ReadOnly())
-	for id := range tr.stats().Total() + 1 {
-		c, begun := call{Verb: get, Job: id + 1}, machineClock()
-		c.make(t.Context(), final)
-		history = append(history, porcupine.Operation{Input: c, Call: int64(begun), Return: int64(machineClock())})
+	var history []porcupine.Operation
+	stored := map[string]int64{}
+	for _, job := range tr.jobs() {
+		stored[decode[ticket](t, string(job.Payload)).Batch] = job.ID
+		history = append(history, operation(call{Verb: get, Job: job.ID, Answer: answer(job.State)}, machineClock(), machineClock()))
+	}
+	history = append(history, operation(call{Verb: get, Job: tr.stats().Total() + 1, Answer: notFound}, machineClock(), machineClock()))
+	for _, a := range tr.all {
+		history = append(history, operations(a, endedBy[a], stored)...)
 	}
 	t.Logf("%d calls across %d changes of owner", len(history), changes)
-	expectEqual(t, "the history", porcupine.CheckOperationsTimeout(queueModel.ToModel(), history, patience), porcupine.Ok)
-}
-
-func TestTheModelRejectsAWriteThatHappenedTwice(t *testing.T) {
-	history := []porcupine.Operation{
-		{Input: call{Verb: enqueue, Job: 1, Answer: done}, Call: 0, Return: 1},
-		{Input: call{Verb: get, Job: 2, Answer: answer(queue.Queued)}, Call: 2, Return: 3},
-	}
-	expectEqual(t, "the history", porcupine.CheckOperationsTimeout(queueModel.ToModel(), history, patience), porcupine.Illegal)
+	jobs, ids := judge(history)
+	expectEqual(t, "the histories of the jobs", jobs, porcupine.Ok)
+	expectEqual(t, "the order of the ids", ids, porcupine.Ok)
 }
