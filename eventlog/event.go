@@ -108,19 +108,20 @@ type Event struct {
 	// Request is the id under which a client may send the command again.
 	Request string `json:"request,omitzero"`
 
-	Task        string          `json:"task,omitzero"`            // enqueued, announced, schema_set
-	Queue       string          `json:"queue,omitzero"`           // enqueued, paused, resumed, limit_set
-	Payload     json.RawMessage `json:"payload,omitzero"`         // enqueued
-	Priority    int             `json:"priority,omitzero"`        // enqueued
-	Backoff     Backoff         `json:"backoff,omitzero"`         // enqueued
-	Timeout     Seconds         `json:"timeout_seconds,omitzero"` // enqueued
-	MaxAttempts int             `json:"max_attempts,omitzero"`    // enqueued, a manual retried
-	RunAt       time.Time       `json:"run_at,omitzero"`          // enqueued, retried, released
-	Key         string          `json:"key,omitzero"`             // enqueued
-	Unique      string          `json:"unique,omitzero"`          // enqueued
-	Idempotent  string          `json:"idempotent,omitzero"`      // enqueued
-	After       []int64         `json:"after,omitempty"`          // enqueued: its parents
-	Waiting     bool            `json:"waiting,omitzero"`         // enqueued, retried: some parent has yet to succeed
+	Task        string            `json:"task,omitzero"`            // enqueued, announced, schema_set
+	Queue       string            `json:"queue,omitzero"`           // enqueued, paused, resumed, limit_set
+	Payload     json.RawMessage   `json:"payload,omitzero"`         // enqueued
+	Priority    int               `json:"priority,omitzero"`        // enqueued
+	Backoff     Backoff           `json:"backoff,omitzero"`         // enqueued
+	Timeout     Seconds           `json:"timeout_seconds,omitzero"` // enqueued
+	MaxAttempts int               `json:"max_attempts,omitzero"`    // enqueued, a manual retried
+	RunAt       time.Time         `json:"run_at,omitzero"`          // enqueued, retried, released
+	Key         string            `json:"key,omitzero"`             // enqueued
+	Unique      string            `json:"unique,omitzero"`          // enqueued
+	Idempotent  string            `json:"idempotent,omitzero"`      // enqueued
+	Headers     map[string]string `json:"headers,omitempty"`        // enqueued
+	After       []int64           `json:"after,omitempty"`          // enqueued: its parents
+	Waiting     bool              `json:"waiting,omitzero"`         // enqueued, retried: some parent has yet to succeed
 	// Duplicates is for answering a Request again: each entry of its batch that
 	// repeated a job, followed by that job's id.
 	Duplicates []int64 `json:"duplicates,omitempty"`

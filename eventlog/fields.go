@@ -142,8 +142,8 @@ func (c *Codec) IDs(v *[]int64) {
 	}
 }
 
-// times codes a small map as JSON.
-func (c *Codec) times(v *map[string]time.Time) {
+// smallMap codes a map as JSON.
+func smallMap[V any](c *Codec, v *map[string]V) {
 	var text []byte
 	var err error
 	if len(*v) > 0 {

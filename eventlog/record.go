@@ -84,7 +84,7 @@ func (e *record) Fields(c *Codec) {
 		Int(c, &e.NextJob)
 		Int(c, &e.Horizon)
 		e.Pruned.Fields(c)
-		c.times(&e.NextRuns)
+		smallMap(c, &e.NextRuns)
 	case Settled:
 		Int(c, &e.Subject)
 	case Paused, Resumed:
@@ -125,6 +125,7 @@ func (e *record) jobFields(c *Codec) {
 	c.Bool(&e.Waiting)
 	c.IDs(&e.Duplicates)
 	e.scheduleFields(c)
+	smallMap(c, &e.Headers)
 }
 
 func (e *record) scheduleFields(c *Codec) {

@@ -100,6 +100,7 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 	l.requests.checkpoint(l.now, batch)
 	l.rates.checkpoint(l.seq, l.now, batch)
 	l.checkpointIdempotent(batch)
+	l.activity.checkpoint(l.seq, batch)
 	l.Shed()
 	l.leaveSnapshot(batch)
 	text, err := jsonvalue.Encode(l.summary())
@@ -116,6 +117,7 @@ func (l *Live) Shed() {
 	}
 	clear(l.requests.recent)
 	clear(l.idempotent)
+	l.activity = activity{}
 	l.rates.shed(l.now)
 	l.changed, l.checkpointed = nil, l.seq
 }

@@ -14,6 +14,7 @@ type Decider struct {
 	Batch   *eventlog.Batch
 	Now     time.Time      // in UTC
 	Jitter  func() float64 // from 0 up to 1
+	Meter   *Measurements  // may be nil
 
 	// Finished lists the jobs that the events so far have finished.
 	Finished []int64
@@ -59,6 +60,9 @@ func (d *Decider) emit(job *entry, e *eventlog.Event) {
 		return
 	}
 	next.Job, next.Prev = job.ID, job.Last
+	if d.Meter != nil {
+		d.Meter.observe(&job.Row, next)
+	}
 	if d.Broken = d.applyToJob(job, next); job.State.Finished() {
 		d.Finished = append(d.Finished, job.ID)
 	}

@@ -32,6 +32,7 @@ type NewJob struct {
 	Key         string            `json:"key,omitzero"`
 	Unique      string            `json:"unique,omitzero"`
 	Idempotent  string            `json:"idempotent,omitzero"`
+	Headers     map[string]string `json:"headers,omitempty"`
 	After       []int64           `json:"after,omitempty"`
 	// AfterEntries names parents among the earlier entries of the same batch, from 0.
 	AfterEntries []int `json:"after_entries,omitempty"`
@@ -62,12 +63,15 @@ func (n *NewJob) Check(now time.Time) error {
 		CheckMaxAttempts(cmp.Or(n.MaxAttempts, DefaultMaxAttempts)),
 		checkPriority(n.Priority),
 		checkTime("run time", n.runAt(now)),
+		checkHeaders(n.Headers),
 		CheckValue("payload", n.Payload),
 	)
 }
 
 // Size is what the job counts towards [MaxBatchBytes].
-func (n *NewJob) Size() int { return len(n.Payload) + 8*(len(n.After)+len(n.AfterEntries)) }
+func (n *NewJob) Size() int {
+	return len(n.Payload) + headerBytes(n.Headers) + 8*(len(n.After)+len(n.AfterEntries))
+}
 
 // CheckBatch refuses a batch that is past a limit, whatever the queue holds.
 func CheckBatch(jobs []NewJob, now time.Time) error {
@@ -96,7 +100,7 @@ func CheckBatchSize(jobs, payloadBytes int) error {
 		return Invalid("one batch holds at most %d jobs; split it", MaxBatchJobs)
 	}
 	if payloadBytes > MaxBatchBytes {
-		return Invalid("one batch holds at most %d MiB of payloads and parent ids; split it", MaxBatchBytes>>20)
+		return Invalid("one batch holds at most %d MiB of payloads, headers and parent ids; split it", MaxBatchBytes>>20)
 	}
 	return nil
 }
@@ -123,6 +127,9 @@ func (n *NewJob) event(id int64, now time.Time) eventlog.Event {
 		Key: n.Key, Unique: n.Unique, Idempotent: n.Idempotent,
 		Priority: n.Priority, MaxAttempts: cmp.Or(n.MaxAttempts, DefaultMaxAttempts), Timeout: n.Timeout,
 		Backoff: eventlog.Backoff{Base: eventlog.Seconds(DefaultBackoffBase), Limit: eventlog.Seconds(DefaultBackoffLimit)},
+	}
+	if len(n.Headers) > 0 {
+		e.Headers = n.Headers
 	}
 	if n.Backoff != nil {
 		e.Backoff = *n.Backoff

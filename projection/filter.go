@@ -16,14 +16,16 @@ type Filter struct {
 	Queue      string    `json:"queue,omitzero"`
 	Since      time.Time `json:"since,omitzero"` // last changed then or later
 	Key        string    `json:"key,omitzero"`
+	Parent     int64     `json:"parent,omitzero"`     // enqueued after that job
 	Unfinished bool      `json:"unfinished,omitzero"` // not succeeded, dead or cancelled
 	// Search is text to find in a job's payload or last error, in any case.
 	Search string `json:"search,omitzero"`
 	// IDs, if not empty, are the only jobs considered.
 	IDs []int64 `json:"ids,omitempty"`
 
-	Limit  int  `json:"limit,omitzero"`  // at most this many; 0 means no limit
-	Newest bool `json:"newest,omitzero"` // highest id first
+	From   int64 `json:"from,omitzero"`   // the first id to consider, in the list's direction
+	Limit  int   `json:"limit,omitzero"`  // at most this many; 0 means no limit
+	Newest bool  `json:"newest,omitzero"` // highest id first
 }
 
 // Check refuses a filter that names an unknown state or a negative limit.
@@ -31,8 +33,8 @@ func (f *Filter) Check() error {
 	if !slices.Contains(states, f.State) {
 		return Invalid("unknown state %q; the states are %s", f.State, List(States()))
 	}
-	if f.Limit < 0 {
-		return Invalid("the limit is %d; it cannot be negative", f.Limit)
+	if f.Limit < 0 || f.From < 0 || f.Parent < 0 {
+		return Invalid("the limit is %d, the first id %d and the parent %d; none can be negative", f.Limit, f.From, f.Parent)
 	}
 	return nil
 }
@@ -54,20 +56,20 @@ func (f *Filter) AdmitsState(s State) bool {
 
 // AdmitsNames tests the parts of a row that never change.
 func (f *Filter) AdmitsNames(r *Row) bool {
-	return (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue())
+	return r.ID > f.Parent && (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue())
 }
 
-// Admits tests all but Key, Search and IDs.
+// Admits tests all but Key, Parent, Search and IDs.
 func (f *Filter) Admits(r *Row) bool {
 	return f.AdmitsState(r.State) && f.AdmitsNames(r) && (f.Since.IsZero() || !timeOf(r.ChangedAt).Before(f.Since))
 }
 
-// Searcher returns the test for Key and Search, which need the whole job.
+// Searcher returns the test for Key, Parent and Search, which need the whole job.
 func (f *Filter) Searcher() func(*Job) bool {
 	want := strings.ToLower(f.Search)
 	found := func(text string) bool { return strings.Contains(strings.ToLower(text), want) }
 	return func(j *Job) bool {
-		return (f.Key == "" || f.Key == j.Key) &&
+		return (f.Key == "" || f.Key == j.Key) && (f.Parent == 0 || slices.Contains(j.After, f.Parent)) &&
 			(want == "" || found(j.LastError) || found(string(j.Payload)) || found(unescaped(j.Payload)))
 	}
 }

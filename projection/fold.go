@@ -22,6 +22,7 @@ func (f *fold) apply(e *eventlog.Event) error {
 	case eventlog.Enqueued:
 		j.ID, j.Task, j.Queue, j.Payload, j.Priority, j.CreatedAt = e.Job, e.Task, e.Queue, e.Payload, e.Priority, e.Time
 		j.Key, j.Unique, j.Idempotent, j.After, j.Schedule = e.Key, e.Unique, e.Idempotent, e.After, e.Schedule
+		j.Headers = e.Headers
 	case eventlog.Claimed:
 		j.Worker, j.StartedAt = e.Worker, e.Time
 	case eventlog.Succeeded:

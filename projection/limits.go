@@ -15,6 +15,8 @@ const (
 	MaxValueBytes   = 512 << 10 // of a payload or a result
 	MaxValueDepth   = 200
 	MaxNameBytes    = 255
+	MaxHeaders      = 32
+	MaxHeaderBytes  = 8 << 10 // of all names and values of one job
 	MaxBatchJobs    = 1_000_000
 	MaxBatchBytes   = 256 << 20
 	MostMaxAttempts = 1_000_000_000
@@ -95,6 +97,28 @@ func checkPriority(priority int) error {
 func CheckMaxAttempts(n int) error {
 	if n < 1 || n > MostMaxAttempts {
 		return Invalid("max attempts is %d; it must be from 1 to %d", n, MostMaxAttempts)
+	}
+	return nil
+}
+
+func headerBytes(headers map[string]string) (size int) {
+	for name, value := range headers {
+		size += len(name) + len(value)
+	}
+	return size
+}
+
+func checkHeaders(headers map[string]string) error {
+	if size := headerBytes(headers); len(headers) > MaxHeaders || size > MaxHeaderBytes {
+		return Invalid("the job has %d headers of %d bytes; the limits are %d and %d KiB", len(headers), size, MaxHeaders, MaxHeaderBytes>>10)
+	}
+	for name, value := range headers {
+		if err := CheckName("header name", name); err != nil {
+			return err
+		}
+		if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+			return Invalid("the value of header %q is not UTF-8 without control characters", name)
+		}
 	}
 	return nil
 }

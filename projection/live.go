@@ -43,6 +43,7 @@ type Live struct {
 	schedules   map[string]*schedule
 	nextTick    int64 // the earliest of their next runs, or 0 if that must be worked out again
 	schemas     *Schemas
+	activity    activity // since the last checkpoint
 	pruning     pruning
 
 	// Observe, if set, is told of each change to a job.
@@ -192,6 +193,7 @@ func (l *Live) conclude(job *entry, before Row) {
 func (l *Live) passed(e *eventlog.Event) {
 	l.seq = e.Seq
 	l.setTime(e.Time.UnixNano())
+	l.activity.count(e)
 	if e.Request != "" {
 		l.requests.recent[e.Request] = e.Seq
 	}

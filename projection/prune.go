@@ -79,6 +79,7 @@ func (d *Decider) Prune(rows []Row) int64 {
 	}
 	if len(pruned.Pruned) > 0 {
 		d.emit(nil, &pruned)
+		dropActivity(pruned.Horizon, d.Archive, d.Batch)
 		dropSnapshots(pruned.Horizon, d.Archive, d.Batch)
 	}
 	return pruned.Pruned.Len()

@@ -18,6 +18,8 @@ var (
 	ErrNotRetryable = projection.ErrNotRetryable
 	// ErrConflict means that another job, which the error names, is in the way of a retry.
 	ErrConflict = projection.ErrConflict
+	// ErrUnauthorized means that a server did not accept the token.
+	ErrUnauthorized = backend.ErrUnauthorized
 	// ErrPruned means that the answer would need events that have been pruned.
 	ErrPruned = backend.ErrPruned
 	// ErrOutcomeUnknown means that a write may or may not have happened: its

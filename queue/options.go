@@ -73,3 +73,15 @@ func InQueue(name string) Option {
 		return projection.CheckName("queue name", name)
 	}
 }
+
+// Header passes a string to the job's handler apart from its payload, such as the
+// id of a trace. A job can have 32, of 8 KiB in all, without control characters.
+func Header(name, value string) Option {
+	return func(job *projection.NewJob) error {
+		if job.Headers == nil {
+			job.Headers = map[string]string{}
+		}
+		job.Headers[name] = value
+		return nil
+	}
+}

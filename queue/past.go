@@ -55,8 +55,8 @@ func (p Past) List(ctx context.Context, filter Filter) iter.Seq2[Job, error] {
 					return
 				}
 			}
-			call = &backend.List{Filter: call.Filter, From: page.Next, At: page.At}
-			if filter.Limit > 0 {
+			call = &backend.List{Filter: call.Filter, At: page.At}
+			if call.From = page.Next; filter.Limit > 0 {
 				call.Limit -= len(page.Jobs)
 			}
 			if page.Next == 0 || filter.Limit > 0 && call.Limit <= 0 {

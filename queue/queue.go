@@ -37,10 +37,14 @@ func WithLogger(logger *slog.Logger) OpenOption {
 	return func(c *backend.Config) { c.Logger = logger }
 }
 
+// WithToken sets the token for a queue that is opened by its URL.
+func WithToken(token string) OpenOption { return func(c *backend.Config) { c.Token = token } }
+
 // Open opens the queue in the file at path, which it creates with mode 0600 if
 // needed. It never changes a file that is not a queue.
 //
-// Any number of processes on one machine may open the same path at once.
+// Any number of processes on one machine may open the same path at once. For
+// others, path can be the http or https URL of a server: see [WithToken].
 func Open(path string, options ...OpenOption) (*Queue, error) {
 	config := backend.DefaultConfig()
 	for _, option := range options {
@@ -48,7 +52,7 @@ func Open(path string, options ...OpenOption) (*Queue, error) {
 	}
 	b, err := share.Open(path, &config)
 	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+		return nil, fmt.Errorf("open %s: %w", share.Printable(path), err)
 	}
 	return (*Queue)(backend.NewHandle(b, &config)), nil
 }

@@ -22,13 +22,14 @@ func (s *session) converse() error {
 	for turn := int64(1); ; turn++ {
 		ctx, cancel := context.WithCancel(context.Background())
 		call := s.nextExchange(turn, cancel)
-		err := s.handle().Backend().Do(ctx, call)
+		sent := time.Now()
+		err := s.exchange(ctx, call)
 		interrupted := ctx.Err() != nil
 		cancel()
 		switch {
 		case err == nil:
 			pause = 0
-			if s.accept(call); call.Leaving {
+			if s.accept(call, s.lease.renew(sent, call.Reply.Lease.Duration())); call.Leaving {
 				return nil
 			}
 			s.letQuickJobsFinish(len(call.Reply.Claims))
@@ -43,8 +44,22 @@ func (s *session) converse() error {
 	}
 }
 
+func (s *session) exchange(ctx context.Context, call *backend.Exchange) error {
+	call.Wait = s.lease.patience(call.Wait)
+	// A large report may simply be slow, but a heartbeat that is late is on a dead connection.
+	if deadline := s.lease.deadline(call.Wait > 0 && len(call.Holding) > 0); deadline > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, deadline)
+		defer cancel()
+	}
+	return s.handle().Backend().Do(ctx, call)
+}
+
 func hopeless(err error) bool {
-	final := []error{queue.ErrClosed, queue.ErrInvalid, queue.ErrMoved, queue.ErrDamaged, queue.ErrNotQueue, queue.ErrFormatTooNew}
+	final := []error{
+		queue.ErrClosed, queue.ErrInvalid, queue.ErrReadOnly, queue.ErrUnauthorized,
+		queue.ErrMoved, queue.ErrDamaged, queue.ErrNotQueue, queue.ErrFormatTooNew,
+	}
 	return slices.ContainsFunc(final, func(target error) bool { return errors.Is(err, target) })
 }
 
@@ -118,7 +133,7 @@ func (s *session) wake() {
 }
 
 // accept acts on the reply to an exchange.
-func (s *session) accept(call *backend.Exchange) {
+func (s *session) accept(call *backend.Exchange, inTime bool) {
 	stops := map[*attempt]error{}
 	s.mu.Lock()
 	s.interrupt, s.trouble = nil, nil
@@ -136,8 +151,8 @@ func (s *session) accept(call *backend.Exchange) {
 			}
 		}
 	}
-	// Claims that come too late are not held, so the next exchange gives them back.
-	if s.running.Err() == nil {
+	// Claims that come too late are not held, so the next exchange gives them back or gets them again.
+	if s.running.Err() == nil && inTime {
 		for _, claim := range call.Reply.Claims {
 			s.start(claim)
 		}
@@ -145,7 +160,7 @@ func (s *session) accept(call *backend.Exchange) {
 	// Fake time does not pass by waiting, so there a rate limit ends a Drain.
 	s.throttled = call.Reply.Throttled && s.goal == untilEmpty && s.fakeClock() == nil
 	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0 && !s.throttled
-	s.exhausted = s.exhausted || s.goal == oneJob || s.goal == untilEmpty && idle
+	s.exhausted = s.exhausted || s.goal == oneJob && (inTime || idle) || s.goal == untilEmpty && idle
 	s.mu.Unlock()
 	for a, cause := range stops {
 		a.stop(cause)

@@ -7,9 +7,10 @@ type Job[T any] struct {
 	Task        string
 	Queue       string
 	Key         string
-	ParentIDs   []int64 // see [Job.Parents]
-	Attempt     int     // from 1
-	MaxAttempts int     // the job is dead if the attempt with this number fails
+	Headers     map[string]string // nil if there are none
+	ParentIDs   []int64           // see [Job.Parents]
+	Attempt     int               // from 1
+	MaxAttempts int               // the job is dead if the attempt with this number fails
 	Payload     T
 	IsRerun     bool // set under [Worker.Rerun]
 

@@ -26,7 +26,7 @@ func (a *attempt) judge(ctx context.Context, err error) projection.Report {
 	v := verdictOn(err)
 	stopped := context.Cause(ctx)
 	gaveWay := errors.Is(err, ErrShutdown) && a.session != nil && a.session.running.Err() != nil
-	if v.snooze || v == (verdict{}) && (gaveWay || errors.Is(stopped, ErrShutdown)) {
+	if v.snooze || v == (verdict{}) && (gaveWay || errors.Is(stopped, ErrShutdown) || errors.Is(stopped, ErrLost)) {
 		return projection.Report{Outcome: queue.EventReleased, Wait: v.wait}
 	}
 	report := projection.Report{

@@ -30,6 +30,7 @@ type session struct {
 	info    backend.WorkerInfo
 	running context.Context // when it ends, no more is claimed
 	base    context.Context // of handlers
+	lease   *lease          // nil on the queue's own machine
 	work    chan *attempt
 	ended   chan struct{}
 
@@ -64,23 +65,21 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	if err := s.check(); err != nil || ctx.Err() != nil {
 		return 0, err
 	}
-	lock, err := presence.Hold(w.handle().Config().Path, s.info.ID)
+	depart, err := s.showLife(context.WithoutCancel(ctx))
 	if err != nil {
 		return 0, err
 	}
-	s.base = presence.WithLock(context.WithoutCancel(ctx), lock)
 	s.work = make(chan *attempt, w.concurrency)
 	failed := make(chan error, 1)
 	go func() {
 		defer close(s.ended)
 		defer close(s.work)
-		if err := s.converse(); err != nil {
+		err := s.converse()
+		if err != nil {
 			failed <- err
 			s.abandon()
-			lock.Release() // Its file stays, to show that its jobs are lost.
-			return
 		}
-		lock.Remove()
+		depart(err == nil)
 	}()
 
 	select {
@@ -96,6 +95,27 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.started, err
+}
+
+// showLife takes the worker's lock or, on another machine, sets up its lease.
+func (s *session) showLife(base context.Context) (depart func(cleanly bool), _ error) {
+	config := s.handle().Config()
+	if config.URL != nil {
+		s.base, s.lease = base, &lease{expire: func() { s.stopAll(ErrLost) }}
+		return func(bool) { s.lease.renew(time.Now(), 0) }, nil
+	}
+	lock, err := presence.Hold(config.Path, s.info.ID)
+	if err != nil {
+		return nil, err
+	}
+	s.base = presence.WithLock(base, lock)
+	return func(cleanly bool) {
+		if cleanly {
+			lock.Remove()
+		} else {
+			lock.Release() // Its file stays, to show that its jobs are lost.
+		}
+	}, nil
 }
 
 func (s *session) check() error {

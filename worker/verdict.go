@@ -17,7 +17,8 @@ var (
 	// ErrShutdown means that the worker is stopping, and its grace is over. A
 	// handler may also return it during the grace, to give its attempt back early.
 	ErrShutdown = errors.New("the worker is shutting down")
-	// ErrLost means that the queue has given the attempt up, so its outcome will not count.
+	// ErrLost means that the queue has given the attempt up or, because a worker on
+	// another machine cannot reach it, soon may.
 	ErrLost = errors.New("the worker has lost its claim on the job")
 )
 

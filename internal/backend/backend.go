@@ -119,6 +119,8 @@ var Calls = map[string]reflect.Type{
 	"set_schedule":    reflect.TypeFor[SetSchedule](),
 	"remove_schedule": reflect.TypeFor[RemoveSchedule](),
 	"set_schema":      reflect.TypeFor[SetSchema](),
+	"activity":        reflect.TypeFor[Activity](),
+	"measure":         reflect.TypeFor[Measure](),
 	"rewrite":         reflect.TypeFor[Rewrite](),
 	"verify":          reflect.TypeFor[Verify](),
 }

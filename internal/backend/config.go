@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"math/rand/v2"
+	"net/url"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -14,7 +15,9 @@ const CheckpointEvery = 8192
 
 // Config is what a queue is opened with.
 type Config struct {
-	Path      string // absolute, with symbolic links resolved
+	Path      string   // absolute, with symbolic links resolved
+	URL       *url.URL // of a server, in place of Path
+	Token     string
 	ReadOnly  bool
 	MustExist bool
 	Repair    bool

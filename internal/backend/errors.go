@@ -13,6 +13,8 @@ var (
 	ErrReadOnly = errors.New("the queue is open read-only")
 	// ErrOutcomeUnknown means that a write may or may not have happened.
 	ErrOutcomeUnknown = errors.New("the outcome is unknown")
+	// ErrUnauthorized means that a server did not accept the token.
+	ErrUnauthorized = errors.New("the server did not accept the token")
 	// ErrPruned means that the answer would need events that have been pruned.
 	ErrPruned = errors.New("that part of the history has been pruned")
 	// ErrUnavailable means that the queue cannot answer now, and may later.

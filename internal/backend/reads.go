@@ -25,8 +25,7 @@ type Get struct {
 // List returns one page of the jobs that match a filter.
 type List struct {
 	projection.Filter
-	From int64  `json:"from,omitzero"` // the first id to consider; 0 starts at the beginning
-	At   *Point `json:"at,omitzero"`
+	At *Point `json:"at,omitzero"`
 	Replies[JobPage]
 }
 

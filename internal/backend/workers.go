@@ -84,22 +84,25 @@ type Assignment struct {
 	Cancelled []int64 `json:"cancelled,omitempty"` // held claims to stop: their jobs were cancelled
 	Ended     []int64 `json:"ended,omitempty"`     // held claims to stop: they were given up as lost
 	Refused   []int64 `json:"refused,omitempty"`   // reported claims that had ended otherwise
+	// Lease is how long from this reply a worker on another machine may stay silent before its jobs are lost.
+	Lease eventlog.Seconds `json:"lease_seconds"`
 	// Throttled is set if there is no claim only because a rate limit holds due jobs back.
 	Throttled bool `json:"throttled,omitzero"`
 }
 
 // A Claim is an attempt for a worker to run.
 type Claim struct {
-	Claim       int64            `json:"claim"`
-	Job         int64            `json:"job"`
-	Task        string           `json:"task"`
-	Queue       string           `json:"queue"`
-	Payload     json.RawMessage  `json:"payload"`
-	Attempt     int              `json:"attempt"`
-	MaxAttempts int              `json:"max_attempts"`
-	Timeout     eventlog.Seconds `json:"timeout_seconds,omitzero"`
-	Key         string           `json:"key,omitzero"`
-	Parents     []int64          `json:"parents,omitempty"`
+	Claim       int64             `json:"claim"`
+	Job         int64             `json:"job"`
+	Task        string            `json:"task"`
+	Queue       string            `json:"queue"`
+	Payload     json.RawMessage   `json:"payload"`
+	Attempt     int               `json:"attempt"`
+	MaxAttempts int               `json:"max_attempts"`
+	Timeout     eventlog.Seconds  `json:"timeout_seconds,omitzero"`
+	Key         string            `json:"key,omitzero"`
+	Headers     map[string]string `json:"headers,omitempty"`
+	Parents     []int64           `json:"parents,omitempty"`
 	// Steps holds the values that earlier attempts have recorded, by name.
 	Steps map[string]json.RawMessage `json:"steps,omitempty"`
 }

@@ -52,7 +52,7 @@ func (w *writer) commit(commands []*command) error {
 	err := log.Read(func(r *eventlog.Reader) error {
 		*d = projection.Decider{
 			Live: w.live, Archive: r, Batch: &w.batch,
-			Now: w.config.Now(), Jitter: w.config.Jitter, Finished: d.Finished[:0],
+			Now: w.config.Now(), Jitter: w.config.Jitter, Meter: w.measured, Finished: d.Finished[:0],
 		}
 		d.Tick()
 		for _, c := range commands {
@@ -82,6 +82,7 @@ func (w *writer) checkpoint() error {
 }
 
 func (w *writer) store() error {
+	defer func(start time.Time) { w.measured.Commit.Observe(time.Since(start)) }(time.Now())
 	return w.config.Commit(func() error { return w.log.Load().Commit(&w.batch) })
 }
 

@@ -23,12 +23,13 @@ type Engine struct {
 	id     string
 
 	// The writer holds mu from its first decision until the commit is on disk.
-	mu      sync.RWMutex
-	log     atomic.Pointer[eventlog.Log] // replaced only under mu
-	live    *projection.Live
-	down    error // why live cannot be used
-	workers roster
-	schemas atomic.Pointer[projection.Schemas] // as of the last commit
+	mu       sync.RWMutex
+	log      atomic.Pointer[eventlog.Log] // replaced only under mu
+	live     *projection.Live
+	down     error // why live cannot be used
+	workers  roster
+	measured *projection.Measurements
+	schemas  atomic.Pointer[projection.Schemas] // as of the last commit
 
 	inbox        inbox
 	watchers     watchers
@@ -42,7 +43,7 @@ type Engine struct {
 // that have died. It returns [eventlog.ErrLocked] if the file has a writer.
 func Open(config *backend.Config) (*Engine, error) {
 	e := &Engine{
-		config: config, inbox: newInbox(), workers: newRoster(), watchers: newWatchers(),
+		config: config, inbox: newInbox(), workers: newRoster(), measured: projection.NewMeasurements(), watchers: newWatchers(),
 		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
 	err := e.load()
@@ -99,6 +100,10 @@ func (e *Engine) Do(ctx context.Context, call backend.Call) error {
 		return e.prune(ctx, c)
 	case *backend.Settings:
 		return e.settings(c)
+	case *backend.Activity:
+		return e.activity(c)
+	case *backend.Measure:
+		return e.measure(c)
 	case *backend.Explain:
 		return e.explain(c)
 	case *backend.Errors:

@@ -48,7 +48,10 @@ func (e *Engine) exchange(ctx context.Context, call *backend.Exchange) error {
 	if c.err != nil {
 		return c.err
 	}
-	call.Reply = backend.Assignment{Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended, Throttled: c.throttled}
+	call.Reply = backend.Assignment{
+		Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended,
+		Throttled: c.throttled, Lease: eventlog.Seconds(e.config.Lease),
+	}
 	if err := e.readPayloads(c.claims, call.Reply.Claims); err != nil || len(c.unmatched) == 0 {
 		return err
 	}
@@ -71,7 +74,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 			into[i] = backend.Claim{
 				Claim: claim.Seq, Job: claim.Job, Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
 				Task: job.Task, Queue: job.Queue, Payload: job.Payload, Timeout: job.Timeout,
-				Key: job.Key, Parents: job.After,
+				Key: job.Key, Headers: job.Headers, Parents: job.After,
 			}
 			if claim.HasSteps {
 				history, err := r.Chain(claim.Seq, nil)

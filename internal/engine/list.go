@@ -32,9 +32,14 @@ type listing struct {
 func (e *Engine) list(ctx context.Context, c *backend.List) error {
 	c.Reply = backend.JobPage{Jobs: []projection.Job{}}
 	l := listing{List: c, matches: c.Searcher(), limit: min(cmp.Or(c.Limit, pageJobs), pageJobs), upTo: math.MaxInt64}
-	l.walk = projection.Walk{Next: max(c.From, 0), Down: c.Newest, Wanted: c.AdmitsState}
+	l.walk = projection.Walk{Next: c.From, Down: c.Newest, Wanted: c.AdmitsState}
 	if c.Newest && c.From == 0 {
 		l.walk.Next = math.MaxInt64
+	}
+	if c.Newest { // A job comes after its parents.
+		l.walk.End = min(c.Parent, l.walk.Next)
+	} else {
+		l.walk.Next = max(c.From, c.Parent)
 	}
 	if c.At != nil {
 		if err := e.view(l.goBack); err != nil {

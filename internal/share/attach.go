@@ -28,6 +28,9 @@ func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
 			return r, err
 		}
 		if time.Since(asked) > attachTimeout && tries > 8 { // A few tries, even after this process was stopped.
+			if l.config.URL != nil {
+				return nil, fmt.Errorf("%w: %w", backend.ErrUnavailable, err)
+			}
 			return nil, fmt.Errorf("%w: %w. All processes need write access to that socket, and containers must share the whole folder %s, not just the file",
 				backend.ErrUnavailable, err, filepath.Dir(l.config.Path))
 		}
@@ -47,9 +50,12 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 		return nil, backend.ErrClosed
 	default:
 	}
-	if l.config.ReadOnly {
+	switch {
+	case l.config.URL != nil:
+		r, err = l.call(ctx)
+	case l.config.ReadOnly:
 		r, err = l.look()
-	} else {
+	default:
 		r, err = l.own()
 	}
 	if errors.Is(err, eventlog.ErrLocked) {

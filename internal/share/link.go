@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -65,7 +66,10 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 			return unknownIfSent(sent, errTooLate)
 		}
 		if isWrite && r.remote && sent.IsZero() {
-			sent, *write.RequestID() = l.config.Now(), newRequestID()
+			sent, *write.RequestID() = l.config.Now(), cmp.Or(*write.RequestID(), newRequestID())
+		}
+		if batch, ok := call.(*backend.Batch); ok && r.remote {
+			return l.forward(ctx, batch)
 		}
 		err = r.Do(ctx, call)
 		switch ended := errors.Is(err, backend.ErrClosed) || errors.Is(err, wire.ErrGone); {

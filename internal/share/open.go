@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -21,10 +20,15 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// Open returns a backend for the queue at path, and sets config.Path.
+// Open returns a backend for the queue at path, and sets config.Path or config.URL.
 func Open(path string, config *backend.Config) (backend.Backend, error) {
 	var err error
-	if config.Path, err = locate(path, !config.ReadOnly && !config.MustExist); err != nil {
+	if isURL(path) {
+		config.URL, err = parseURL(path)
+	} else {
+		config.Path, err = locate(path, !config.ReadOnly && !config.MustExist)
+	}
+	if err != nil {
 		return nil, err
 	}
 	l := &link{config: config, changing: make(chan struct{}, 1), closed: make(chan struct{})}
@@ -40,9 +44,6 @@ func Open(path string, config *backend.Config) (backend.Backend, error) {
 func locate(path string, create bool) (string, error) {
 	if path == "" {
 		return "", projection.Invalid("the queue's path is empty")
-	}
-	if strings.Contains(path, "://") {
-		return "", projection.Invalid("a queue is opened by the path of its file, not by a URL")
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) && create {

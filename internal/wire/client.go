@@ -18,7 +18,7 @@ import (
 
 var (
 	// ErrGone means that the connection failed. The call may have been carried out.
-	ErrGone = errors.New("the connection to the queue's owner was lost")
+	ErrGone = errors.New("the connection to the queue failed")
 	// ErrSilent means that the server gave no sign of life for [SilenceLimit].
 	ErrSilent = errors.New("the server is silent")
 )
@@ -26,6 +26,9 @@ var (
 // A Client is a [backend.Backend] that asks a [Server].
 type Client struct {
 	transport *http.Transport
+	base      string // of its URLs
+	token     string
+	overTCP   bool
 	queueID   *atomic.Pointer[string]
 	watchdog  watchdog
 	merger    merger
@@ -34,7 +37,7 @@ type Client struct {
 // NewClient returns a client that connects with dial. It sets queueID from its
 // first reply, and once that is set, no other queue will answer it.
 func NewClient(dial func(context.Context) (net.Conn, error), queueID *atomic.Pointer[string]) *Client {
-	c := &Client{queueID: queueID, transport: &http.Transport{
+	c := &Client{queueID: queueID, base: "http://rewindq", transport: &http.Transport{
 		DialContext:         func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
 		MaxIdleConnsPerHost: 64,
 		DisableCompression:  true,
@@ -42,7 +45,7 @@ func NewClient(dial func(context.Context) (net.Conn, error), queueID *atomic.Poi
 		ReadBufferSize:      64 << 10,
 	}}
 	c.watchdog.start(func(ctx context.Context) { _, _ = c.roundTrip(ctx, pingName, nil) })
-	c.merger.post = func(name string, body []byte) ([]byte, error) { return c.post(context.Background(), name, body) }
+	c.merger.post = c.postRepeatable
 	return c
 }
 
@@ -93,18 +96,21 @@ func (c *Client) post(ctx context.Context, name string, body []byte) ([]byte, er
 }
 
 func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://rewindq"+prefix+name, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+prefix+name, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set(versionHeader, buildinfo.Rewindq())
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
 	if id := c.queueID.Load(); id != nil {
 		request.Header.Set(queueHeader, *id)
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrGone, err)
+		return nil, transportError(err)
 	}
 	defer response.Body.Close()
 	var reply bytes.Buffer
@@ -121,7 +127,7 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 	}
 	var failure result[any]
 	if decodeReply(reply.Bytes(), &failure) != nil || failure.Error == nil {
-		return nil, fmt.Errorf("the queue's owner answered %s", response.Status)
+		return nil, statusError(response)
 	}
 	return nil, failure.Error.err()
 }

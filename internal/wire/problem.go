@@ -30,6 +30,7 @@ var codes = []struct {
 	{"not_found", http.StatusNotFound, projection.ErrNotFound},
 	{"finished", http.StatusConflict, projection.ErrFinished},
 	{"not_retryable", http.StatusConflict, projection.ErrNotRetryable},
+	{"unauthorized", http.StatusUnauthorized, backend.ErrUnauthorized},
 	{"read_only", http.StatusForbidden, backend.ErrReadOnly},
 	{"pruned", http.StatusGone, backend.ErrPruned},
 	{"moved", http.StatusGone, eventlog.ErrMoved},

@@ -5,16 +5,12 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/internal/buildinfo"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -32,24 +28,12 @@ type Server struct {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status := http.StatusOK
-	reply, err := s.answer(w, r)
-	var body []byte
-	if err == nil {
-		body, err = json.Marshal(reply, verbatim)
+	w.Header().Set(queueHeader, s.QueueID)
+	if reply, err := s.answer(w, r); err != nil {
+		WriteError(w, err)
+	} else {
+		WriteJSON(w, http.StatusOK, reply)
 	}
-	if err != nil {
-		var failure result[any]
-		failure.Error, status = problemOf(err)
-		body, _ = json.Marshal(failure, verbatim) // Two strings always encode.
-	}
-	header := w.Header()
-	header.Set("Content-Type", "application/json")
-	header.Set("Content-Length", strconv.Itoa(len(body)+1))
-	header.Set(versionHeader, buildinfo.Rewindq())
-	header.Set(queueHeader, s.QueueID)
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // A client that has gone will ask again.
 }
 
 func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err error) {

@@ -1,0 +1,93 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/wire"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// parseURL refuses whatever could carry a secret into messages.
+func parseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return nil, projection.Invalid("a server's URL looks like http://127.0.0.1:7766 or https://host/path")
+	}
+	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, projection.Invalid("a server's URL has no user, query or fragment; give the token apart from it")
+	}
+	return u, nil
+}
+
+// A caller sends its calls to a server.
+type caller struct {
+	*wire.Client
+	url *url.URL
+}
+
+// call connects to the server, and finds out at once if the token is wrong.
+func (l *link) call(ctx context.Context) (*route, error) {
+	if strings.ContainsFunc(l.config.Token, unicode.IsControl) {
+		return nil, projection.Invalid("the token holds a control character, such as a newline")
+	}
+	c := &caller{wire.NewRemoteClient(l.config.URL, l.config.Token, &l.queueID), l.config.URL}
+	if err := c.Ping(ctx); err != nil {
+		_ = c.Close() // It holds only connections.
+		if errors.Is(err, wire.ErrGone) {
+			return nil, &projection.Refusal{Kind: errNoWay, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
+		}
+		return nil, c.explain(err)
+	}
+	return &route{Backend: c, remote: true}, nil
+}
+
+func (c *caller) Do(ctx context.Context, call backend.Call) error {
+	return c.explain(c.Client.Do(ctx, call))
+}
+
+func (c *caller) explain(err error) error {
+	if errors.Is(err, wire.ErrSilent) {
+		return fmt.Errorf("%w: %s has not answered for %s", backend.ErrUnavailable, c.url, wire.SilenceLimit)
+	}
+	return err
+}
+
+// forward passes on a batch that a server has received while it is itself a guest.
+// Its client merges the writes again.
+func (l *link) forward(ctx context.Context, batch *backend.Batch) error {
+	batch.Reply = make([]error, len(batch.Writes))
+	var sending sync.WaitGroup
+	room := make(chan struct{}, 1024)
+	for i, write := range batch.Writes {
+		room <- struct{}{}
+		sending.Go(func() {
+			batch.Reply[i] = l.Do(ctx, write)
+			<-room
+		})
+	}
+	if sending.Wait(); ctx.Err() != nil {
+		return backend.Abandoned(ctx)
+	}
+	return nil
+}
+
+func isURL(path string) bool { return strings.Contains(path, "://") }
+
+// Printable returns a path, or a URL without the parts that may be secret.
+func Printable(path string) string {
+	if !isURL(path) {
+		return path
+	}
+	u, err := url.Parse(path)
+	if err != nil {
+		return "the URL"
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}

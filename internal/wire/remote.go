@@ -1,0 +1,72 @@
+package wire
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// NewRemoteClient is [NewClient] for a server that is reached over TCP.
+func NewRemoteClient(server *url.URL, token string, queueID *atomic.Pointer[string]) *Client {
+	c := NewClient(nil, queueID)
+	c.base, c.token, c.overTCP = strings.TrimSuffix(server.String(), "/"), token, true
+	c.transport.DialContext = (&net.Dialer{Timeout: SilenceLimit, KeepAlive: 5 * time.Second}).DialContext
+	c.transport.IdleConnTimeout = 30 * time.Second
+	return c
+}
+
+// Ping returns nil if the server answers, and accepts the token.
+func (c *Client) Ping(ctx context.Context) error {
+	reply, err := c.post(ctx, pingName, nil)
+	if err == nil && strings.TrimSpace(string(reply)) != "{}" {
+		return errors.New("what answers there is not a rewindq server")
+	}
+	return err
+}
+
+// postRepeatable posts a call that can safely be sent again. One connection can
+// stall while pings on others succeed, so over TCP it gives up on that connection.
+func (c *Client) postRepeatable(name string, body []byte) ([]byte, error) {
+	if !c.overTCP {
+		return c.post(context.Background(), name, body)
+	}
+	const slowestLink = 256 << 10 // bytes a second
+	patience := SilenceLimit + pingAfter + time.Duration(len(body)/slowestLink)*time.Second
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	timer := time.AfterFunc(patience, cancel)
+	defer timer.Stop()
+	// Once the reply has begun, it may take as long as its size needs.
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { timer.Reset(10 * patience) }})
+	reply, err := c.post(ctx, name, body)
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return nil, fmt.Errorf("%w: no reply within %s", ErrGone, patience)
+	}
+	return reply, err
+}
+
+// transportError keeps a fault that no new connection would mend from being tried again.
+func transportError(err error) error {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if _, notTLS := errors.AsType[tls.RecordHeaderError](err); untrusted || notTLS {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrGone, err)
+}
+
+// statusError explains a response that is not from a queue. A proxy sends one while its server restarts.
+func statusError(response *http.Response) error {
+	switch response.StatusCode {
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return fmt.Errorf("%w: %s", ErrGone, http.StatusText(response.StatusCode))
+	}
+	return fmt.Errorf("the server answered %d %s, and not as a rewindq server does", response.StatusCode, http.StatusText(response.StatusCode))
+}

@@ -1,0 +1,32 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+)
+
+type (
+	// Activity counts the events of a span of time that begins at Time.
+	Activity = projection.Activity
+	// Measurements describes the work of the process that has the file, since it opened it.
+	Measurements = projection.Measurements
+	// A Histogram counts durations by size.
+	Histogram = projection.Histogram
+)
+
+// Activity counts what happened in each of n steps of whole seconds, the first of
+// which begins in the second of from. It reads no events, so it suits a chart.
+func (q *Queue) Activity(ctx context.Context, from time.Time, step time.Duration, n int) ([]Activity, error) {
+	call := &backend.Activity{From: from, Step: Seconds(step), Steps: n}
+	return answer(ctx, q, call, &call.Reply.Steps)
+}
+
+// Measurements returns wait, run and commit times, and failures by cause. They
+// start again from zero when another process takes the file over.
+func (q *Queue) Measurements(ctx context.Context) (Measurements, error) {
+	call := &backend.Measure{}
+	return answer(ctx, q, call, &call.Reply)
+}
