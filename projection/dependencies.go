@@ -104,7 +104,7 @@ func (d *Decider) mustWait(parents []int64) (waits bool, _ error) {
 func unknownParent(id int64) error { return Refuse(ErrUnknownParent, "parent job %d not found", id) }
 
 // ErrUnknownParent matches both [ErrInvalid] and [ErrNotFound].
-var ErrUnknownParent = errors.Join(ErrInvalid, ErrNotFound)
+var ErrUnknownParent = Refuse(errors.Join(ErrInvalid, ErrNotFound), "no such parent job")
 
 // waitsAgain reports whether a job that was cancelled while waiting must go back to that when retried.
 func (d *Decider) waitsAgain(job *entry) (bool, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/rewindq/rewindq/internal/files"
 )
@@ -22,7 +21,7 @@ type destination struct {
 }
 
 func claim(path string) (*destination, error) {
-	path, err := resolve(path)
+	path, err := files.Resolve(path)
 	if err != nil {
 		return nil, err
 	}
@@ -47,27 +46,6 @@ func claim(path string) (*destination, error) {
 }
 
 func (d *destination) release() { d.lock.Remove() }
-
-// resolve returns the one name of a file that need not exist, whatever links lead to it.
-func resolve(path string) (string, error) {
-	if path == "" {
-		return "", errors.New("the path is empty")
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		folder, name := filepath.Split(path)
-		folder, err = filepath.EvalSymlinks(folder + ".")
-		resolved = filepath.Join(folder, name)
-	}
-	if err != nil || filepath.IsAbs(resolved) {
-		return resolved, files.Reason(err)
-	}
-	here, err := os.Getwd()
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here) // Or ".." would lead out of the wrong folder.
-	}
-	return filepath.Join(here, resolved), err
-}
 
 // publish puts a finished draft in place.
 func (d *destination) publish(draft *files.Draft) error {

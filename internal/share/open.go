@@ -39,14 +39,15 @@ func Open(path string, config *backend.Config) (backend.Backend, error) {
 	return l, nil
 }
 
-// locate returns the one name that all processes have for a queue's file,
-// whatever links they reach it by, having created it if asked to.
+// locate returns the resolved path of a queue's file, having created it if asked to.
 func locate(path string, create bool) (string, error) {
 	if path == "" {
 		return "", projection.Invalid("the queue's path is empty")
 	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, fs.ErrNotExist) && create {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if !create {
+			return "", projection.Refuse(fs.ErrNotExist, "there is no queue at that path")
+		}
 		if target, err := os.Readlink(path); err == nil { // A link to a queue that is yet to be made.
 			if !filepath.IsAbs(target) {
 				target = filepath.Dir(path) + string(filepath.Separator) + target
@@ -56,20 +57,6 @@ func locate(path string, create bool) (string, error) {
 		if err := eventlog.Create(path); err != nil {
 			return "", err
 		}
-		resolved, err = filepath.EvalSymlinks(path)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", projection.Refuse(fs.ErrNotExist, "there is no queue at that path")
-	}
-	if err != nil {
-		return "", files.Reason(err)
-	}
-	if filepath.IsAbs(resolved) {
-		return resolved, nil
-	}
-	here, err := os.Getwd()
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here)
-	}
-	return filepath.Join(here, resolved), err
+	return files.Resolve(path)
 }
