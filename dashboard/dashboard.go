@@ -1,0 +1,80 @@
+// Package dashboard shows a queue on the web: [New] serves the pages, and
+// [Metrics] the series for Prometheus.
+//
+// Neither has a login. Put them behind your application's own.
+package dashboard
+
+import (
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// An Option changes how [New] serves the dashboard.
+type Option func(*site)
+
+// ReadOnly hides and refuses every action for the requests that restricted reports true for.
+func ReadOnly(restricted func(*http.Request) bool) Option {
+	return func(s *site) { s.restricted = restricted }
+}
+
+type site struct {
+	q          *queue.Queue
+	restricted func(*http.Request) bool
+	patience   time.Duration // for a read that may have to scan
+}
+
+// New returns the dashboard of q. Its links are relative, so it works under any
+// prefix with [http.StripPrefix]. It changes the queue only on POST, and refuses
+// a POST from another origin.
+func New(q *queue.Queue, options ...Option) http.Handler {
+	s := &site{q: q, restricted: func(*http.Request) bool { return false }, patience: 1500 * time.Millisecond}
+	for _, option := range options {
+		option(s)
+	}
+	return withPolicy(http.NewCrossOriginProtection().Handler(rooted(s.routes())))
+}
+
+func (s *site) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", serveView(s, "overview", loadOverview))
+	mux.Handle("GET /queues", serveView(s, "queues", loadQueues))
+	mux.HandleFunc("GET /static/{file}", serveStatic)
+	return mux
+}
+
+func withPolicy(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// rooted accepts a prefix that was stripped with or without its last slash.
+func rooted(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked, _, _ := strings.Cut(r.RequestURI, "?")
+		if r.URL.Path == "" && !strings.HasSuffix(asked, "/") { // Relative links need the slash.
+			redirect(w, link{view: "./" + path.Base(asked) + "/", query: r.URL.Query()})
+			return
+		}
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = path.Join("/", r.URL.Path), ""
+		next.ServeHTTP(w, r)
+	})
+}
+
+// redirect leaves the address relative. [http.Redirect] would resolve it without the prefix.
+func redirect(w http.ResponseWriter, to link) {
+	w.Header().Set("Location", to.String())
+	w.WriteHeader(http.StatusSeeOther)
+}

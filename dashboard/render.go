@@ -1,0 +1,43 @@
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"html/template"
+	"net/http"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.Must(template.New("").Funcs(formats).ParseFS(templateFiles, "templates/*.html"))
+
+// serveView shows what load returns in the template of the given name.
+func serveView[Page any](s *site, name string, load func(context.Context, *visit) (Page, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := s.newVisit(r, name)
+		if err := v.begin(r.Context()); err != nil {
+			v.fail(w, err)
+			return
+		}
+		page, err := load(r.Context(), v)
+		if err != nil {
+			v.fail(w, err)
+			return
+		}
+		render(w, http.StatusOK, name, page)
+	})
+}
+
+// render sends a whole page or none of it.
+func render[Page any](w http.ResponseWriter, status int, name string, page Page) {
+	var body bytes.Buffer
+	if err := templates.ExecuteTemplate(&body, name+".html", page); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = body.WriteTo(w) // It fails only if the visitor has left.
+}
