@@ -18,6 +18,8 @@ import (
 // lockTimeout makes bbolt try its file lock once. By default it waits forever.
 const lockTimeout = time.Nanosecond
 
+const readersTimeout = 3 * time.Second
+
 // A Log is an open queue file. One goroutine may commit while others read.
 type Log struct {
 	db   *bbolt.DB
@@ -30,17 +32,7 @@ type Log struct {
 // Open opens an existing queue for writing, or returns [ErrLocked]. It leaves
 // any other file as it was.
 func Open(path string) (*Log, error) {
-	// bbolt may write to a file that it opens for writing, so look first.
-	if _, err := Check(path); err != nil {
-		return nil, err
-	}
-	options := bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()}
-	l, err := open(path, options)
-	// Those who only look hold the lock for a moment, and bbolt's own wait takes 50 ms a try.
-	for tries := 0; errors.Is(err, ErrLocked) && tries < 200; tries++ {
-		time.Sleep(500 * time.Microsecond)
-		l, err = open(path, options)
-	}
+	l, err := openForWriting(path)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +41,21 @@ func Open(path string) (*Log, error) {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+// openForWriting gives up at once if a writer has the file, but waits out readers.
+// They hold the lock for a moment, whereas bbolt's own wait takes 50 ms a try.
+func openForWriting(path string) (*Log, error) {
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		// Look first also because bbolt may write to any file that it opens for writing.
+		if _, err := Check(path); err != nil {
+			return nil, err
+		}
+		l, err := open(path, bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()})
+		if !errors.Is(err, ErrLocked) || time.Since(start) > readersTimeout {
+			return l, err
+		}
+	}
 }
 
 // Check returns the id of the queue at path, if there is one and no writer has it open.

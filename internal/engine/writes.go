@@ -109,7 +109,7 @@ func (e *Engine) await(ctx context.Context, c *command) error {
 		return backend.Abandoned(ctx)
 	}
 	if c.err == nil && c.original != 0 {
-		c.err = e.answerAgain(c.call.(backend.Write), c.original)
+		c.err = e.answerAgain(ctx, c.call.(backend.Write), c.original)
 	}
 	if call, ok := c.call.(*backend.Enqueue); ok && c.err == nil && len(call.Reply.Duplicates) > 0 {
 		return e.addExisting(&call.Reply)

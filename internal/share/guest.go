@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
+	"os"
 	"sync/atomic"
 
 	"github.com/rewindq/rewindq/internal/backend"
@@ -12,32 +14,52 @@ import (
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
-// A guest sends its calls to the owner.
+// A guest sends its calls to one owner, and never to its successor. An owner drops
+// an exchange that a later one has overtaken only if it has seen the later one.
 type guest struct {
 	*wire.Client
-	ownerPID atomic.Int64 // only for messages; 0 if unknown
+	socketPath string
+	socket     fs.FileInfo
+	ownerPID   atomic.Int64 // only for messages; 0 if unknown
 }
+
+var errNewSocket = errors.New("the socket was replaced")
 
 // visit connects to the owner. It asks nothing yet, so that a worker can start
 // while the owner is frozen, and keep trying.
 func (l *link) visit(ctx context.Context) (*route, error) {
-	g, socket := &guest{}, socketPath(l.config.Path)
-	connect := func(ctx context.Context) (net.Conn, error) {
-		conn, err := dial(ctx, socket)
-		if err == nil {
-			g.ownerPID.Store(int64(peerPID(conn)))
-		}
-		return conn, err
+	g := &guest{socketPath: socketPath(l.config.Path)}
+	if err := g.findOwner(ctx); err != nil {
+		return nil, fmt.Errorf("%w and does not answer on %s (%s)", errNoWay, g.socketPath, dialReason(err))
+	}
+	g.Client = wire.NewClient(g.connect, &l.queueID)
+	return &route{Backend: g, remote: true}, nil
+}
+
+func (g *guest) findOwner(ctx context.Context) (err error) {
+	if g.socket, err = os.Stat(g.socketPath); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
-	conn, err := connect(ctx)
+	conn, err := g.connect(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("%w and does not answer on %s (%s)", errNoWay, socket, dialReason(err))
+		return err
 	}
-	_ = conn.Close() // It only showed that someone listens.
-	g.Client = wire.NewClient(connect, &l.queueID)
-	return &route{Backend: g, remote: true}, nil
+	return conn.Close() // It only showed that someone listens.
+}
+
+func (g *guest) connect(ctx context.Context) (net.Conn, error) {
+	conn, err := dial(ctx, g.socketPath)
+	if err != nil {
+		return nil, err
+	}
+	// The time counts too, because a new socket can get the old one's inode.
+	if now, err := os.Stat(g.socketPath); err != nil || !os.SameFile(now, g.socket) || !now.ModTime().Equal(g.socket.ModTime()) {
+		return nil, errors.Join(errNewSocket, conn.Close())
+	}
+	g.ownerPID.Store(int64(peerPID(conn)))
+	return conn, nil
 }
 
 func dialReason(err error) string {
