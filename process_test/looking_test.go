@@ -79,7 +79,7 @@ func TestLookingWorksOnAReadOnlyCopy(t *testing.T) {
 	check(t, os.WriteFile(s.path, content, 0o444))
 	check(t, os.Chmod(s.path, 0o444)) // whatever the umask
 	check(t, os.Chmod(s.folder, 0o555))
-	defer os.Chmod(s.folder, 0o700)
+	defer func() { check(t, os.Chmod(s.folder, 0o700)) }()
 	s.expectOnlyLooking(reader)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -97,4 +98,20 @@ func TestGuestsWaitForAnOwnerThatIsSlowToClose(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectJobs(t, late, 2)
+}
+
+func TestACallForOneOwnerNeverReachesTheNext(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "q.db")
+	open := func() backend.Backend { return openAt(t, path, func(*backend.Config) {}) }
+	first, guest := open(), open()
+	oldRoute := guest.(*link).current.Load()
+	time.Sleep(20 * time.Millisecond) // A file's time is as coarse as the kernel's tick.
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	open()
+	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) {
+		t.Errorf("got %v, want %v", err, wire.ErrGone)
+	}
+	expectJobs(t, guest, 0)
 }
