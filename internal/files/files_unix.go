@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -30,21 +31,31 @@ func removeAndRelease(l *Lock) {
 	l.Release()
 }
 
-// CopyAccess gives path the owner, group and mode of model, so that a file
-// made under sudo never locks a service out. Only root may give a file away:
-// anyone else passes on what they can.
+// CopyAccess gives path, in model's folder or below, the owner, group and mode of
+// model, so that a file made under sudo never locks a service out. Only root may
+// give a file away: anyone else passes on what they can.
 func CopyAccess(path, model string) error {
 	info, err := os.Stat(model)
 	if err != nil {
 		return err
 	}
-	if err := os.Chmod(path, info.Mode().Perm()); err != nil {
+	name, err := filepath.Rel(filepath.Dir(model), path)
+	if err != nil {
+		return err
+	}
+	// The folder's owner could swap path for a link, which root must not follow out of it.
+	folder, err := os.OpenRoot(filepath.Dir(model))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if err := folder.Chmod(name, info.Mode().Perm()); err != nil {
 		return err
 	}
 	ids := info.Sys().(*syscall.Stat_t)
-	err = os.Lchown(path, int(ids.Uid), int(ids.Gid))
+	err = folder.Lchown(name, int(ids.Uid), int(ids.Gid))
 	if errors.Is(err, fs.ErrPermission) {
-		err = os.Lchown(path, -1, int(ids.Gid))
+		err = folder.Lchown(name, -1, int(ids.Gid))
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil
