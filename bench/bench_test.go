@@ -76,3 +76,17 @@ func TestRatios(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryModeChecksItsAnswersAndPrintsItsRows(t *testing.T) {
+	for name, row := range map[string]string{"features": "x plain", "history": "Prune", "backlog": "heap per job"} {
+		s, err := parseSettings(strings.Fields("-runs 1 -jobs 300 -delayed 100 -finished 600 -queued 2000 -mode " + name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.dir = t.TempDir()
+		var out strings.Builder
+		if err := s.mode(t.Context(), s, &out); err != nil || !strings.Contains(out.String(), row) {
+			t.Errorf("%s printed no %q (%v):\n%s", name, row, err, &out)
+		}
+	}
+}

@@ -3,17 +3,27 @@ package main
 import (
 	"context"
 	"database/sql"
-	_ "embed"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"maragu.dev/goqite"
 )
 
-//go:embed goqite.sql
-var goqiteSchema string
+// goqiteSchema reads the file from goqite's module, which does not export it.
+func goqiteSchema(ctx context.Context) ([]byte, error) {
+	dir, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "maragu.dev/goqite").Output()
+	if err != nil {
+		return nil, fmt.Errorf("find goqite's module (run the benchmark from its own folder): %w", err)
+	}
+	return os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema_sqlite.sql"))
+}
 
 type goqiteQueue struct {
 	db      *sql.DB
@@ -23,7 +33,10 @@ type goqiteQueue struct {
 
 func openGoqite(ctx context.Context, dir string) (system, error) {
 	db, err := openSQLite(ctx, dir, func(db *sql.DB) error {
-		_, err := db.ExecContext(ctx, goqiteSchema)
+		schema, err := goqiteSchema(ctx)
+		if err == nil {
+			_, err = db.ExecContext(ctx, string(schema))
+		}
 		return err
 	})
 	if err != nil {

@@ -40,11 +40,17 @@ func run() error {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	return benchmark(ctx, s, os.Stdout)
+	fmt.Printf("%s, %d cores\n", runtime.Version(), runtime.GOMAXPROCS(0))
+	return s.mode(ctx, s, os.Stdout)
 }
 
-func benchmark(ctx context.Context, s settings, out io.Writer) error {
-	fmt.Fprintf(out, "%s, %d cores, %d × %s each\n\n", runtime.Version(), runtime.GOMAXPROCS(0), s.runs, s.duration)
+// A mode measures one subject and prints its table.
+type mode func(context.Context, settings, io.Writer) error
+
+var modes = map[string]mode{"peers": comparePeers, "features": compareFeatures, "history": measureHistory, "backlog": measureBacklog}
+
+func comparePeers(ctx context.Context, s settings, out io.Writer) error {
+	fmt.Fprintf(out, "%d × %s each\n\n", s.runs, s.duration)
 	printHeader(out)
 	floor := series{contender: contender{name: "disk"}}
 	for range s.runs {

@@ -30,17 +30,25 @@ func (r rewindq) enqueueMany(ctx context.Context, jobs []payload) error {
 }
 
 func (r rewindq) work(ctx context.Context, workers int, handle func(payload)) error {
-	w := worker.New(r.queue, worker.Concurrency(workers))
-	worker.Handle(w, rewindqTask, func(_ context.Context, job *worker.Job[payload]) error {
+	return r.newWorker(workers, func(_ context.Context, job *worker.Job[payload]) error {
 		handle(job.Payload)
 		return nil
-	})
-	return w.Run(ctx)
+	}).Run(ctx)
+}
+
+func (r rewindq) newWorker(workers int, handler func(context.Context, *worker.Job[payload]) error) *worker.Worker {
+	w := worker.New(r.queue, worker.Concurrency(workers))
+	worker.Handle(w, rewindqTask, handler)
+	return w
 }
 
 func (r rewindq) count(ctx context.Context) (counts, error) {
 	stats, err := r.queue.Stats(ctx)
-	return counts{unfinished: stats.Total() - stats.Succeeded, finished: stats.Succeeded}, err
+	return countsOf(stats.Counts), err
+}
+
+func countsOf(c queue.Counts) counts {
+	return counts{unfinished: c.Total() - c.Succeeded, finished: c.Succeeded}
 }
 
 func (r rewindq) close() error { return r.queue.Close() }

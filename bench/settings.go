@@ -10,18 +10,34 @@ import (
 )
 
 type settings struct {
-	workloads  []workload
-	contenders []contender
-	runs       int
-	duration   time.Duration
-	backlog    int
-	dir        string
-	cpuProfile string
+	mode                            mode
+	features                        []feature
+	jobs, delayed, finished, queued int
+	keep                            string
+	workloads                       []workload
+	contenders                      []contender
+	runs                            int
+	duration                        time.Duration
+	backlog                         int
+	dir                             string
+	cpuProfile                      string
 }
 
 func parseSettings(args []string) (settings, error) {
-	s := settings{workloads: workloads, contenders: contenders}
+	s := settings{mode: comparePeers, features: features, workloads: workloads, contenders: contenders}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	flags.Func("mode", "what to measure: peers, features, history or backlog (default peers)", func(name string) error {
+		if s.mode = modes[name]; s.mode == nil {
+			return fmt.Errorf("there is no %q", name)
+		}
+		return nil
+	})
+	choice(flags, "features", &s.features, func(f feature) []string { return []string{f.name} })
+	flags.IntVar(&s.jobs, "jobs", 1_000_000, "features: the jobs that one run finishes; 0 runs for -duration")
+	flags.IntVar(&s.delayed, "delayed", 1_000_000, "features: the jobs that wait throughout the run named delayed")
+	flags.IntVar(&s.finished, "finished", 10_000_000, "history: the jobs in the large queue")
+	flags.IntVar(&s.queued, "queued", 10_000_000, "backlog: the jobs in the queue")
+	flags.StringVar(&s.keep, "keep", "", "history, backlog: keep the queues in this `folder`, and use those that are there")
 	choice(flags, "workloads", &s.workloads, func(w workload) []string {
 		family, _, _ := strings.Cut(w.name, "-")
 		return []string{family, w.name}
@@ -37,8 +53,10 @@ func parseSettings(args []string) (settings, error) {
 		return s, err
 	case flags.NArg() > 0:
 		return s, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
-	case s.runs < 1 || s.duration <= 0 || s.backlog < 1:
-		return s, errors.New("-runs, -duration and -backlog must be above zero")
+	case s.runs < 1 || s.duration <= 0 || min(s.backlog, s.delayed, s.finished, s.queued) < 1:
+		return s, errors.New("-runs, -duration, -backlog, -delayed, -finished and -queued must be above zero")
+	case s.jobs < 0:
+		return s, errors.New("-jobs cannot be negative")
 	}
 	return s, nil
 }

@@ -23,6 +23,7 @@ const (
 	peer     role = iota
 	embedded      // with the best peer
 	guest         // with embedded
+	variant       // with embedded
 )
 
 // A contender opens a system in an empty folder.

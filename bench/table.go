@@ -12,15 +12,17 @@ import (
 type unit string
 
 const (
-	jobsPerSecond  unit = "jobs/s"
-	syncsPerSecond unit = "syncs/s"
-	microseconds   unit = "µs"
-	bytesPerJob    unit = "bytes"
+	jobsPerSecond   unit = "jobs/s"
+	syncsPerSecond  unit = "syncs/s"
+	microseconds    unit = "µs"
+	eventsPerSecond unit = "events/s"
+	mebibytes       unit = "MiB"
+	bytesPerJob     unit = "bytes"
 )
 
 // advantage is how many times better a is than b.
 func (u unit) advantage(a, b float64) float64 {
-	if u == microseconds || u == bytesPerJob {
+	if u == microseconds || u == bytesPerJob || u == mebibytes {
 		return b / a
 	}
 	return a / b
@@ -39,7 +41,7 @@ func median(figures []float64) float64 {
 
 // Columns have fixed widths so that each workload can be printed as it ends.
 func printRow(out io.Writer, workload, system, figure string, u unit, spread, ratio string) {
-	fmt.Fprintf(out, "%-32s %-14s %10s %-7s %6s  %s\n", workload, system, figure, u, spread, ratio)
+	fmt.Fprintf(out, "%-32s %-15s %10s %-8s %6s  %s\n", workload, system, figure, u, spread, ratio)
 }
 
 func printHeader(out io.Writer) {
@@ -50,15 +52,22 @@ func printWorkload(out io.Writer, title string, u unit, all []series) {
 	for _, s := range all {
 		middle := median(s.figures)
 		spread := fmt.Sprintf("%.0f%%", 100*(slices.Max(s.figures)-slices.Min(s.figures))/middle)
-		printRow(out, title, s.name, humanize.Comma(int64(math.Round(middle))), u, spread, ratio(u, s, all))
+		printRow(out, title, s.name, formatFigure(middle), u, spread, ratio(u, s, all))
 		title = ""
 	}
 }
 
-// ratio compares a guest with embedded rewindq, and any other system with the best peer.
+func formatFigure(figure float64) string {
+	if figure < 100 {
+		return fmt.Sprintf("%.1f", figure)
+	}
+	return humanize.Comma(int64(math.Round(figure)))
+}
+
+// ratio compares a guest or a variant with embedded rewindq, and any other system with the best peer.
 func ratio(u unit, s series, all []series) string {
 	against := peer
-	if s.role == guest {
+	if s.role == guest || s.role == variant {
 		against = embedded
 	}
 	var best *series
@@ -71,4 +80,9 @@ func ratio(u unit, s series, all []series) string {
 		return "-"
 	}
 	return fmt.Sprintf("%.2fx %s", u.advantage(median(s.figures), median(best.figures)), best.name)
+}
+
+// printFigures prints a row that is compared with no other.
+func printFigures(out io.Writer, title, what string, u unit, figures ...float64) {
+	printWorkload(out, title, u, []series{{contender{name: what}, figures}})
 }

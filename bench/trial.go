@@ -85,10 +85,17 @@ func (t *trial) work(ctx context.Context, workers int, started func(jobs int64))
 // rate gives load a context that lasts the run's duration, and returns how fast
 // done rose. The clock runs until load returns, with all its work stored.
 func (s settings) rate(ctx context.Context, done *atomic.Int64, load func(context.Context) error) (float64, error) {
+	elapsed, err := timed(func() error {
+		ctx, cancel := context.WithTimeout(ctx, s.duration)
+		defer cancel()
+		return load(ctx)
+	})
+	return float64(done.Load()) / elapsed.Seconds(), err
+}
+
+func timed(do func() error) (time.Duration, error) {
 	runtime.GC() // The garbage of one run is not the next one's cost.
-	ctx, cancel := context.WithTimeout(ctx, s.duration)
-	defer cancel()
 	began := time.Now()
-	err := load(ctx)
-	return float64(done.Load()) / time.Since(began).Seconds(), err
+	err := do()
+	return time.Since(began), err
 }

@@ -31,7 +31,7 @@ var workloads = []workload{
 	{name: "W4-1", about: "drain, 1 worker", unit: jobsPerSecond, run: draining(1), forGuest: true},
 	{name: "W4-16", about: "drain, 16 workers", unit: jobsPerSecond, run: draining(16), forGuest: true},
 	{name: "W4-256", about: "drain, 256 workers", unit: jobsPerSecond, run: draining(256), forGuest: true},
-	{name: "W5", about: "64 producers, 64 workers", unit: jobsPerSecond, run: flowing(64, 64), forGuest: true},
+	{name: "W5", about: "64 producers, 64 workers", unit: jobsPerSecond, run: flowing(0), forGuest: true},
 	{name: "W6", about: "enqueue to start, idle", unit: microseconds, run: pickupLatency},
 	{name: "size", about: "disk per finished job", unit: bytesPerJob, run: finishJobs},
 }
@@ -82,32 +82,46 @@ func (t *trial) drain(ctx context.Context, workers int) error {
 	})
 }
 
-func flowing(producers, workers int) load {
+// flowing runs until the given number of jobs have started or, if that is 0, for the run's duration.
+func flowing(jobs int) load {
 	return func(ctx context.Context, t *trial) (float64, error) {
-		return t.rate(ctx, &t.handled, func(ctx context.Context) error {
-			waiting := make(chan struct{}, maxWaiting)
-			group, ctx := errgroup.WithContext(ctx)
-			group.Go(func() error {
-				return t.work(ctx, workers, func(int64) {
-					select {
-					case <-waiting:
-					default: // A job has run twice, which the audit will report.
-					}
-				})
-			})
-			group.Go(func() error {
-				return repeat(ctx, producers, func() error {
-					select {
-					case waiting <- struct{}{}:
-						return t.enqueue(1)
-					case <-ctx.Done():
-						return nil
-					}
-				})
-			})
-			return group.Wait()
-		})
+		flow := func(ctx context.Context) error { return t.flow(ctx, int64(jobs)) }
+		if jobs == 0 {
+			return t.rate(ctx, &t.handled, flow)
+		}
+		elapsed, err := timed(func() error { return flow(ctx) })
+		return float64(t.handled.Load()) / elapsed.Seconds(), err
 	}
+}
+
+func (t *trial) flow(ctx context.Context, lastJob int64) error {
+	const producers, workers = 64, 64
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	waiting := make(chan struct{}, maxWaiting)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return t.work(ctx, workers, func(jobs int64) {
+			if jobs == lastJob {
+				stop()
+			}
+			select {
+			case <-waiting:
+			default: // A job has run twice, which the audit will report.
+			}
+		})
+	})
+	group.Go(func() error {
+		return repeat(ctx, producers, func() error {
+			select {
+			case waiting <- struct{}{}:
+				return t.enqueue(1)
+			case <-ctx.Done():
+				return nil
+			}
+		})
+	})
+	return group.Wait()
 }
 
 // finishJobs returns their number. Their size shows only once the queue is closed.
