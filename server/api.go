@@ -1,0 +1,70 @@
+package server
+
+import (
+	"net/http"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+)
+
+const apiPrefix = "/v1/"
+
+// A route is served and described from the same entry, so the two cannot drift apart.
+type route struct {
+	method, path  string
+	name, summary string
+	parameters    []parameter
+	body, reply   reflect.Type // body is nil if there is none
+	maxBody       int64
+	creates       bool // it may answer 201
+	serve         func(*api, http.ResponseWriter, *http.Request)
+}
+
+func routes() []route { return slices.Concat(plainRoutes(), callRoutes(), []route{openAPIRoute()}) }
+
+type api struct {
+	queue *queue.Queue
+	calls *calls
+	mux   *http.ServeMux
+}
+
+func newAPI(q *queue.Queue) http.Handler {
+	q = stoppable(q)
+	a := &api{queue: q, calls: &calls{queue: q}, mux: http.NewServeMux()}
+	for _, rt := range routes() {
+		serve := func(w http.ResponseWriter, r *http.Request) { rt.serve(a, w, r) }
+		a.mux.Handle(rt.method+" "+rt.path, bounded(http.HandlerFunc(serve), max(rt.maxBody, maxCallBytes)))
+	}
+	a.mux.HandleFunc("/", a.noRoute)
+	return a
+}
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	a.mux.ServeHTTP(w, r)
+}
+
+func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {
+	folder, _ := path.Split(r.URL.Path)
+	switch allowed := a.allowedAt(r); {
+	case len(allowed) > 0:
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		refuse(w, r, http.StatusMethodNotAllowed, projection.Invalid("%.100q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
+	case r.Method == http.MethodPost && folder == apiPrefix:
+		// It may be a newer client's call, and the wire's refusal names both versions.
+		bounded(a.calls, maxCallBytes).ServeHTTP(w, r)
+	default:
+		refuse(w, r, http.StatusNotFound, projection.Refuse(queue.ErrNotFound, "there is no route %.100q; /v1/openapi.json lists them all", r.URL.Path))
+	}
+}
+
+func (a *api) allowedAt(r *http.Request) []string {
+	return slices.DeleteFunc([]string{http.MethodGet, http.MethodPost}, func(method string) bool {
+		_, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL})
+		return pattern == "/"
+	})
+}

@@ -1,0 +1,101 @@
+package server
+
+import (
+	stdjson "encoding/json"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rewindq/rewindq/internal/buildinfo"
+)
+
+// These are the parts of OpenAPI 3.1 that the API needs.
+type (
+	document struct {
+		OpenAPI string `json:"openapi"`
+		Info    struct {
+			Title   string `json:"title"`
+			Version string `json:"version"`
+		} `json:"info"`
+		Servers    []location                      `json:"servers"`
+		Security   []map[string][]string           `json:"security"`
+		Paths      map[string]map[string]operation `json:"paths"` // by path, then by method
+		Components struct {
+			SecuritySchemes map[string]securityScheme `json:"securitySchemes"`
+			Schemas         components                `json:"schemas"`
+		} `json:"components"`
+	}
+	location struct {
+		URL string `json:"url"`
+	}
+	securityScheme struct {
+		Type   string `json:"type"`
+		Scheme string `json:"scheme"`
+	}
+	operation struct {
+		ID          string             `json:"operationId"`
+		Summary     string             `json:"summary"`
+		Parameters  []parameter        `json:"parameters,omitzero"`
+		RequestBody *message           `json:"requestBody,omitzero"`
+		Responses   map[string]message `json:"responses"`
+	}
+	message struct {
+		Description string           `json:"description"`
+		Content     map[string]media `json:"content"`
+	}
+	media struct {
+		Schema *schema `json:"schema"`
+	}
+)
+
+func openAPIRoute() route {
+	return route{
+		method: http.MethodGet, path: "/v1/openapi.json", name: "get_openapi", summary: "This file",
+		reply: reflect.TypeFor[map[string]stdjson.RawMessage](),
+		serve: func(_ *api, w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.MarshalWrite(w, describe(routes()), json.Deterministic(true), jsontext.WithIndent("  ")) // It fails only if the client has gone.
+		},
+	}
+}
+
+func describe(routes []route) *document {
+	d := &document{
+		OpenAPI:  "3.1.0",
+		Servers:  []location{{".."}}, // relative to this file, to hold under any prefix
+		Security: []map[string][]string{{"token": {}}},
+		Paths:    map[string]map[string]operation{},
+	}
+	d.Info.Title, d.Info.Version = "rewindq", buildinfo.Rewindq()
+	d.Components.SecuritySchemes = map[string]securityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	d.Components.Schemas = components{}
+	for _, rt := range routes {
+		if d.Paths[rt.path] == nil {
+			d.Paths[rt.path] = map[string]operation{}
+		}
+		d.Paths[rt.path][strings.ToLower(rt.method)] = d.Components.Schemas.operation(rt)
+	}
+	return d
+}
+
+func (c components) operation(rt route) operation {
+	op := operation{ID: rt.name, Summary: rt.summary, Parameters: rt.parameters, Responses: map[string]message{
+		"200":     c.message("Done.", rt.reply),
+		"default": c.message("Refused or failed; the code says how.", reflect.TypeFor[failure]()),
+	}}
+	if rt.creates {
+		op.Responses["200"] = c.message("Nothing was new: each job is a duplicate.", rt.reply)
+		op.Responses["201"] = c.message("On disk.", rt.reply)
+	}
+	if rt.body != nil {
+		op.RequestBody = new(c.message("A field that the server does not know is refused.", rt.body))
+	}
+	return op
+}
+
+func (c components) message(description string, body reflect.Type) message {
+	return message{description, map[string]media{"application/json": {c.of(body)}}}
+}

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	// clientPatience is how long a client may take over its headers, and over each
+	// stride of a request's body or of the reply.
+	clientPatience = 10 * time.Second
+	strideBytes    = 32 << 10
+)
+
+// paced cuts off a client that is too slow to send or to read. The timeouts of
+// [http.Server] would also count the time that a long poll or a verify takes.
+func paced(next http.Handler, patience time.Duration) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		p := pacer{http.NewResponseController(w), patience}
+		if r.ContentLength != 0 {
+			p.expectRead()
+			r = new(*r) // The server goes on using the original's Body.
+			r.Body = &pacedBody{ReadCloser: r.Body, pacer: p}
+		}
+		defer p.expectWrite() // The server sends what is still buffered.
+		next.ServeHTTP(pacedWriter{w, p}, r)
+	})
+}
+
+// A pacer sets deadlines. One that cannot be set belongs to a connection that has
+// failed, or to a writer that has no connection.
+type pacer struct {
+	control  *http.ResponseController
+	patience time.Duration
+}
+
+func (p pacer) expectRead()  { _ = p.control.SetReadDeadline(time.Now().Add(p.patience)) }
+func (p pacer) doneReading() { _ = p.control.SetReadDeadline(time.Time{}) }
+func (p pacer) expectWrite() { _ = p.control.SetWriteDeadline(time.Now().Add(p.patience)) }
+func (p pacer) doneWriting() { _ = p.control.SetWriteDeadline(time.Time{}) }
+
+type pacedBody struct {
+	io.ReadCloser
+	pacer
+	inStride int
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.inStride += n; err == io.EOF {
+		b.doneReading()
+	} else if b.inStride >= strideBytes {
+		b.inStride = 0
+		b.expectRead()
+	}
+	return n, err
+}
+
+type pacedWriter struct {
+	http.ResponseWriter
+	pacer
+}
+
+func (w pacedWriter) Write(p []byte) (written int, err error) {
+	defer w.doneWriting()
+	for stride := range slices.Chunk(p, strideBytes) {
+		w.expectWrite()
+		n, err := w.ResponseWriter.Write(stride)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// FlushError serves [http.ResponseController.Flush].
+func (w pacedWriter) FlushError() error {
+	w.expectWrite()
+	defer w.doneWriting()
+	return w.control.Flush()
+}
+
+// Unwrap serves the rest of [http.ResponseController].
+func (w pacedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -1,0 +1,119 @@
+package server
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A schema is the part of JSON Schema that the API needs.
+type schema struct {
+	Ref         string             `json:"$ref,omitzero"`
+	Type        string             `json:"type,omitzero"`
+	Format      string             `json:"format,omitzero"`
+	Description string             `json:"description,omitzero"`
+	Enum        []string           `json:"enum,omitzero"`
+	Minimum     int64              `json:"minimum,omitzero"`
+	Maximum     int64              `json:"maximum,omitzero"`
+	OneOf       []*schema          `json:"oneOf,omitzero"`
+	Items       *schema            `json:"items,omitzero"`
+	Properties  map[string]*schema `json:"properties,omitzero"`
+	Required    []string           `json:"required,omitzero"`
+	Values      *schema            `json:"additionalProperties,omitzero"`
+}
+
+func typed(name string) *schema { return &schema{Type: name} }
+
+func oneOfWords[T ~string](words []T) *schema {
+	s := typed("string")
+	for _, word := range words {
+		s.Enum = append(s.Enum, string(word))
+	}
+	return s
+}
+
+var timeSchema = &schema{Type: "string", Format: "date-time"}
+
+// leaves are the types whose JSON does not follow from their Go kind.
+var leaves = map[reflect.Type]*schema{
+	reflect.TypeFor[time.Time]():       timeSchema,
+	reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value."},
+	reflect.TypeFor[queue.Seconds]():   {Type: "number", Description: "Seconds."},
+	reflect.TypeFor[queue.State]():     oneOfWords(queue.States()),
+	reflect.TypeFor[queue.Kind]():      oneOfWords(queue.Kinds()),
+	reflect.TypeFor[queue.Cause]():     oneOfWords(eventlog.Causes()),
+}
+
+// components derives schemas from Go types, and holds those of structs by name.
+type components map[string]*schema
+
+func (c components) of(t reflect.Type) *schema {
+	if leaf := leaves[t]; leaf != nil {
+		return leaf
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return c.of(t.Elem())
+	case reflect.Bool:
+		return typed("boolean")
+	case reflect.String:
+		return typed("string")
+	case reflect.Int, reflect.Int64:
+		return &schema{Type: "integer", Format: "int64"}
+	case reflect.Float64:
+		return typed("number")
+	case reflect.Map:
+		return &schema{Type: "object", Values: c.of(t.Elem())}
+	case reflect.Slice, reflect.Array:
+		array := &schema{Type: "array", Items: c.of(t.Elem())}
+		if t == reflect.TypeFor[oneOrMany[projection.NewJob]]() || t == reflect.TypeFor[oneOrMany[queue.Job]]() {
+			return &schema{OneOf: []*schema{array.Items, array}}
+		}
+		return array
+	case reflect.Struct:
+		name := nameOf(t)
+		if c[name] == nil {
+			c[name] = &schema{Type: "object", Properties: map[string]*schema{}}
+			c.addFields(c[name], t)
+		}
+		return &schema{Ref: "#/components/schemas/" + name}
+	}
+	panic("server: no JSON Schema for " + t.String())
+}
+
+func nameOf(t reflect.Type) string {
+	name := strings.ToUpper(t.Name()[:1]) + t.Name()[1:]
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[backend.Call]()) {
+		return name + "Call" // A call can have the name of its reply.
+	}
+	return name
+}
+
+func (c components) addFields(s *schema, t reflect.Type) {
+	if t == reflect.TypeFor[queue.Change]() { // See its MarshalJSON.
+		t = reflect.TypeFor[struct {
+			queue.Event
+			State queue.State `json:"state"`
+		}]()
+	}
+	for field := range t.Fields() {
+		switch name, omit, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case field.Anonymous && name == "":
+			c.addFields(s, field.Type)
+		case field.IsExported() && name != "-":
+			if s.Properties[name] = c.of(field.Type); omit == "" {
+				s.Required = append(s.Required, name)
+			}
+		}
+	}
+	if t == reflect.TypeFor[queue.Job]() { // See its MarshalJSON.
+		nullable := &schema{OneOf: []*schema{timeSchema, typed("null")}}
+		s.Properties["started_at"], s.Properties["finished_at"] = nullable, nullable
+	}
+}
