@@ -29,8 +29,8 @@ func (l *Live) Holds(id int64) (h Holds) {
 	}
 	q, name := job.queue, job.tied().key
 	h = Holds{Paused: q.paused, QueueLimit: q.limit, QueueFull: q.full(), KeyLimit: q.perKey}
-	if q.wakeAt != 0 {
-		h.QueueRateEnd = timeOf(q.wakeAt)
+	if at := l.rates.freeAt(windowKey{queue: q.name}, q.limit, l.now); at != 0 {
+		h.QueueRateEnd = timeOf(at)
 	}
 	k := l.keys[name]
 	if k == nil || !inKeyLine(job) {
@@ -39,8 +39,8 @@ func (l *Live) Holds(id int64) (h Holds) {
 	if h.KeyAhead = k.line.before(job); h.KeyAhead > 0 {
 		h.KeyFirst = k.line.first().ID
 	}
-	if k.wakeAt != 0 {
-		h.KeyRateEnd = timeOf(k.wakeAt)
+	if at := l.rates.freeAt(windowKey{q.name, name}, q.perKey, l.now); at != 0 {
+		h.KeyRateEnd = timeOf(at)
 	}
 	if k.claims >= keyRoom(job) {
 		for _, claim := range l.Claims() {

@@ -56,8 +56,16 @@ func (d *Decider) SetRetention(r Retention) {
 	}
 }
 
-// Prunable reports whether nothing still depends on a finished job.
-func (l *Live) Prunable(id int64) bool { return l.claims.byJob[id] == nil && l.dependents[id] == nil }
+// Prunable reports whether nothing still depends on a finished job: its handler,
+// an unfinished child, or a rate that a replay could only work out from its starts.
+func (l *Live) Prunable(row *Row, now time.Time) bool {
+	if q := l.queues[row.Queue()]; q != nil {
+		if per := max(q.limit.Per, q.perKey.Per).Duration(); per > 0 && now.Sub(timeOf(row.ChangedAt)) < per {
+			return false
+		}
+	}
+	return l.claims.byJob[row.ID] == nil && l.dependents[row.ID] == nil
+}
 
 // Prune deletes those of the given jobs, in id order, that have not changed since
 // their rows were read. It returns their number. A checkpoint must share the commit.
@@ -65,7 +73,7 @@ func (d *Decider) Prune(rows []Row) int64 {
 	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
 	nextRuns := map[string]time.Time{}
 	for i := range rows {
-		if now, err := d.Row(rows[i].ID, d.Archive); err == nil && now.Last == rows[i].Last && d.Prunable(now.ID) {
+		if now, err := d.Row(rows[i].ID, d.Archive); err == nil && now.Last == rows[i].Last && d.Prunable(&now, d.Now) {
 			name, err := d.Forget(&now, d.Archive, d.Batch)
 			if d.Broken = cmp.Or(d.Broken, err); d.schedules[name] != nil {
 				nextRuns[name] = d.schedules[name].NextRun // Without its jobs' events, a replay would not know.

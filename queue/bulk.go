@@ -32,7 +32,8 @@ type bulk struct {
 
 // RetryAll is [Queue.Retry] for the jobs that match filter; if that names no state,
 // for the dead ones among them. A job whose unique key another job holds counts as
-// a conflict, and the rest go through.
+// a conflict, and the rest go through. With the state [Failed], it passes over jobs
+// that were retried by hand and have not run since.
 //
 // It works in small commits and bounded memory, and leaves out jobs enqueued after
 // it began. If it is interrupted it returns what it has done, and running it again does the rest.

@@ -10,7 +10,7 @@ import (
 // again as it was enqueued with. Its attempt numbers keep rising. For a job in
 // any other state, Retry records nothing and returns [ErrNotRetryable]; if another
 // job has taken its [Unique] key, [ErrConflict]. A job that was cancelled while it
-// waited for others goes back to waiting.
+// waited for others goes back to waiting, or is a conflict if one has been pruned.
 func (q *Queue) Retry(ctx context.Context, id int64) error { return q.do(ctx, &backend.Retry{ID: id}) }
 
 // Cancel ends a job. Once it returns nil, that fact is on disk, and even after a

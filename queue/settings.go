@@ -68,6 +68,7 @@ func (l Limit) call(name string) *backend.SetLimit {
 }
 
 // SetLimit replaces a named queue's limit. One without Concurrency and Rate removes it.
+// Starts count towards a rate only if one was set then, and for that rate's period.
 func (q *Queue) SetLimit(ctx context.Context, name string, limit Limit) error {
 	return q.do(ctx, limit.call(name))
 }

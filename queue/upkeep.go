@@ -18,7 +18,8 @@ type PruneOptions struct {
 // Prune deletes succeeded and cancelled jobs with all their history, and returns
 // their number. It works in small commits while the queue goes on, and if it is
 // interrupted, each job is whole or gone. Their ids are never used again, and their
-// space is: only [Queue.Compact] makes the file smaller.
+// space is: only [Queue.Compact] makes the file smaller. A job is kept while an
+// unfinished job names it as a parent and, in a queue with a rate, for one period of that.
 //
 // Afterwards, [Queue.At] and [Queue.Events] return [ErrPruned] for the part of the
 // log that has gaps. From there on, they answer as if those jobs had never been.

@@ -23,9 +23,10 @@ func (j *Job[T]) Parents(ctx context.Context) iter.Seq2[queue.Job, error] {
 				if err == nil && parent.ID != ids[0] {
 					break
 				}
-				if ids = ids[1:]; !yield(parent, err) || err != nil {
+				if !yield(parent, err) || err != nil {
 					return
 				}
+				ids = ids[1:]
 			}
 			if len(ids) > 0 { // Only a job that had finished can lose its parents.
 				yield(queue.Job{}, fmt.Errorf("parent job %d has been pruned: %w", ids[0], queue.ErrNotFound))

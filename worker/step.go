@@ -16,7 +16,7 @@ import (
 //
 // When Step returns nil, the value is on disk. A crash between do and that moment
 // repeats do, so a step runs at least once, like a job. An error is returned as it
-// is, and not recorded.
+// is, and not recorded. No step begins once ctx has ended.
 //
 // Each step of a job needs its own name. A job can have 10,000 steps, whose values
 // are JSON of up to 512 KiB each and 64 MiB in all.
@@ -35,7 +35,10 @@ func Step[V, T any](ctx context.Context, job *Job[T], name string, do func() (V,
 		}
 		return value, nil
 	}
-	if value, err = do(); err == nil {
+	if err = context.Cause(ctx); err == nil {
+		value, err = do()
+	}
+	if err == nil {
 		recorded, err = encodeValue("value of step "+name, &value)
 	}
 	if err != nil {

@@ -40,7 +40,7 @@ func (e *Engine) prune(ctx context.Context, c *backend.Prune) error {
 				walk.Done = true
 			}
 			old = append(old, slices.DeleteFunc(rows, func(r projection.Row) bool {
-				return !keep.Expired(&r, now) || !v.live.Prunable(r.ID)
+				return !keep.Expired(&r, now) || !v.live.Prunable(&r, now)
 			})...)
 			return err
 		}))
