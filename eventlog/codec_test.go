@@ -57,6 +57,7 @@ var golden = []struct {
 	{Event{Kind: ScheduleRemoved, Schedule: "daily"}, "dc00080113cf1a5a1778b6fa4d15000000a0a56461696c7976aa73cc"},
 	{Event{Kind: ScheduleSkipped, Schedule: "daily", NextRun: noon.Add(time.Hour), Subject: 7}, "dc000a0114cf1a5a1778b6fa4d15000000a0a56461696c79cf0000034630b8a00007d73a8800"},
 	{Event{Kind: SchemaSet, Task: "mail", Schema: json.RawMessage(`true`)}, "dc00090115cf1a5a1778b6fa4d15000000a0a46d61696cc4047472756560cd783e"},
+	{Event{Kind: Enqueued, Job: 7, Task: "mail", RunAt: noon, Headers: map[string]string{"b": "2", "a": "1"}}, "dc00190101cf1a5a1778b6fa4d15070000a0a46d61696ca0c0000000000000a0a0a0c000c0a000c4117b2261223a2231222c2262223a2232227d13956a12"},
 }
 
 var testKey = IntKey(1000)
