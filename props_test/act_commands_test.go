@@ -12,7 +12,7 @@ import (
 )
 
 func (m *machine) enqueue() {
-	r := drawRequest(m.t, m.model.now)
+	r := m.drawEntry(0)
 	// The options are split between the task and the call, whose own come later and win.
 	split := rapid.IntRange(0, len(r.options)).Draw(m.t, "options of the task")
 	task := queue.NewTask[json.RawMessage](r.task, r.options[:split]...)
@@ -21,12 +21,17 @@ func (m *machine) enqueue() {
 }
 
 func (m *machine) enqueueMany() {
-	var requests []request
+	requests := make([]request, rapid.IntRange(2, 6).Draw(m.t, "jobs"))
+	for i := range requests {
+		requests[i] = m.drawEntry(i)
+	}
+	m.enqueueBatch(requests...)
+}
+
+func (m *machine) enqueueBatch(requests ...request) {
 	var batch []queue.Request
-	for range rapid.IntRange(2, 6).Draw(m.t, "jobs") {
-		r := drawRequest(m.t, m.model.now)
-		requests = append(requests, r)
-		batch = append(batch, queue.Request{Task: r.task, Payload: r.payload, Options: r.options})
+	for _, r := range requests {
+		batch = append(batch, r.public())
 	}
 	jobs, err := m.q.EnqueueMany(m.ctx, batch)
 	m.enqueued(requests, jobs, err)
@@ -34,14 +39,15 @@ func (m *machine) enqueueMany() {
 
 func (m *machine) enqueued(requests []request, got []queue.Job, err error) {
 	var want []queue.Job
-	m.command("Enqueue", err, func() error {
-		for _, r := range requests {
-			want = append(want, m.model.enqueue(r.task, r.payload, r.settings))
-		}
-		return nil
+	m.command("Enqueue", err, func() (err error) {
+		want, err = m.model.enqueue(requests)
+		return err
 	})
 	if err == nil {
-		expect(m, "Enqueue: jobs", got, want)
+		expect(m, "Enqueue: the number of jobs", len(got), len(want))
+		for i := range got {
+			m.expectJob(fmt.Sprintf("Enqueue: entry %d", i), got[i], want[i])
+		}
 	}
 }
 
@@ -50,7 +56,7 @@ func (m *machine) retry() {
 }
 
 func (m *machine) retryJob(id int64) {
-	m.command(fmt.Sprintf("Retry(%d)", id), m.q.Retry(m.ctx, id), func() error { return m.model.retry(id) })
+	m.command(fmt.Sprintf("Retry(%d)", id), m.q.Retry(m.ctx, id), func() error { return m.model.retry(id, 0) })
 }
 
 func (m *machine) cancel() {
@@ -59,11 +65,23 @@ func (m *machine) cancel() {
 
 func (m *machine) cancelJob(id int64) {
 	m.command(fmt.Sprintf("Cancel(%d)", id), m.q.Cancel(m.ctx, id), func() error { return m.model.cancel(id) })
+	m.expectCancelledHandlers()
+}
+
+func (m *machine) expectCancelledHandlers() {
 	for _, r := range m.runs {
 		if !m.jobOf(r).is(queue.Running) {
 			r.expectStop(worker.ErrCancelled)
 		}
 	}
+}
+
+// setting is a command that is never refused.
+func (m *machine) setting(what string, got error, inModel func()) {
+	m.command(what, got, func() error {
+		inModel()
+		return nil
+	})
 }
 
 // command gives the model the command that the queue has answered with got.

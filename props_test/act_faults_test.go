@@ -8,12 +8,24 @@ import (
 )
 
 // reopen is a clean restart if no handler is running, and otherwise loses their jobs.
-func (m *machine) reopen() {
+func (m *machine) reopen() { m.reopenAfter(func() {}) }
+
+func (m *machine) reopenAfter(whileClosed func()) {
 	for _, r := range m.runs {
 		m.model.lose(m.jobOf(r))
 	}
 	m.closing(m.crash)
+	whileClosed()
 	m.must("reopen", m.open())
+}
+
+// disturb may make the queue derive its state anew, in any of the ways that it can.
+func (m *machine) disturb() {
+	ways := []func(){func() {}, m.rewrite, m.reopen, m.restore}
+	if m.role == asGuest {
+		ways = append(ways, m.changeOwner)
+	}
+	pick(m.t, "disturbance", ways...)()
 }
 
 // changeOwner leaves the model alone: not even a running job may notice.
@@ -47,6 +59,20 @@ func (m *machine) crash() {
 func (m *machine) failACommit() {
 	victims := map[string]func(){
 		"finish": m.finish, "start": m.start, "enqueue many": m.enqueueMany, "cancel": m.cancel, "retry": m.retry,
+	}
+	for f, more := range map[feature]map[string]func(){
+		limits:    {"set a limit": m.setLimit, "pause": m.pauseOrResume},
+		schedules: {"set a schedule": m.setSchedule, "tick": m.advance},
+		steps:     {"step": m.step},
+		bulk:      {"retry all": m.retryAll, "cancel all": m.cancelAll},
+		schemas:   {"set a schema": m.setSchema},
+	} {
+		if m.uses(f) {
+			maps.Copy(victims, more)
+		}
+	}
+	if len(m.runs) == 0 || slices.ContainsFunc(m.runs, func(r *run) bool { return r.stopped != nil }) {
+		delete(victims, "step")
 	}
 	if len(m.runs) == 0 {
 		delete(victims, "finish")

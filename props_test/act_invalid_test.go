@@ -30,6 +30,10 @@ var invalidRequests = map[string]queue.Request{
 	"negative timeout":  withOption(queue.Timeout(-time.Second)),
 	"negative backoff":  withOption(queue.Backoff(-time.Second, time.Hour)),
 	"far future":        withOption(queue.RunAt(time.Date(2300, 1, 1, 0, 0, 0, 0, time.UTC))),
+	"empty key":         withOption(queue.Key("")),
+	"empty unique key":  withOption(queue.Unique("")),
+	"unknown parent":    withOption(queue.After(math.MaxInt32)),
+	"later entry":       withOption(queue.AfterEntries(2)),
 	"long delay":        withOption(queue.Delay(math.MaxInt64)),
 }
 
@@ -43,4 +47,13 @@ func (m *machine) askTheInvalid() {
 
 	_, err = collect(m.q.List(m.ctx, pick(m.t, "filter", queue.Filter{State: "asleep"}, queue.Filter{Limit: -1})))
 	m.expectError("List with a bad filter", err, queue.ErrInvalid)
+
+	limit := pick(m.t, "limit", queue.Limit{Concurrency: -1}, queue.Limit{Rate: -1}, queue.Limit{Per: time.Second})
+	m.expectError("a bad limit", m.q.SetLimit(m.ctx, "default", limit), queue.ErrInvalid)
+
+	c := pick(m.t, "calendar", calendar{Cron: "0 0 30 2 *"}, calendar{Cron: "@daily", Zone: "Mars/Olympus"}, calendar{Cron: queue.Every(0)})
+	err = m.q.SetSchedule(m.ctx, queue.Schedule{Name: scheduleNames[0], Cron: c.Cron, Zone: c.Zone, Job: m.plainRequest().public()})
+	m.expectError("a bad schedule", err, queue.ErrInvalid)
+
+	m.expectError("a bad schema", m.q.SetSchema(m.ctx, "mail", []byte(pick(m.t, "schema", `{"type":7}`, `{`))), queue.ErrInvalid)
 }

@@ -19,11 +19,14 @@ func (m *machine) rewrite() {
 }
 
 func (m *machine) prune() {
-	options := queue.PruneOptions{
+	m.pruneBy(queue.PruneOptions{
 		OlderThan: pick(m.t, "older than", time.Hour, 10*time.Minute, time.Second, 0),
 		Dead:      pick(m.t, "dead too", false, true),
 		DryRun:    pick(m.t, "dry run", false, false, false, true),
-	}
+	})
+}
+
+func (m *machine) pruneBy(options queue.PruneOptions) {
 	got, err := m.q.Prune(m.ctx, options)
 	m.must("Prune", err)
 	old := m.model.prune(options)

@@ -3,22 +3,25 @@ package props_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 // start has a new worker ask for one job, and leaves its handler running.
-func (m *machine) start() {
-	p := drawProfile(m.t)
+func (m *machine) start() { m.startFor(drawProfile(m.t)) }
+
+// startFor returns nil if no handler started.
+func (m *machine) startFor(p profile) *run {
 	r := startRun(m.q, p)
 	var got delivery
 	if r.call = await(m, "a handler to start or RunOnce to return", r.entered); r.call != nil {
-		m.runs, got = append(m.runs, r), deliveryOf(r.job)
+		m.runs, got = append(m.runs, r), deliveryOf(m.ctx, r.job)
 		m.t.Logf("started %+v", got)
 		if slices.ContainsFunc(m.runs, func(other *run) bool { return other != r && other.job.ID == got.Job }) {
 			m.fail("job %d is running twice at once", got.Job)
@@ -31,28 +34,35 @@ func (m *machine) start() {
 	var want delivery
 	j := m.model.claim(p)
 	if j != nil && !m.model.reject(j, p) {
-		want = j.delivery()
+		want = m.model.delivery(j)
 	}
 	expect(m, "RunOnce: delivery", got, want)
 	if r.call == nil {
 		expect(m, "RunOnce: whether it ran a job", r.ran, j != nil)
+		return nil
 	}
+	return r
 }
 
 // A delivery is what a handler is told of its job.
 type delivery struct {
 	Job                  int64
-	Task, Queue          string
+	Task, Queue, Key     string
 	Attempt, MaxAttempts int
 	Payload              order
+	Parents              []int64
+	ParentResults        []string
+	ParentIsGone         bool
 }
 
-func deliveryOf(j *worker.Job[order]) delivery {
-	return delivery{j.ID, j.Task, j.Queue, j.Attempt, j.MaxAttempts, j.Payload}
+func deliveryOf(ctx context.Context, j *worker.Job[order]) delivery {
+	results, err := worker.ParentResults[string](ctx, j)
+	return delivery{j.ID, j.Task, j.Queue, j.Key, j.Attempt, j.MaxAttempts, j.Payload, j.ParentIDs, results, errors.Is(err, queue.ErrNotFound)}
 }
 
-func (j *job) delivery() delivery {
-	d := delivery{Job: j.ID, Task: j.Task, Queue: j.Queue, Attempt: j.Attempts, MaxAttempts: j.MaxAttempts}
+func (m *model) delivery(j *job) delivery {
+	results, err := m.parentResults(j)
+	d := delivery{j.ID, j.Task, j.Queue, j.Key, j.Attempts, j.MaxAttempts, order{}, j.After, results, err != nil}
 	_ = json.Unmarshal(j.Payload, &d.Payload) // A job whose payload does not fit has been rejected.
 	return d
 }
@@ -74,21 +84,31 @@ func (m *machine) finishRun(r *run) {
 func (m *machine) drain() {
 	p := drawProfile(m.t)
 	var got, want []delivery
-	w := newWorker(m.q, p, func(_ context.Context, job *worker.Job[order]) error {
-		got = append(got, deliveryOf(job))
-		return nil
-	})
-	ctx, cancel := context.WithTimeout(m.ctx, patience)
-	defer cancel()
-	m.must("Drain", w.Drain(ctx))
-
 	m.model.announce(p)
 	for j := m.model.claim(p); j != nil; j = m.model.claim(p) {
 		if !m.model.reject(j, p) {
-			want = append(want, j.delivery())
-			m.model.end(j, ending{How: succeeds}, nil)
+			want = append(want, m.model.delivery(j))
+			m.model.end(j, ending{How: returnsResult, Text: fmt.Sprint(j.ID)}, nil)
 		}
 	}
+
+	w := newWorker(m.q, p, func(ctx context.Context, job *worker.Job[order]) error {
+		got = append(got, deliveryOf(ctx, job))
+		return job.SetResult(fmt.Sprint(job.ID))
+	})
+	ctx, cancel := context.WithTimeout(m.ctx, patience)
+	defer cancel()
+	// Drain would wait for a rate, on a clock that stands still.
+	throttled := m.model.throttles(p)
+	for ran := throttled; ran; {
+		var err error
+		ran, err = w.RunOnce(ctx)
+		m.must("RunOnce", err)
+	}
+	if !throttled {
+		m.must("Drain", w.Drain(ctx))
+	}
+	m.must("the time that draining took", ctx.Err())
 	expect(m, "Drain: deliveries", got, want)
 }
 
@@ -101,35 +121,6 @@ func (m *machine) shutDownRun(r *run) {
 		r.worker.EndGrace()
 		r.expectStop(worker.ErrShutdown)
 	}
-}
-
-// advance moves the clock on by a round wait, or to the very edge of a deadline.
-func (m *machine) advance() {
-	steps := slices.Clone(waits[1:])
-	for _, j := range m.model.jobs {
-		if left := j.deadline().Sub(m.model.now); left > 0 {
-			steps = append([]time.Duration{left, left - time.Nanosecond}, steps...)
-		}
-	}
-	m.advanceBy(pick(m.t, "by", steps...))
-}
-
-func (m *machine) advanceBy(d time.Duration) {
-	m.clock.Advance(d)
-	m.model.now = m.clock.Now()
-	for _, r := range m.runs {
-		if j := m.jobOf(r); j.settings.timeout > 0 && !j.deadline().After(m.model.now) {
-			r.expectStop(worker.ErrTimeout)
-		}
-	}
-}
-
-// deadline is when the job's attempt times out, or else when it is due.
-func (j *job) deadline() time.Time {
-	if j.inHand {
-		return j.StartedAt.Add(j.settings.timeout)
-	}
-	return j.RunAt
 }
 
 // expectStop keeps the first cause, as a context does.
@@ -155,6 +146,14 @@ func (m *machine) drawRun() *run {
 		m.t.Skip("no handler is running")
 	}
 	return m.runs[rapid.IntRange(0, len(m.runs)-1).Draw(m.t, "run")]
+}
+
+func (m *machine) drawJob(what string, wanted func(*job) bool) *job {
+	jobs := m.model.where(wanted)
+	if len(jobs) == 0 {
+		m.t.Skip("there is no " + what)
+	}
+	return jobs[rapid.IntRange(0, len(jobs)-1).Draw(m.t, what)]
 }
 
 func (m *machine) jobOf(r *run) *job {

@@ -16,6 +16,7 @@ type account struct {
 	state             queue.State
 	runAt             time.Time
 	attempts, allowed int
+	parents           []int64
 }
 
 const unborn queue.State = ""
@@ -31,11 +32,12 @@ var transitions = map[queue.Kind]struct {
 	queue.EventRetried:   {[]queue.State{queue.Failed, queue.Retrying, queue.Dead, queue.Cancelled}, queue.Retrying},
 	queue.EventDead:      {[]queue.State{queue.Failed}, queue.Dead},
 	queue.EventReleased:  {[]queue.State{queue.Running}, queue.Queued},
-	queue.EventCancelled: {[]queue.State{queue.Queued, queue.Retrying, queue.Running}, queue.Cancelled},
+	queue.EventCancelled: {[]queue.State{queue.Queued, queue.Retrying, queue.Running, queue.Waiting}, queue.Cancelled},
+	queue.EventUnblocked: {[]queue.State{queue.Waiting}, queue.Queued},
 }
 
 func (a audit) admit(e queue.Event) error {
-	if e.Job == 0 {
+	if e.Job == 0 || e.Kind == queue.EventNoted {
 		return nil
 	}
 	job, transition := a[e.Job], transitions[e.Kind]
@@ -50,10 +52,19 @@ func (a audit) admit(e queue.Event) error {
 		return fmt.Errorf("claimed %s early", job.runAt.Sub(e.Time))
 	case e.Kind == queue.EventClaimed && job.attempts >= job.allowed:
 		return fmt.Errorf("claimed after all of its %d attempts", job.allowed)
+	case e.Kind == queue.EventClaimed && slices.ContainsFunc(job.parents, func(id int64) bool { return a[id].state != queue.Succeeded }):
+		return fmt.Errorf("claimed before all of its parents %v had succeeded", job.parents)
+	case e.Reason == queue.ReasonParent && (!slices.Contains(job.parents, e.Subject) || a[e.Subject].state != queue.Cancelled):
+		return fmt.Errorf("cancelled along with job %d, which is no cancelled parent", e.Subject)
 	}
 
 	job.state = transition.to
+	if e.Waiting {
+		job.state = queue.Waiting
+	}
 	switch e.Kind {
+	case queue.EventEnqueued:
+		job.parents = e.After
 	case queue.EventClaimed:
 		job.attempts++
 	case queue.EventReleased:

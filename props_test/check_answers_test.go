@@ -16,17 +16,21 @@ type view interface {
 	Get(context.Context, int64) (queue.Job, error)
 	List(context.Context, queue.Filter) iter.Seq2[queue.Job, error]
 	Stats(context.Context) (queue.Stats, error)
+	Settings(context.Context) (queue.Settings, error)
 }
 
 func (m *machine) checkAnswers(when string, v view, want *model, seq int64) {
 	m.checkList(when, v, want, queue.Filter{})
 	m.checkStats(when, v, want, seq)
+	m.checkSettings(when, v, want)
 }
 
 // ask puts random questions. The check after each action draws none, which would hinder shrinking.
 func (m *machine) ask() {
 	m.checkQuestions("now", m.q, m.model)
 	m.checkHistory(drawAnyID(m.t, m.model))
+	m.checkErrors()
+	m.explain()
 }
 
 func (m *machine) checkQuestions(when string, v view, want *model) {
@@ -109,6 +113,8 @@ func (m *machine) checkHistory(id int64) {
 		e := &got[i].Event
 		// The model knows nothing of how events are numbered, grouped and sent.
 		e.Seq, e.Prev, e.Continued, e.Request, e.WorkerID, e.Version = 0, 0, false, "", "", ""
+		e.Duplicates = nil
+		e.Subject = 0 // Any cancelled parent will do, which the audit checks.
 		e.Error, got[i].Job.LastError = fitted(e.Error, want.Error), fitted(got[i].Job.LastError, want.Job.LastError)
 	}
 	expect(m, what, got, j.history)

@@ -52,7 +52,7 @@ func jobRows(jobs []queue.Job) (rows []row) {
 
 func attemptRows(jobs []queue.Job, events []queue.Event) (rows []row) {
 	for _, j := range jobs {
-		own := slices.DeleteFunc(slices.Clone(events), func(e queue.Event) bool { return e.Job != j.ID })
+		own := slices.DeleteFunc(slices.Clone(events), func(e queue.Event) bool { return e.Job != j.ID || e.Kind == queue.EventNoted })
 		own = append(own, queue.Event{Kind: "running"}) // the outcome of a claim that nothing follows
 		for i, claim := range own {
 			if claim.Kind == queue.EventClaimed {

@@ -52,4 +52,5 @@ func (m *machine) checkNews(news []queue.Event) {
 	}
 	expect(m, "the order of claims", claimed, m.model.claimed)
 	expect(m, "the announced tasks", slices.Sorted(slices.Values(announced)), slices.Sorted(maps.Keys(m.model.announced)))
+	m.checkNotices()
 }

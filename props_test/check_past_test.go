@@ -20,9 +20,13 @@ type moment struct {
 }
 
 func (m *machine) remember(news []queue.Event) {
-	batch := !slices.ContainsFunc(news, func(e queue.Event) bool { return e.Kind != queue.EventEnqueued })
+	all := func(events []queue.Event, is func(queue.Event) bool) bool {
+		return !slices.ContainsFunc(events, func(e queue.Event) bool { return !is(e) })
+	}
+	batch := all(news, func(e queue.Event) bool { return e.Kind == queue.EventEnqueued && e.Schedule == "" })
 	failure := len(news) == 2 && news[0].Kind == queue.EventFailed
-	m.past = append(m.past, moment{m.model.clone(), m.seq(), batch || failure})
+	cascade := len(news) > 1 && all(news[1:], func(e queue.Event) bool { return e.Kind == queue.EventUnblocked || e.Reason == queue.ReasonParent })
+	m.past = append(m.past, moment{m.model.clone(), m.seq(), batch || failure || cascade})
 }
 
 // lookBack asks again what the queue answered at some moment, by seq and by time.

@@ -33,8 +33,8 @@ func pick[T any](t *rapid.T, label string, from ...T) T {
 }
 
 // pickSome is not SliceOfDistinct, whose rejected draws from so small a set spoil shrinking.
-func pickSome(t *rapid.T, from []string) []string {
-	return slices.DeleteFunc(slices.Clone(from), func(name string) bool { return rapid.Bool().Draw(t, "not "+name) })
+func pickSome[S ~string](t *rapid.T, from []S) []S {
+	return slices.DeleteFunc(slices.Clone(from), func(name S) bool { return rapid.Bool().Draw(t, "not "+string(name)) })
 }
 
 // A request is a job to enqueue, as the queue and the model are each told of it.
@@ -43,22 +43,34 @@ type request struct {
 	payload  json.RawMessage
 	options  []queue.Option
 	settings settings
+
+	after        []int64
+	afterEntries []int
 }
 
-func drawRequest(t *rapid.T, now time.Time) request {
+func (r request) public() queue.Request {
+	return queue.Request{Task: r.task, Payload: r.payload, Options: r.options}
+}
+
+var (
+	jobOptions      = []string{"priority", "attempts", "backoff", "timeout", "queue", "delay", "run at"}
+	scheduleOptions = []string{"priority", "attempts", "backoff", "timeout", "queue"}
+)
+
+func drawRequest(t *rapid.T, now time.Time, options []string) request {
 	r := request{task: pick(t, "task", taskNames...), settings: defaultSettings(now)}
 	const fits, fitsWithExtras, fitsNoOrder = `{"word":%q}`, `{"z":1.50,"word":%q,"a":["<&>"]}`, `[%q]`
 	shape := pick(t, "payload", fits, fitsWithExtras, fits, fits, fits, fitsNoOrder, fits)
 	r.payload = fmt.Appendf(nil, shape, pick(t, "word", words...))
 	for range rapid.IntRange(0, 5).Draw(t, "options") {
-		r.options = append(r.options, drawOption(t, now, &r.settings))
+		r.options = append(r.options, drawOption(t, pick(t, "option", options...), now, &r.settings))
 	}
 	return r
 }
 
 // drawOption also applies the option to s.
-func drawOption(t *rapid.T, now time.Time, s *settings) queue.Option {
-	switch pick(t, "option", "priority", "attempts", "backoff", "timeout", "queue", "delay", "run at") {
+func drawOption(t *rapid.T, option string, now time.Time, s *settings) queue.Option {
+	switch option {
 	case "priority":
 		s.priority = rapid.IntRange(-1, 2).Draw(t, "priority")
 		return queue.Priority(s.priority)
@@ -118,13 +130,17 @@ func drawAnyID(t *rapid.T, m *model) int64 {
 
 func drawFilter(t *rapid.T, m *model) (f queue.Filter) {
 	for range rapid.IntRange(1, 3).Draw(t, "conditions") {
-		switch field := pick(t, "filter by", "state", "limit", "task", "queue", "newest", "since", "search", "ids"); field {
+		switch field := pick(t, "filter by", "state", "limit", "task", "queue", "newest", "since", "search", "ids", "key", "unfinished"); field {
 		case "state":
 			f.State = pick(t, field, queue.States()...)
 		case "task":
 			f.Task = pick(t, field, taskNames...)
 		case "queue":
 			f.Queue = pick(t, field, queueNames...)
+		case "key":
+			f.Key = pick(t, field, keyNames...)
+		case "unfinished":
+			f.Unfinished = true
 		case "since":
 			f.Since = m.now.Add(-pick(t, field, waits...))
 		case "search":

@@ -18,6 +18,8 @@ type machine struct {
 	ctx   context.Context
 	model *model
 
+	features []feature // those that this run uses
+
 	runs    []*run // whose handlers have not returned
 	fault   *fault // that the action in progress is to meet
 	log     []queue.Event
@@ -55,6 +57,8 @@ var actions = []action{
 	{"prune", 1, (*machine).prune},
 	{"compact or rebuild", 1, (*machine).rewrite},
 	{"export", 1, (*machine).export},
+	{"read a backup", 1, (*machine).readBackup},
+	{"restore a backup", 1, (*machine).restore},
 }
 
 var guestActions = append(slices.Clip(actions), action{"change the owner", 4, (*machine).changeOwner})
@@ -65,6 +69,7 @@ func newMachine(t *rapid.T, role role) *machine {
 		t.Fatal(err)
 	}
 	m := &machine{rig: rig, t: t, ctx: t.Context(), model: newModel(rig.clock.Now()), audit: audit{}}
+	m.features = pickSome(t, allFeatures)
 	t.Cleanup(func() {
 		defer os.RemoveAll(m.dir)
 		m.crash()
@@ -74,16 +79,19 @@ func newMachine(t *rapid.T, role role) *machine {
 }
 
 func (m *machine) play(actions []action) {
-	steps := map[string]func(*rapid.T){"": func(*rapid.T) { m.check() }}
+	for _, f := range m.features {
+		actions = slices.Concat(actions, featureActions[f])
+	}
+	choices := map[string]func(*rapid.T){"": func(*rapid.T) { m.check() }}
 	for i, a := range actions {
 		for repeat := range a.weight { // Repeat has no weights, and orders actions by name.
-			steps[fmt.Sprintf("%d.%02d %s", repeat, i, a.name)] = func(*rapid.T) { a.do(m) }
+			choices[fmt.Sprintf("%d.%02d %s", repeat, i, a.name)] = func(*rapid.T) { a.do(m) }
 		}
 	}
-	m.t.Repeat(steps)
+	m.t.Repeat(choices)
 
 	// However short the sequence, its outcome meets the costly checks too.
-	for _, last := range []func(){m.verify, m.ask, m.lookBack, m.export, m.reopen, m.verify} {
+	for _, last := range []func(){m.verify, m.ask, m.lookBack, m.export, m.readBackup, m.reopen, m.verify} {
 		last()
 		m.check()
 	}

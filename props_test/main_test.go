@@ -7,7 +7,7 @@
 //	RAPID_SEED=0 RAPID_CHECKS=5000 go test ./props_test
 //
 // A feature adds its rules to a model_*_test.go file, its options to the
-// generators, and its actions to the list in machine_test.go.
+// generators, and its actions to the list in features_test.go.
 package props_test
 
 import (

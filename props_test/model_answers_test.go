@@ -26,6 +26,8 @@ func (j *job) matches(f queue.Filter) bool {
 	return (f.State == "" || j.is(f.State) || f.State == queue.Failed && j.is(queue.Retrying, queue.Dead)) &&
 		(f.Task == "" || f.Task == j.Task) &&
 		(f.Queue == "" || f.Queue == j.Queue) &&
+		(f.Key == "" || f.Key == j.Key) &&
+		(!f.Unfinished || !j.finished()) &&
 		(len(f.IDs) == 0 || slices.Contains(f.IDs, j.ID)) &&
 		!j.UpdatedAt.Before(f.Since) &&
 		(mentions(string(j.Payload)) || mentions(j.LastError))
@@ -37,6 +39,12 @@ func (m *model) stats() queue.Stats {
 	for _, j := range m.jobs {
 		if _, counted := stats.Queues[j.Queue]; !counted {
 			stats.Queues[j.Queue] = count(m.where(func(other *job) bool { return other.Queue == j.Queue }), m.now)
+		}
+	}
+	for name, set := range m.queues {
+		if counts := stats.Queues[name]; set.Paused {
+			counts.Paused = true
+			stats.Queues[name] = counts
 		}
 	}
 	return stats

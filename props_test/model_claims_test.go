@@ -28,7 +28,7 @@ func (m *model) announce(p profile) {
 }
 
 func (j *job) awaitsWorker(m *model) bool {
-	return j.is(queue.Retrying) && j.RunAt.After(m.now) && j.history[len(j.history)-2].Cause == queue.CauseUnknownTask
+	return j.is(queue.Retrying) && j.RunAt.After(m.now) && j.transition(1).Cause == queue.CauseUnknownTask
 }
 
 // claim gives a worker the job that it should get next, or returns nil.
@@ -42,6 +42,8 @@ func (m *model) claim(p profile) *job {
 	})
 	j.Attempts++
 	j.inHand, j.watched, j.Worker, j.StartedAt = true, j.suspect(), p.Name, m.now
+	j.notes, j.stepsTaken = 0, nil
+	m.countStart(j)
 	m.claimed = append(m.claimed, j.ID)
 	m.record(j, queue.Running, queue.Event{Kind: queue.EventClaimed, Attempt: j.Attempts, Worker: p.Name})
 	return j
@@ -51,7 +53,7 @@ func (m *model) claim(p profile) *job {
 func (m *model) mayStart(j *job) bool {
 	// All workers here share a process, which runs one suspect at a time.
 	busy := slices.ContainsFunc(m.jobs, func(other *job) bool { return other.watched })
-	return j.dueAt(m.now) && !j.inHand && (!j.suspect() || !busy)
+	return j.dueAt(m.now) && !j.inHand && (!j.suspect() || !busy) && len(m.holds(j)) == 0
 }
 
 // A suspect may be what keeps killing its process.

@@ -101,6 +101,7 @@ func (m *model) succeed(j *job, e ending) {
 	}
 	j.countRun(m.now)
 	m.record(j, queue.Succeeded, queue.Event{Kind: queue.EventSucceeded, Attempt: j.Attempts, Result: j.Result})
+	m.unblockChildren(j)
 }
 
 func (m *model) release(j *job, reason queue.Reason, runAt time.Time) {

@@ -16,6 +16,12 @@ type model struct {
 	lastID    int64
 	announced map[string]bool // the tasks that some worker has handled
 	claimed   []int64         // the job of each claim so far
+
+	queues    map[string]queue.QueueSettings // by name, which they leave unset
+	starts    []ratedStart
+	schedules map[string]schedule
+	schemas   map[string]schema // by task
+	notices   []notice
 }
 
 type job struct {
@@ -29,13 +35,22 @@ type job struct {
 	retries int64
 	runs    int64 // attempts whose handler succeeded or failed
 	runTime time.Duration
+
+	notes      int      // of its latest attempt
+	stepsTaken []string // likewise
 }
 
-func newModel(now time.Time) *model { return &model{now: now, announced: map[string]bool{}} }
+func newModel(now time.Time) *model {
+	return &model{
+		now: now, announced: map[string]bool{},
+		queues: map[string]queue.QueueSettings{}, schedules: map[string]schedule{}, schemas: map[string]schema{},
+	}
+}
 
 func (m *model) clone() *model {
 	c := *m
 	c.announced, c.jobs = maps.Clone(m.announced), nil
+	c.queues, c.schedules, c.schemas = maps.Clone(m.queues), maps.Clone(m.schedules), maps.Clone(m.schemas)
 	for _, j := range m.jobs {
 		c.jobs = append(c.jobs, new(*j))
 	}
@@ -43,10 +58,18 @@ func (m *model) clone() *model {
 }
 
 func (m *model) find(id int64) (*job, error) {
-	if i := slices.IndexFunc(m.jobs, func(j *job) bool { return j.ID == id }); i >= 0 {
-		return m.jobs[i], nil
+	if j := m.first(func(j *job) bool { return j.ID == id }); j != nil {
+		return j, nil
 	}
 	return nil, queue.ErrNotFound
+}
+
+// first returns nil if no job is wanted.
+func (m *model) first(wanted func(*job) bool) *job {
+	if i := slices.IndexFunc(m.jobs, wanted); i >= 0 {
+		return m.jobs[i]
+	}
+	return nil
 }
 
 func (m *model) where(keep func(*job) bool) []*job {
@@ -55,15 +78,28 @@ func (m *model) where(keep func(*job) bool) []*job {
 
 // record moves a job to a state, and adds the event that says so to its history.
 func (m *model) record(j *job, state queue.State, e queue.Event) {
-	e.Job, e.Time = j.ID, m.now
-	j.State, j.UpdatedAt, j.FinishedAt = state, m.now, time.Time{}
+	if e.Waiting {
+		state = queue.Waiting
+	}
+	j.State, j.FinishedAt = state, time.Time{}
 	if j.finished() {
 		j.FinishedAt = m.now
 	}
 	if !e.RunAt.IsZero() {
 		j.RunAt = e.RunAt
 	}
+	m.addToHistory(j, e)
+}
+
+func (m *model) addToHistory(j *job, e queue.Event) {
+	e.Job, e.Time, j.UpdatedAt = j.ID, m.now, m.now
 	j.history = append(j.history, queue.Change{Event: e, Job: j.Job})
+}
+
+// transition returns an event that is no note, counting back from the latest, which is 0.
+func (j *job) transition(back int) queue.Change {
+	changes := slices.DeleteFunc(slices.Clone(j.history), func(c queue.Change) bool { return c.Kind == queue.EventNoted })
+	return changes[len(changes)-1-back]
 }
 
 func (j *job) is(states ...queue.State) bool { return slices.Contains(states, j.State) }

@@ -49,11 +49,15 @@ func newRig(role role, checkpointEvery int64) (*rig, error) {
 	return &rig{role: role, dir: dir, clock: clock, checkpointEvery: checkpointEvery}, err
 }
 
-func (r *rig) openHandle() (*queue.Queue, error) {
-	return queue.Open(filepath.Join(r.dir, "rewindq.db"), func(c *backend.Config) {
+func (r *rig) path() string { return filepath.Join(r.dir, "rewindq.db") }
+
+func (r *rig) openHandle() (*queue.Queue, error) { return r.openFile(r.path()) }
+
+func (r *rig) openFile(path string, options ...queue.OpenOption) (*queue.Queue, error) {
+	return queue.Open(path, append(options, func(c *backend.Config) {
 		c.Clock, c.Jitter, c.Logger = r.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
 		c.CheckpointEvery, c.Commit = r.checkpointEvery, r.commit
-	})
+	})...)
 }
 
 func (r *rig) commit(commit func() error) error {

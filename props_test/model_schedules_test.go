@@ -1,0 +1,88 @@
+package props_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A calendar is one whose ticks are evenly spaced, so that the model needs no cron parser.
+type calendar struct {
+	Cron, Zone string
+	Period     time.Duration
+	Origin     time.Time // any one tick; zero for an interval, which counts from when it is set
+}
+
+// A plan is all that a caller says of a schedule.
+type plan struct {
+	calendar
+	name, task, payload string
+	settings            settings
+}
+
+type schedule struct {
+	plan
+	next time.Time
+}
+
+func (c calendar) tickAfter(anyTick, now time.Time) time.Time {
+	return anyTick.Add((now.Sub(anyTick)/c.Period + 1) * c.Period)
+}
+
+func (m *model) setSchedule(p plan) error {
+	if !m.schemas[p.task].admits(json.RawMessage(p.payload)) {
+		return queue.ErrInvalid
+	}
+	s := m.schedules[p.name]
+	if s.plan == p {
+		return nil
+	}
+	if s.calendar != p.calendar {
+		s.next = p.tickAfter(cmp.Or(p.Origin, m.now), m.now)
+	}
+	s.plan = p
+	m.schedules[p.name], m.notices = s, append(m.notices, notice{queue.EventScheduleSet, p.name})
+	return nil
+}
+
+func (m *model) removeSchedule(name string) error {
+	if _, isSet := m.schedules[name]; !isSet {
+		return queue.ErrNotFound
+	}
+	delete(m.schedules, name)
+	m.notices = append(m.notices, notice{queue.EventScheduleRemoved, name})
+	return nil
+}
+
+// tick fires each due schedule once, and reports whether there was any.
+func (m *model) tick() (ticked bool) {
+	for _, name := range slices.Sorted(maps.Keys(m.schedules)) {
+		s := m.schedules[name]
+		if s.next.After(m.now) {
+			continue
+		}
+		r := request{task: s.task, payload: json.RawMessage(s.payload), settings: s.settings}
+		r.settings.runAt, s.next = s.next, s.tickAfter(s.next, m.now)
+		m.schedules[name], ticked = s, true
+		if m.original(r.task, r.settings) != nil {
+			m.notices = append(m.notices, notice{queue.EventScheduleSkipped, name})
+		} else {
+			m.add(r, queue.Event{Schedule: name, NextRun: s.next})
+		}
+	}
+	return ticked
+}
+
+func (s schedule) status(now time.Time) queue.ScheduleStatus {
+	if !s.next.After(now) { // A past time can fall within a jump of the clock.
+		s.next = s.tickAfter(s.next, now)
+	}
+	return queue.ScheduleStatus{
+		Name: s.name, Cron: s.Cron, Zone: cmp.Or(s.Zone, "UTC"),
+		Task: s.task, Queue: s.settings.queue, Payload: json.RawMessage(s.payload), NextRun: s.next,
+	}
+}
