@@ -9,21 +9,22 @@ import (
 )
 
 // prepareEnqueue checks payloads against their schemas on the caller's goroutine.
-// Only a pass counts: to refuse is for the writer, which knows what is on disk.
+// The writer uses the verdict if the schemas are still the same.
 func (e *Engine) prepareEnqueue(c *command, call *backend.Enqueue) {
 	for i := range call.Jobs {
 		c.size += 64 + call.Jobs[i].Size()
 	}
-	if schemas := e.schemas.Load(); schemas != nil && schemas.Check(call.Jobs) == nil {
-		c.fits = schemas
+	if c.checked = e.schemas.Load(); c.checked != nil {
+		c.misfit = c.checked.Check(call.Jobs)
 	}
 }
 
 func (w *writer) enqueue(c *command, call *backend.Enqueue) (err error) {
-	if schemas := w.live.Schemas(); c.fits != schemas {
-		if err := schemas.Check(call.Jobs); err != nil {
-			return err
-		}
+	if schemas := w.live.Schemas(); c.checked != schemas {
+		c.misfit = schemas.Check(call.Jobs)
+	}
+	if c.misfit != nil {
+		return c.misfit
 	}
 	call.Reply, err = w.decider.Enqueue(call.Jobs)
 	return err

@@ -115,6 +115,9 @@ func (v *view) refusals(reports []*projection.Report) (refused []int64, err erro
 // claims that it holds with those that it was given.
 func (w *writer) hear(c *command) {
 	d, x := &w.decider, c.request
+	// A worker's first words to this engine could be old ones that a proxy has held up.
+	known := w.workers.members[x.Worker.ID]
+	doubtful := known != nil && known.Name == "" && !x.Leaving
 	member, err := w.greet(c)
 	if err != nil {
 		c.err, w.answered = err, append(w.answered, c)
@@ -135,9 +138,12 @@ func (w *writer) hear(c *command) {
 		}
 	}
 	for _, claim := range undelivered(d.ClaimsOf(member.ID), x) {
-		if c.free > 0 && !claim.Lingering {
+		switch {
+		case c.free > 0 && !claim.Lingering:
 			c.hand(claim)
-		} else {
+		case doubtful:
+			c.impatient.Store(true) // Its next exchange will tell.
+		default:
 			d.Withdraw(claim)
 		}
 	}

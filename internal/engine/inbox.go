@@ -16,7 +16,8 @@ type command struct {
 	done     chan struct{}
 	err      error
 	original int64               // the first event of the earlier command that this one repeats
-	fits     *projection.Schemas // those that its payloads are known to fit
+	checked  *projection.Schemas // those that its payloads were checked against
+	misfit   error               // the verdict of that check
 	*asking                      // set for an exchange
 }
 

@@ -3,8 +3,10 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -25,9 +27,8 @@ func (noLoader) Load(string) (any, error) {
 }
 
 // Compile reads a schema. Its formats, such as "email", are checked and not just noted.
-func Compile(text []byte) (_ *Schema, err error) {
-	defer survive(&err)
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+func Compile(text []byte) (*Schema, error) {
+	document, err := decode(text)
 	if err != nil {
 		return nil, err
 	}
@@ -44,24 +45,46 @@ func Compile(text []byte) (_ *Schema, err error) {
 	if err != nil {
 		return nil, faults(err)
 	}
+	// The validator meets a loop of references only when it is used.
+	if err := faults(compiled.Validate(nil)); err != nil && strings.Contains(err.Error(), "reference cycle") {
+		return nil, err
+	}
 	return &Schema{compiled}, nil
 }
 
 // Check returns an error that names the fields at fault, or nil.
-func (s *Schema) Check(payload []byte) (err error) {
-	defer survive(&err)
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(payload))
+func (s *Schema) Check(payload []byte) error {
+	value, err := decode(payload)
 	if err == nil {
 		err = s.compiled.Validate(value)
 	}
 	return faults(err)
 }
 
-// survive catches the validator's panic at a number such as 1e9999999.
-func survive(err *error) {
-	if recover() != nil {
-		*err = errors.New("it cannot be checked; it may hold a number that is too large")
+// decode refuses a number such as 1e999999, which the validator would spell out in full.
+func decode(text []byte) (any, error) {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err == nil && outsized(value) {
+		return nil, errors.New("it holds a number that is too long or too large to check")
 	}
+	return value, err
+}
+
+func outsized(value any) bool {
+	switch v := value.(type) {
+	case json.Number:
+		_, exponent, _ := strings.Cut(strings.ToLower(string(v)), "e")
+		return len(v) > 1000 || len(strings.TrimLeft(exponent, "+-0")) > 3
+	case []any:
+		return slices.ContainsFunc(v, outsized)
+	case map[string]any:
+		for _, item := range v {
+			if outsized(item) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // faults puts the first few of a validation's innermost causes on one line.
