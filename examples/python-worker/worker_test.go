@@ -1,0 +1,127 @@
+//go:build unix
+
+// Package pythonworker_test runs worker.py against a server.
+package pythonworker_test
+
+import (
+	"context"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/server"
+)
+
+const (
+	token = "s3cret"
+	lease = 3 * time.Second
+)
+
+type payload struct {
+	Name    string  `json:"name,omitzero"`
+	Seconds float64 `json:"seconds,omitzero"`
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// setUp serves a queue, and returns the command of a worker for it.
+func setUp(t *testing.T, workerToken string) (context.Context, *queue.Queue, *exec.Cmd) {
+	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("the example needs python3")
+	}
+	t.Parallel()
+	q := must(queue.Open(filepath.Join(t.TempDir(), "q.db"), func(c *backend.Config) { c.Lease = lease }))
+	host := httptest.NewServer(must(server.New(q, server.Token(token))))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(func() {
+		cancel()
+		host.Close()
+		q.Close()
+	})
+	python := exec.CommandContext(ctx, "python3", "worker.py")
+	python.Env = append(os.Environ(), "REWINDQ_DB="+host.URL, "REWINDQ_TOKEN="+workerToken, "no_proxy=127.0.0.1")
+	return ctx, q, python
+}
+
+// start runs the worker until the returned function asks it to leave.
+func start(t *testing.T, python *exec.Cmd) (leave func()) {
+	python.Stderr = t.Output()
+	if err := python.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return func() {
+		_ = python.Process.Signal(syscall.SIGTERM) // If it has ended, Wait says how.
+		if err := python.Wait(); err != nil {
+			t.Errorf("the worker ended with %v", err)
+		}
+	}
+}
+
+func awaitRunning(ctx context.Context, q *queue.Queue, id int64) {
+	for must(q.Get(ctx, id)).State != queue.Running {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func TestOutcomes(t *testing.T) {
+	ctx, q, python := setUp(t, token)
+	defer start(t, python)()
+
+	endless := must(q.Enqueue(ctx, "nap", payload{Seconds: 3600}))
+	awaitRunning(ctx, q, endless.ID)
+	if err := q.Cancel(ctx, endless.ID); err != nil { // The jobs below run only if this frees the worker.
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		task    string
+		payload payload
+		timeout time.Duration
+		cause   queue.Cause
+		says    string
+	}{
+		{"greet", payload{Name: "Ada"}, 0, "", `"Hello, Ada"`},
+		{"greet", payload{}, 0, queue.CauseError, "KeyError: 'name'"},
+		{"nap", payload{Seconds: 3600}, 50 * time.Millisecond, queue.CauseTimeout, "told to stop"},
+		{"typo", payload{}, 0, queue.CauseUnknownTask, "no handler"},
+	} {
+		id := must(q.Enqueue(ctx, c.task, c.payload, queue.MaxAttempts(1), queue.Timeout(c.timeout))).ID
+		job := must(q.Wait(ctx, id))
+		ending := must(q.History(ctx, id))[2]
+		if ending.Cause != c.cause || !strings.Contains(string(job.Result)+job.LastError, c.says) {
+			t.Errorf("%s %+v ended with cause %q, result %s and error %q", c.task, c.payload, ending.Cause, job.Result, job.LastError)
+		}
+	}
+}
+
+func TestHeartbeatsKeepAJobThatOutlastsTheLeaseEvenAtAStop(t *testing.T) {
+	ctx, q, python := setUp(t, token)
+	id := must(q.Enqueue(ctx, "nap", payload{Seconds: (lease + time.Second).Seconds()})).ID
+	leave := start(t, python)
+	awaitRunning(ctx, q, id)
+	leave()
+	if job := must(q.Get(ctx, id)); job.State != queue.Succeeded || job.Attempts != 1 {
+		t.Errorf("the job is %s after %d attempts: %s", job.State, job.Attempts, job.LastError)
+	}
+	if workers := must(q.Workers(ctx)); len(workers) != 0 {
+		t.Errorf("the worker is still listed: %+v", workers)
+	}
+}
+
+func TestAWrongTokenEndsTheWorker(t *testing.T) {
+	_, _, python := setUp(t, "wrong")
+	if said, err := python.CombinedOutput(); err == nil || !strings.Contains(string(said), "unauthorized") {
+		t.Errorf("it ended with %v and said %s", err, said)
+	}
+}
