@@ -32,6 +32,7 @@ type rig struct {
 	*queue.Queue
 	t       *testing.T
 	ctx     context.Context
+	path    string
 	address string
 	stop    func()
 }
@@ -45,7 +46,8 @@ func newRig(t *testing.T, options ...queue.OpenOption) *rig {
 func unserved(t *testing.T, options ...queue.OpenOption) *rig {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), hangAfter)
 	t.Cleanup(cancel)
-	return &rig{Queue: open(t, filepath.Join(t.TempDir(), "q.db"), options...), t: t, ctx: ctx}
+	path := filepath.Join(t.TempDir(), "q.db")
+	return &rig{Queue: open(t, path, options...), t: t, ctx: ctx, path: path}
 }
 
 // open returns a queue that is verified at teardown, unless the test has closed it.
@@ -209,16 +211,6 @@ func (s *rig) stats() queue.Stats {
 	stats, err := s.Stats(s.ctx)
 	check(s.t, err)
 	return stats
-}
-
-func (s *rig) until(what string, happened func() bool) {
-	s.t.Helper()
-	for !happened() {
-		if s.ctx.Err() != nil {
-			s.t.Fatalf("it never happened that %s", what)
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
 }
 
 func receive[T any](s *rig, from <-chan T) (value T) {

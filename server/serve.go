@@ -24,16 +24,20 @@ const (
 // At the end it tells waiting callers to try again, gives other requests five
 // seconds to finish, closes the listener and all connections, and returns nil.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	return serve(ctx, listener, &http.Server{
+	return serve(ctx, listener, httpServer(handler))
+}
+
+func httpServer(handler http.Handler) *http.Server {
+	return &http.Server{
 		Handler:           handler,
+		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: clientPatience,
 		IdleTimeout:       idleTimeout,
-	})
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
 }
 
 func serve(ctx context.Context, listener net.Listener, s *http.Server) error {
-	s.MaxHeaderBytes = maxHeaderBytes
-	s.ErrorLog = slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn)
 	s.BaseContext = func(net.Listener) context.Context {
 		return context.WithValue(context.WithoutCancel(ctx), servingKey{}, ctx)
 	}

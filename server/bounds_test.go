@@ -1,0 +1,150 @@
+package server_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/server"
+)
+
+const patience = time.Second
+
+func newImpatientRig(t *testing.T) *rig {
+	s := unserved(t)
+	s.serveWith(server.ServeImpatiently, s.handler(server.Patience(patience)))
+	return s
+}
+
+// dial sends the lines of a request's head, or of a part of one.
+func (s *rig) dial(lines ...string) net.Conn {
+	conn, err := net.Dial("tcp", s.address)
+	check(s.t, err)
+	s.t.Cleanup(func() { conn.Close() })
+	check(s.t, conn.SetDeadline(time.Now().Add(hangAfter)))
+	_, err = io.WriteString(conn, strings.Join(lines, "\r\n")+"\r\n")
+	check(s.t, err)
+	return conn
+}
+
+// begin sends the head of a request, and none of its body.
+func (s *rig) begin(line string, length int, headers ...string) net.Conn {
+	return s.dial(line+" HTTP/1.1", "Host: "+s.address, strings.Join(append(headers, fmt.Sprint("Content-Length: ", length)), "\r\n"), "")
+}
+
+func (s *rig) replyOn(conn net.Conn) reply {
+	s.t.Helper()
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	check(s.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	check(s.t, err)
+	return reply{s.t, "a raw request", response.StatusCode, response.Header, string(body)}
+}
+
+func (s *rig) expectHangUp(conn net.Conn) {
+	s.t.Helper()
+	if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
+		s.t.Error("the server kept the connection open")
+	}
+}
+
+func TestARefusalDoesNotWaitForTheBody(t *testing.T) {
+	t.Parallel()
+	s := unserved(t)
+	s.serve(s.handler(server.Patience(time.Hour)))
+	s.replyOn(s.begin("POST /v1/jobs", 100)).is(401)
+	s.replyOn(s.begin("POST /v1/jobs", 100, "Expect: 100-continue")).is(401)
+	for path, limit := range map[string]int{"/v1/jobs": 512, "/v1/enqueue": 512, "/v1/list": 16, "/login": 1, "/queues": 1} {
+		s.replyOn(s.begin("POST "+path, limit<<20+1, bearer(token))).is(413, fmt.Sprint("limit of ", limit, " MiB"))
+	}
+}
+
+func TestABodyOfUndeclaredLengthIsBoundedToo(t *testing.T) {
+	t.Parallel()
+	s := newRig(t)
+	conn := s.dial("POST /v1/list HTTP/1.1", "Host: q", bearer(token), "Transfer-Encoding: chunked", "")
+	const size = 16<<20 + 1
+	_, err := fmt.Fprintf(conn, "%x\r\n%s\r\n0\r\n\r\n", size, strings.Repeat(" ", size))
+	check(t, err)
+	s.replyOn(conn).is(400, "too large")
+}
+
+func TestSlowAndIdleClientsAreCutOff(t *testing.T) {
+	t.Parallel()
+	s := newImpatientRig(t)
+	s.unchanged()
+	trickling := s.begin("POST /v1/jobs", 1<<20, bearer(token))
+	go func() {
+		for err := error(nil); err == nil; _, err = io.WriteString(trickling, " ") {
+			time.Sleep(patience / 20)
+		}
+	}()
+	for _, conn := range []net.Conn{
+		s.dial("GET /healthz HTTP/1.1"),
+		s.begin("GET /healthz", 0),
+		s.begin("GET /healthz", 10),
+		s.begin("POST /v1/enqueue", 10),
+		s.begin("POST /v1/enqueue", 10, bearer(token)),
+		trickling,
+	} {
+		s.expectHangUp(conn)
+	}
+}
+
+func TestASteadyBodyMayTakeLong(t *testing.T) {
+	t.Parallel()
+	s := newImpatientRig(t)
+	const job, strides = `{"task":"t"}`, 15
+	stride := strings.Repeat(" ", 32<<10)
+	conn := s.begin("POST /v1/jobs", strides*len(stride)+len(job), bearer(token))
+	for range strides {
+		_, err := io.WriteString(conn, stride)
+		check(t, err)
+		time.Sleep(patience / 10)
+	}
+	_, err := io.WriteString(conn, job)
+	check(t, err)
+	s.replyOn(conn).is(201)
+}
+
+func TestALongPollOutlastsThePatience(t *testing.T) {
+	t.Parallel()
+	s := newImpatientRig(t)
+	s.enqueue("t", nil)
+	began, plain := time.Now(), s.begin("GET /v1/jobs/1?wait=2s", 0, bearer(token))
+	s.ask("POST /v1/get", `{"id":1,"wait_seconds":2}`).is(200, `"state":"queued"`)
+	s.replyOn(plain).is(200, `"state":"queued"`)
+	if took := time.Since(began); took < 2*time.Second {
+		t.Errorf("the wait ended after %s", took)
+	}
+}
+
+func TestAReaderThatStallsIsCutOff(t *testing.T) {
+	t.Parallel()
+	s := unserved(t)
+	handler, ended := s.handler(server.Patience(patience)), make(chan struct{})
+	s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer close(ended)
+		handler.ServeHTTP(w, r)
+	}))
+	// The reply repeats the jobs, and is more than the kernel's buffers hold.
+	job := `{"task":"t","payload":"` + strings.Repeat("x", queue.MaxValueBytes-2) + `"}`
+	body := "[" + strings.Repeat(job+",", 15) + job + "]"
+	conn := s.begin("POST /v1/jobs", len(body), bearer(token))
+	check(t, conn.(*net.TCPConn).SetReadBuffer(128<<10))
+	_, err := io.WriteString(conn, body)
+	check(t, err)
+	receive(s, ended)
+	if n, _ := io.Copy(io.Discard, conn); n == 0 || n >= int64(len(body)) {
+		t.Errorf("got %d bytes of a reply of more than %d, want a part of it", n, len(body))
+	}
+}

@@ -1,0 +1,32 @@
+package server_test
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"testing"
+)
+
+func TestAStopEndsWaitsAndLetsWritesFinish(t *testing.T) {
+	t.Parallel()
+	s := unserved(t)
+	s.enqueue("t", nil)
+	handler, arrived := s.handler(), make(chan struct{}, 2)
+	s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		handler.ServeHTTP(w, r)
+	}))
+	const job = `{"task":"t"}`
+	waiting, writing := s.begin("GET /v1/jobs/1?wait=10m", 0, bearer(token)), s.begin("POST /v1/jobs", len(job), bearer(token))
+	receive(s, arrived)
+	receive(s, arrived)
+
+	go s.stop()
+	s.replyOn(waiting).is(503, `"code":"closed"`, "try again")
+	_, err := io.WriteString(writing, job)
+	check(t, err)
+	s.replyOn(writing).is(201)
+	for _, conn := range []net.Conn{waiting, writing} {
+		s.expectHangUp(conn)
+	}
+}
