@@ -23,7 +23,7 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if os.Args[0] == ownerProgram {
-		return own(ctx, os.Args[1])
+		return own(ctx, os.Args[1], os.Getenv(tokenEnv))
 	}
 	s, err := parseSettings(os.Args[1:])
 	if err != nil {

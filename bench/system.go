@@ -37,6 +37,7 @@ type contender struct {
 var contenders = []contender{
 	{name: "rewindq", role: embedded, open: openRewindq},
 	{name: "rewindq-guest", role: guest, open: openRewindqGuest},
+	{name: "rewindq-tcp", role: guest, open: openRewindqTCP},
 	{name: "goqite", open: openGoqite, deletesJobs: true},
 	{name: "river-sqlite", open: openRiverSQLite},
 }
