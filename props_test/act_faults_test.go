@@ -71,11 +71,9 @@ func (m *machine) failACommit() {
 			maps.Copy(victims, more)
 		}
 	}
-	if len(m.runs) == 0 || slices.ContainsFunc(m.runs, func(r *run) bool { return r.stopped != nil }) {
-		delete(victims, "step")
-	}
 	if len(m.runs) == 0 {
 		delete(victims, "finish")
+		delete(victims, "step")
 	}
 	victim := victims[pick(m.t, "during", slices.Sorted(maps.Keys(victims))...)]
 	m.fault = &fault{lands: rapid.Bool().Draw(m.t, "the commit lands")}

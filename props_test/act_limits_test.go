@@ -27,8 +27,10 @@ func (m *machine) setLimitOf(name string) {
 		PerKey:      m.uses(keys) && rapid.Bool().Draw(m.t, "per key"),
 	}
 	if limit.Rate > 0 {
-		spans := slices.DeleteFunc([]time.Duration{time.Minute, 0, time.Hour}, func(per time.Duration) bool { return !m.model.remembers(name, per) })
-		limit.Per = pick(m.t, "per", spans...)
+		limit.Per = pick(m.t, "per", time.Minute, 0, time.Hour)
+	}
+	if !m.model.remembers(name, max(limit.Per, time.Second)) { // No promise says what such a rate would count.
+		limit.Rate, limit.Per = 0, 0
 	}
 	m.setting(fmt.Sprintf("SetLimit(%s, %+v)", name, limit), m.q.SetLimit(m.ctx, name, limit), func() { m.model.setLimit(name, limit) })
 }

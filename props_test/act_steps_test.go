@@ -2,36 +2,34 @@ package props_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/rewindq/rewindq/worker"
 )
 
-func (m *machine) step() { m.stepIn(m.drawUndisturbedRun()) }
+func (m *machine) step() { m.stepIn(m.drawRun()) }
 
-// drawUndisturbedRun is for Step, which does not wait for the disk once its context has ended.
-func (m *machine) drawUndisturbedRun() *run {
-	r := m.drawRun()
-	if r.stopped != nil {
-		m.t.Skip("the handler has been told to stop")
-	}
-	return r
-}
+func (m *machine) stepIn(r *run) { m.stepAround(r, func() {}) }
 
-func (m *machine) stepIn(r *run) {
+// stepAround calls meanwhile from within the step, if that runs.
+func (m *machine) stepAround(r *run, meanwhile func()) {
+	stopped := r.stopped
 	s := step{pick(m.t, "step", "charge", "ship"), pick(m.t, "word", words...), pick(m.t, "fails", false, false, false, true)}
 	ctx, cancel := context.WithTimeout(r.ctx, patience)
 	defer cancel()
 	var got stepOutcome
 	got.Value, got.Err = worker.Step(ctx, r.job, s.Name, func() (string, error) {
+		meanwhile()
 		if got.Called = true; s.Fails {
 			return "", errStepFailed
 		}
 		return s.Value, nil
 	})
-	what, want := fmt.Sprintf("job %d: Step %+v", r.job.ID, s), m.model.step(m.jobOf(r), s)
+	what, want := fmt.Sprintf("job %d: Step %+v", r.job.ID, s), m.model.step(m.jobOf(r), s, stopped)
 	m.t.Logf("%s: %+v", what, got)
-	if r.stopped == nil || want.Err != nil || !want.Called {
+	// If its context ends meanwhile, Step need not wait to hear that the value is stored.
+	if want.Err != nil || r.stopped == nil || !want.Called || !errors.Is(got.Err, r.stopped) {
 		m.expectError(what, got.Err, want.Err)
 	}
 	got.Err = want.Err
@@ -40,15 +38,16 @@ func (m *machine) stepIn(r *run) {
 
 // stepInTwoAttempts ends an attempt after a step, and steps again in whichever attempt starts next.
 func (m *machine) stepInTwoAttempts() {
-	r := m.drawUndisturbedRun()
+	r := m.drawRun()
 	id := r.job.ID
-	stepAndFinish := func() {
-		m.stepIn(r)
-		m.finishRun(r)
+	finish := func() { m.finishRun(r) }
+	cancelWithinAStep := func() {
+		m.stepAround(r, func() { m.cancelJob(id) })
+		finish()
 	}
 	m.inTurn(
 		func() { m.stepIn(r) },
-		pick(m.t, "then", stepAndFinish, m.reopen, func() { m.inTurn(func() { m.cancelJob(id) }, stepAndFinish) }),
+		pick(m.t, "then", finish, m.reopen, cancelWithinAStep),
 		func() { m.retryJob(id) },
 		m.disturb,
 		func() {

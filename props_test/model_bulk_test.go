@@ -20,13 +20,14 @@ func (m *model) retryAll(f queue.Filter, dryRun bool, spread time.Duration) (t t
 	if dryRun {
 		return tally{Jobs: int64(len(ids))}, nil
 	}
-	slices.Sort(ids)
-	for i, id := range ids {
+	inIDOrder := slices.Sorted(slices.Values(ids))
+	for _, id := range ids {
 		// Running it again does the rest, and does not retry once more what it has retried.
 		if j, _ := m.find(id); f.State == queue.Failed && j.transition(0).Reason == queue.ReasonManual {
 			continue
 		}
-		if m.retry(id, time.Duration(float64(i)/float64(len(ids))*float64(spread))) == nil {
+		share := float64(slices.Index(inIDOrder, id)) / float64(len(ids))
+		if m.retry(id, time.Duration(share*float64(spread))) == nil {
 			t.Jobs++
 		} else {
 			t.Conflicts++

@@ -109,11 +109,11 @@ func (m *model) cancel(id int64) error {
 	return nil
 }
 
-// prune returns the jobs that it deletes. One whose handler still runs, or that has an unfinished child, is kept.
+// prune returns the jobs that it deletes. It keeps those that a handler, a child or a rate still needs.
 func (m *model) prune(options queue.PruneOptions) []*job {
 	old := m.where(func(j *job) bool {
-		return j.finished() && (options.Dead || !j.is(queue.Dead)) && !j.inHand &&
-			len(m.unfinishedChildren(j)) == 0 && m.now.Sub(j.FinishedAt) >= options.OlderThan
+		needed := j.inHand || len(m.unfinishedChildren(j)) > 0 || m.inRateWindow(j)
+		return j.finished() && (options.Dead || !j.is(queue.Dead)) && !needed && m.now.Sub(j.FinishedAt) >= options.OlderThan
 	})
 	if !options.DryRun {
 		m.forget(old)

@@ -13,6 +13,7 @@ type scope struct{ queue, key string }
 // A ratedStart is a claim made while its scope had a rate.
 type ratedStart struct {
 	scope
+	job int64
 	at  time.Time
 	per time.Duration // of that rate
 }
@@ -44,7 +45,7 @@ func (m *model) limitOf(s scope) queue.StoredLimit {
 func (m *model) countStart(j *job) {
 	for _, s := range slices.Compact([]scope{{queue: j.Queue}, {j.Queue, j.Key}}) {
 		if m.limitOf(s).Rate > 0 {
-			m.starts = append(m.starts, ratedStart{s, m.now, m.limitOf(s).Per.Duration()})
+			m.starts = append(m.starts, ratedStart{s, j.ID, m.now, m.limitOf(s).Per.Duration()})
 		}
 	}
 }
@@ -64,9 +65,18 @@ func (m *model) rateIsSpent(s scope) bool {
 }
 
 // remembers reports whether a queue's starts are known for a span back from now.
-// It need keep each only for the span of the rate that it was made under.
+// Each is only kept with its job, and for the span of the rate that it was made under.
 func (m *model) remembers(name string, span time.Duration) bool {
-	return !slices.ContainsFunc(m.starts, func(s ratedStart) bool { return s.queue == name && s.per < span && m.now.Sub(s.at) < span })
+	return !slices.ContainsFunc(m.starts, func(s ratedStart) bool {
+		_, pruned := m.find(s.job)
+		return s.queue == name && m.now.Sub(s.at) < span && (s.per < span || pruned != nil)
+	})
+}
+
+// inRateWindow reports whether a rate may still need the job's starts.
+func (m *model) inRateWindow(j *job) bool {
+	set := m.queues[j.Queue]
+	return m.now.Sub(j.UpdatedAt) < max(set.Limit.Per, set.PerKey.Per).Duration()
 }
 
 // throttles reports whether a worker has a job to wait for, which only rates hold back.

@@ -23,7 +23,8 @@ type stepOutcome struct {
 
 var errStepFailed = errors.New("the step failed")
 
-func (m *model) step(j *job, s step) (outcome stepOutcome) {
+// step is for a handler whose context had been cancelled with the cause stopped, if at all.
+func (m *model) step(j *job, s step, stopped error) (outcome stepOutcome) {
 	if slices.Contains(j.stepsTaken, s.Name) {
 		return stepOutcome{Err: queue.ErrInvalid}
 	}
@@ -31,6 +32,8 @@ func (m *model) step(j *job, s step) (outcome stepOutcome) {
 	switch {
 	case recorded >= 0:
 		_ = json.Unmarshal(j.history[recorded].Value, &outcome.Value) // The model wrote it.
+	case stopped != nil:
+		return stepOutcome{Err: stopped}
 	case s.Fails:
 		return stepOutcome{Called: true, Err: errStepFailed}
 	default:
