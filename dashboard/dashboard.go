@@ -45,7 +45,21 @@ func (s *site) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", serveView(s, "overview", loadOverview))
 	mux.Handle("GET /queues", serveView(s, "queues", loadQueues))
+	mux.Handle("GET /jobs", serveView(s, "jobs", loadJobs))
+	mux.Handle("GET /job", serveView(s, "job", loadJob))
+	mux.Handle("GET /errors", serveView(s, "errors", loadErrors))
+	mux.Handle("GET /confirm", serveView(s, "confirm", loadConfirmation))
+	mux.Handle("GET /payload", s.serveValue(func(job queue.Job) []byte { return job.Payload }))
+	mux.Handle("GET /result", s.serveValue(func(job queue.Job) []byte { return job.Result }))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
+	mux.HandleFunc("GET /{view}", func(w http.ResponseWriter, r *http.Request) { s.newVisit(r, "").fail(w, errNoPage) })
+
+	mux.Handle("POST /retry", s.serveAction(onJob(s.q.Retry, "retried")))
+	mux.Handle("POST /cancel", s.serveAction(onJob(s.q.Cancel, "cancelled")))
+	mux.Handle("POST /retry-all", s.serveAction(onAll(s.q, bulkActions["retry"], "retried")))
+	mux.Handle("POST /cancel-all", s.serveAction(onAll(s.q, bulkActions["cancel"], "cancelled")))
+	mux.Handle("POST /pause", s.serveAction(onQueue(s.q.Pause)))
+	mux.Handle("POST /resume", s.serveAction(onQueue(s.q.Resume)))
 	return mux
 }
 

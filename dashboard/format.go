@@ -30,6 +30,7 @@ var formats = template.FuncMap{
 	"plural":   plural,
 	"pretty":   pretty,
 	"relative": relative,
+	"size":     func(value json.RawMessage) string { return humanize.IBytes(uint64(len(value))) },
 	"split":    strings.Split,
 	"odd":      func(n int) bool { return n%2 == 1 },
 	"stamp":    stamp,

@@ -47,6 +47,9 @@ func (l link) Without(names ...string) link {
 // On takes the parameters to another view.
 func (l link) On(view string) link { return link{view, l.query} }
 
+// Bare is the view alone, for a form that supplies the parameters.
+func (l link) Bare() link { return link{view: l.view} }
+
 // Get returns a parameter.
 func (l link) Get(name string) string { return l.query.Get(name) }
 

@@ -35,3 +35,22 @@ func eventTime(ctx context.Context, q *queue.Queue, seq int64) (time.Time, error
 	}
 	return time.Time{}, nil
 }
+
+// seenAt counts the changes of a job that had happened at a point, or all if that is nil.
+func seenAt(point *queue.Point, history []queue.Change) int {
+	n := len(history)
+	for point != nil && n > 0 && isAfter(history[n-1].Event, *point) {
+		n--
+	}
+	if n > 0 && history[n-1].Job.State == queue.Failed { // Inside a command, which counts whole or not at all.
+		n--
+	}
+	return n
+}
+
+func isAfter(event queue.Event, point queue.Point) bool {
+	if point.Time.IsZero() {
+		return event.Seq > point.Seq
+	}
+	return event.Time.After(point.Time)
+}

@@ -10,6 +10,7 @@ import (
 var (
 	errRestricted = errors.New("you may look at this queue, but not change it")
 	errPast       = errors.New("the past cannot be changed; go back to now first")
+	errNotYet     = errors.New("this page shows the past")
 	errNoPage     = errors.New("the dashboard has no page at this address")
 )
 
@@ -20,6 +21,7 @@ var problemKinds = []struct {
 }{
 	{errSlow, http.StatusOK, "This will take a while"},
 	{errNoPage, http.StatusNotFound, "No such page"},
+	{errNotYet, http.StatusNotFound, "The job did not exist yet"},
 	{errRestricted, http.StatusForbidden, "Read only"},
 	{errPast, http.StatusBadRequest, "Actions are off in the past"},
 	{queue.ErrReadOnly, http.StatusForbidden, "Read only"},

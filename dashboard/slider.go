@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -51,4 +52,20 @@ func (s *slider) stepFrom(ctx context.Context, v *visit, seq int64) error {
 	next, err := eventTime(ctx, v.q, seq+1)
 	s.Later = stamp(next)
 	return err
+}
+
+// stepAlong finds the changes of a job before and after the first n.
+func (s *slider) stepAlong(history []queue.Change, n int) {
+	if s == nil {
+		return
+	}
+	for _, change := range slices.Backward(history[:n]) {
+		if change.Time.Before(history[n-1].Time) {
+			s.Earlier = stamp(change.Time)
+			break
+		}
+	}
+	if n < len(history) {
+		s.Later = stamp(history[n].Time)
+	}
 }

@@ -14,7 +14,6 @@ import (
 
 // A source is the queue now, or as it was.
 type source interface {
-	Get(context.Context, int64) (queue.Job, error)
 	List(context.Context, queue.Filter) iter.Seq2[queue.Job, error]
 	Stats(context.Context) (queue.Stats, error)
 	Settings(context.Context) (queue.Settings, error)
@@ -24,6 +23,7 @@ type source interface {
 type visit struct {
 	*site
 	source  source
+	point   *queue.Point // nil in the present
 	present queue.Stats
 
 	Here       link
@@ -39,7 +39,10 @@ type visit struct {
 
 func (s *site) newVisit(r *http.Request, view string) *visit {
 	here := link{strings.TrimPrefix(r.URL.Path, "/"), r.URL.Query()}
-	return &visit{site: s, source: s.q, Here: here, View: view, Now: time.Now().UTC(), Restricted: s.restricted(r)}
+	return &visit{
+		site: s, source: s.q, Here: here.Without(noticeParams...), View: view, Notice: notice(here),
+		Now: time.Now().UTC(), Past: here.Get("at") != "", Restricted: s.restricted(r),
+	}
 }
 
 // begin goes to the moment that the address names.
@@ -50,22 +53,31 @@ func (v *visit) begin(ctx context.Context) (err error) {
 	if v.Slider, err = newSlider(ctx, v.q, v.present, v.Now); err != nil {
 		return err
 	}
-	at := v.Here.Get("at")
-	if v.Past = at != ""; !v.Past {
+	if !v.Past {
 		return nil
 	}
-	point, moment, err := locate(ctx, v.q, at, v.present.Seq)
+	point, moment, err := locate(ctx, v.q, v.Here.Get("at"), v.present.Seq)
 	if err != nil {
 		return err
 	}
-	if v.source = v.q.At(point); moment.Before(v.Now) {
+	if v.point, v.source = &point, v.q.At(point); moment.Before(v.Now) {
 		v.Now = moment
 	}
 	return nil
 }
 
+func (v *visit) mayAct() error {
+	switch {
+	case v.Restricted:
+		return errRestricted
+	case v.Past:
+		return errPast
+	}
+	return nil
+}
+
 // CanAct reports whether the page offers actions.
-func (v *visit) CanAct() bool { return !v.Past && !v.Restricted }
+func (v *visit) CanAct() bool { return v.mayAct() == nil }
 
 // To links to a view at the same moment.
 func (v *visit) To(view string) link { return link{view: view}.With("at", v.Here.Get("at")) }
@@ -73,8 +85,8 @@ func (v *visit) To(view string) link { return link{view: view}.With("at", v.Here
 // ToJob links to a job at the same moment.
 func (v *visit) ToJob(id int64) link { return v.To("job").With("id", strconv.FormatInt(id, 10)) }
 
-// At links to the same view at another moment.
-func (v *visit) At(t time.Time) link { return v.Here.Without("from", "wait").With("at", stamp(t)) }
+// Afresh links to the first page of the same view, with the usual time limit.
+func (v *visit) Afresh() link { return v.Here.Without("from", "until", "wait") }
 
 // Patient links to the same view without a time limit.
 func (v *visit) Patient() link { return v.Here.With("wait", "1") }

@@ -1,0 +1,90 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// An action makes the change that an address asks for, and says where to go next.
+type action func(ctx context.Context, asked link) (next link, err error)
+
+func (s *site) serveAction(act action) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := s.newVisit(r, "")
+		if err := v.mayAct(); err != nil {
+			v.fail(w, err)
+			return
+		}
+		next, err := act(r.Context(), v.Here)
+		if err != nil {
+			v.fail(w, err)
+			return
+		}
+		redirect(w, next)
+	})
+}
+
+func onJob(change func(context.Context, int64) error, done string) action {
+	return func(ctx context.Context, asked link) (link, error) {
+		id, err := asked.number("id")
+		if err != nil {
+			return link{}, err
+		}
+		return asked.back().withNotice(done, queue.BulkResult{Jobs: 1}), change(ctx, id)
+	}
+}
+
+func onQueue(change func(context.Context, string) error) action {
+	return func(ctx context.Context, asked link) (link, error) {
+		return asked.back(), change(ctx, asked.Get("queue"))
+	}
+}
+
+func onAll(q *queue.Queue, bulk bulkAction, done string) action {
+	return func(ctx context.Context, asked link) (link, error) {
+		filter, err := asked.filter()
+		if err != nil {
+			return link{}, err
+		}
+		if filter.From, err = asked.number("through"); err != nil {
+			return link{}, err
+		}
+		filter.Newest = filter.From != 0
+		result, err := bulk.run(q, ctx, filter)
+		return asked.Without("through").On("jobs").withNotice(done, result), err
+	}
+}
+
+// back is the view that an action was started from. It never leads out of the dashboard.
+func (l link) back() link {
+	view, query, _ := strings.Cut(l.Get("back"), "?")
+	if !slices.Contains([]string{"jobs", "job", "queues"}, view) {
+		view = ""
+	}
+	params, _ := url.ParseQuery(query) // It keeps the parameters that it can read.
+	return link{view, params}
+}
+
+// A button starts an action.
+type button struct {
+	Verb string
+	To   link
+}
+
+// ActionsOn lists what the visitor can do to a job.
+func (v *visit) ActionsOn(job queue.Job) (buttons []button) {
+	id := strconv.FormatInt(job.ID, 10)
+	if v.CanAct() && job.State.Retryable() {
+		buttons = append(buttons, button{"Retry", v.Action("retry").With("id", id)})
+	}
+	if v.CanAct() && !job.State.Finished() {
+		buttons = append(buttons, button{"Cancel", v.Action("cancel").With("id", id)})
+	}
+	return buttons
+}

@@ -1,0 +1,58 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+const (
+	jobsPerPage     = 50
+	suggestedQueues = 100
+)
+
+type jobsPage struct {
+	*visit
+	Filter     queue.Filter
+	Listing    listing
+	States     []stateCount
+	Total      int64
+	Counted    bool // States and Total hold numbers
+	QueueNames []string
+}
+
+func loadJobs(ctx context.Context, v *visit) (page jobsPage, err error) {
+	v.Title = "Jobs"
+	page.visit = v
+	if page.Filter, err = v.Here.filter(); err != nil {
+		return page, err
+	}
+	if page.Filter.From, err = v.Here.number("from"); err != nil {
+		return page, err
+	}
+	page.Filter.Newest, page.Filter.Limit = v.Here.Get("order") != "oldest", jobsPerPage
+
+	stats, err := v.stats(ctx)
+	if err != nil && !errors.Is(err, errSlow) { // The list is of use without its counts.
+		return page, err
+	}
+	counts, known := countsFor(page.Filter, stats)
+	page.States, page.Total, page.Counted = byState(counts), counts.Total(), known && err == nil
+	page.QueueNames = firstOf(slices.Sorted(maps.Keys(stats.Queues)), suggestedQueues).Items
+	page.Listing, err = v.list(ctx, page.Filter, v.patience)
+	return page, err
+}
+
+// Narrowed reports whether anything but the state selects the jobs.
+func (p jobsPage) Narrowed() bool {
+	_, onlyQueue := countsFor(p.Filter, queue.Stats{})
+	return !onlyQueue || p.Filter.Queue != ""
+}
+
+// Offers reports whether to offer a bulk action on the list.
+func (p jobsPage) Offers(action string) bool {
+	return p.CanAct() && len(p.Listing.Jobs) > 0 && bulkActions[action].appliesTo(p.Filter.State)
+}

@@ -1,0 +1,41 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rewindq/rewindq/queue"
+)
+
+// A listing is one page of jobs.
+type listing struct {
+	*visit
+	Jobs []queue.Job
+	Next int64 // the first id of the next page, or 0
+	Cut  bool  // time ran out, so more jobs may match
+}
+
+// list reads up to filter.Limit jobs, for at most limit.
+func (v *visit) list(ctx context.Context, filter queue.Filter, limit time.Duration) (listing, error) {
+	l := listing{visit: v}
+	size := filter.Limit
+	filter.Limit++
+	err := v.briefly(ctx, limit, func(ctx context.Context) error {
+		for job, err := range v.source.List(ctx, filter) {
+			if err != nil {
+				return err
+			}
+			if len(l.Jobs) == size {
+				l.Next = job.ID
+				break
+			}
+			l.Jobs = append(l.Jobs, job)
+		}
+		return nil
+	})
+	if l.Cut = errors.Is(err, errSlow); l.Cut {
+		return l, nil
+	}
+	return l, err
+}
