@@ -3,9 +3,11 @@
 package conformance_test
 
 import (
+	"net/http/httptest"
 	"testing"
 
 	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/server"
 )
 
 // A mode is a way of reaching a queue.
@@ -24,6 +26,21 @@ var modes = []mode{
 		owner, err := queue.Open(path, settings)
 		return path, owner.Close, err
 	}},
+	{"tcp", hostOnLoopback},
+}
+
+// hostOnLoopback asks for no token, so that its address is all that a child process needs.
+func hostOnLoopback(path string, settings queue.OpenOption) (string, func() error, error) {
+	owner, err := queue.Open(path, settings)
+	if err != nil {
+		return "", nil, err
+	}
+	host := httptest.NewServer(server.API(owner))
+	return host.URL, func() error {
+		host.CloseClientConnections()
+		defer host.Close()
+		return owner.Close()
+	}, nil
 }
 
 // eachMode runs test on a new queue in each mode. The options apply after the rig's own.
