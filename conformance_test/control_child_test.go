@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
@@ -28,6 +29,9 @@ func init() {
 }
 
 func atEpoch(c *backend.Config) { c.Clock = clockwork.NewFakeClockAt(epoch) }
+
+// briefLease spares a test the full wait for a killed worker that was remote.
+func briefLease(c *backend.Config) { c.Lease = 4 * time.Second }
 
 func awaitKill() {
 	fmt.Println("ready")

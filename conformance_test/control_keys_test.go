@@ -84,7 +84,7 @@ func TestAKillDuringAHeadsLastAttemptLetsTheNextStart(t *testing.T) {
 		}
 		equal(t, "events", story, []string{"1 claimed", "1 dead", "2 claimed", "2 succeeded"})
 		q.expectStory(1, "enqueued claimed failed:lost dead:exhausted")
-	})
+	}, briefLease)
 }
 
 func TestADelayedHeadWakesAWaitingWorker(t *testing.T) {

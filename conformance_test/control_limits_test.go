@@ -75,6 +75,8 @@ func TestAConcurrencyLimitHoldsAcrossWorkers(t *testing.T) {
 		equal(t, "the job let in by a higher limit", receive(q, g.started), 3)
 		q.expectIn(queue.Queued, 4, 5)
 		q.limit(queue.Limit{})
+		receive(q, g.started)
+		receive(q, g.started)
 		q.expectIn(queue.Running, upTo(6)...)
 	})
 }

@@ -70,7 +70,7 @@ func TestAFinishedStepSurvivesAKill(t *testing.T) {
 		q.start(q.workerFor("task", stepsGiving("survivor")))
 		equal(t, "the result", string(q.wait(1).Result), `["child","survivor"]`)
 		q.expectStory(1, "enqueued claimed failed:lost retried claimed succeeded")
-	})
+	}, briefLease)
 }
 
 func TestACancelKeepsTheStepInProgressAndStartsNoOther(t *testing.T) {
