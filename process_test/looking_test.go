@@ -24,6 +24,8 @@ var lookingCommands = map[string]string{
 	"replay 1":          "claimed",
 	"stats -o json":     `"succeeded":1`,
 	"events":            "enqueued",
+	"explain 1":         "succeeded",
+	"errors":            "",
 	"workers":           "",
 	"verify":            "",
 	"export out.sqlite": "",
