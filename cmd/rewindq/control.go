@@ -6,44 +6,69 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func retryCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "retry ID...",
+	c := &control{
+		app: a, apply: (*queue.Queue).Retry, applyAll: (*queue.Queue).RetryAll,
+		verb: "retry", doing: "Retrying", done: "Retried",
+	}
+	cmd := &cobra.Command{
+		Use:   "retry ID... | --all FILTER...",
 		Short: "Run dead, cancelled or retrying jobs again now",
 		Long: `Make jobs due now, with as many attempts again as they were enqueued with.
 Their histories are kept, and their attempt numbers keep rising.
 
+--all takes the dead jobs that the filters match, or those in --state. If it is
+interrupted, running it again does the rest.
+
 A job that cannot be retried does not stop the others, but the exit status is 1.`,
-		Example: "  rewindq retry 12 15",
-		Args:    needsAtLeast("id"),
-		RunE:    a.action(control{a, (*queue.Queue).Retry, "Retried"}.run),
+		Example: `  rewindq retry 12 15
+  rewindq retry --all --search 'connection refused' --dry-run
+  rewindq retry --all --task send_email --spread 10m`,
+		RunE: a.action(c.run),
 	}
+	c.addTo(a, cmd)
+	parsedFlag(cmd.Flags(), "spread", "make the jobs of --all due evenly over `DURATION`", parse.Duration, asOption(&c.options, queue.Spread))
+	return cmd
 }
 
 func cancelCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "cancel ID...",
+	c := &control{
+		app: a, apply: (*queue.Queue).Cancel, applyAll: (*queue.Queue).CancelAll,
+		verb: "cancel", doing: "Cancelling", done: "Cancelled",
+	}
+	cmd := &cobra.Command{
+		Use:   "cancel ID... | --all FILTER...",
 		Short: "Cancel unfinished jobs",
-		Long: `Cancel jobs. A running job is stopped, and none starts again unless it is retried.
+		Long: `Cancel jobs, and those that wait for them. A running job is stopped, and none
+starts again unless it is retried. --all takes the unfinished jobs that the filters match.
 
 A job that has finished does not stop the others, but the exit status is 1.`,
-		Example: "  rewindq cancel 12 15",
-		Args:    needsAtLeast("id"),
-		RunE:    a.action(control{a, (*queue.Queue).Cancel, "Cancelled"}.run),
+		Example: `  rewindq cancel 12 15
+  rewindq cancel --all --queue bulk --dry-run`,
+		RunE: a.action(c.run),
 	}
+	c.addTo(a, cmd)
+	return cmd
 }
 
-// A control is something done to each of a list of jobs.
+// A control is something done to each of a list of jobs, or to all that match.
 type control struct {
 	*app
-	apply func(q *queue.Queue, ctx context.Context, id int64) error
-	done  string
+	selection
+	apply    func(*queue.Queue, context.Context, int64) error
+	applyAll func(*queue.Queue, context.Context, queue.Filter, ...queue.BulkOption) (queue.BulkResult, error)
+
+	verb, doing, done string
 }
 
-func (c control) run(ctx context.Context, args []string) (err error) {
+func (c *control) run(ctx context.Context, args []string) (err error) {
+	if c.all {
+		return c.changeUnless(c.dryRun)(ctx, c.runAll)
+	}
 	ids := make([]int64, len(args))
 	for i, arg := range args {
 		if ids[i], err = jobID(arg); err != nil {
@@ -63,7 +88,7 @@ func (c control) run(ctx context.Context, args []string) (err error) {
 	})
 }
 
-func (c control) applyTo(ctx context.Context, q *queue.Queue, id int64) error {
+func (c *control) applyTo(ctx context.Context, q *queue.Queue, id int64) error {
 	if err := c.apply(q, ctx, id); err != nil {
 		return err
 	}
@@ -76,5 +101,6 @@ func (c control) applyTo(ctx context.Context, q *queue.Queue, id int64) error {
 
 // isRefusal reports whether err concerns one job, and not the queue.
 func isRefusal(err error) bool {
-	return errors.Is(err, queue.ErrNotFound) || errors.Is(err, queue.ErrFinished) || errors.Is(err, queue.ErrNotRetryable)
+	return errors.Is(err, queue.ErrNotFound) || errors.Is(err, queue.ErrFinished) ||
+		errors.Is(err, queue.ErrNotRetryable) || errors.Is(err, queue.ErrConflict)
 }

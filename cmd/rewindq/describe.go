@@ -20,8 +20,48 @@ var reasonWords = map[queue.Reason]string{
 	queue.ReasonPermanent:   "the error is permanent",
 }
 
-// reasonOf says why a job was released, retried or given up.
-func reasonOf(e queue.Event) string { return cmp.Or(reasonWords[e.Reason], string(e.Reason)) }
+const unblockedWords = "its parents have succeeded"
+
+// reasonOf says why a job was released, retried, cancelled or given up.
+func reasonOf(e queue.Event) string {
+	if e.Reason == queue.ReasonParent {
+		return fmt.Sprintf("along with job %d, which it waited for", e.Subject)
+	}
+	return cmp.Or(reasonWords[e.Reason], string(e.Reason))
+}
+
+// waitOf says that an event left its job waiting, if it did.
+func waitOf(e queue.Event) string {
+	if e.Waiting {
+		return "waits for its parents"
+	}
+	return ""
+}
+
+// jobList names the first few of some jobs, and is empty if there are none.
+func jobList(ids []int64) string {
+	const named = 10
+	words := make([]string, min(len(ids), named))
+	for i := range words {
+		words[i] = decimal(ids[i])
+	}
+	switch list := strings.Join(words, ", "); {
+	case len(ids) <= 1:
+		return labelled("job", list)
+	case len(ids) > named:
+		return fmt.Sprintf("jobs %s and %d more", list, len(ids)-named)
+	default:
+		return "jobs " + list
+	}
+}
+
+// labelled puts a label before a value, unless that is empty.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
 
 // dueOf says when an event made its job due, unless that was at once.
 func dueOf(e queue.Event) string {
@@ -33,6 +73,9 @@ func dueOf(e queue.Event) string {
 
 // noteOf is what a noted event says.
 func noteOf(e queue.Event) string {
+	if e.Note == queue.NoteStep {
+		return e.Text + " → " + cmp.Or(string(e.Value), "null")
+	}
 	if e.Note != queue.NoteProgress {
 		return e.Text
 	}

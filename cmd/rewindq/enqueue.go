@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -13,9 +14,9 @@ import (
 
 func enqueueCommand(a *app) *cobra.Command {
 	var (
-		source  payloadFlags
-		options []queue.Option
-		wait    bool
+		source   payloadFlags
+		settings jobFlags
+		wait     bool
 	)
 	cmd := &cobra.Command{
 		Use:   "enqueue TASK [ARG...]",
@@ -26,19 +27,32 @@ ARGs make the payload an array of strings, --kw an object of strings, both
 {"args":[…],"kwargs":{…}}, and neither {}. --json gives any other payload.
 
 --from adds a job for each JSON line of a file, or for each element of a file
-that is one array. All are stored, or none.`,
+that is one array. All are stored, or none. They share every setting, except
+that --unique KEY and --idempotent KEY give them the keys KEY:1, KEY:2 and so on.
+
+A duplicate is no error: the job that has the key is named, and nothing is stored.`,
 		Example: `  rewindq enqueue send_email --kw to=ada@example.com
   rewindq enqueue resize --json '{"image":42}' --delay 10m --max-attempts 5
-  rewindq enqueue resize --from images.jsonl --queue bulk`,
+  rewindq enqueue resize --from images.jsonl --queue bulk --idempotent import-7
+  rewindq enqueue publish --after 12,13 --key site`,
 		Args: needsAtLeast("task"),
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			requests, err := source.requests(queue.Request{Task: args[0], Options: options}, args[1:])
+			request, err := settings.request(args[0])
+			if err != nil {
+				return err
+			}
+			requests, err := source.requests(request, args[1:])
 			if err != nil {
 				return err
 			}
 			if len(requests) == 0 {
-				a.remark("Enqueued 0 jobs: %s holds none", source.fileName())
+				a.remark("Enqueued 0 jobs: %s holds none", inputName(source.file))
 				return nil
+			}
+			if source.file != "" {
+				if err := settings.numberKeys(requests); err != nil {
+					return err
+				}
 			}
 			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
 				return a.enqueue(ctx, q, requests, wait)
@@ -46,26 +60,11 @@ that is one array. All are stored, or none.`,
 		}),
 	}
 	source.addTo(cmd)
-	a.jobFlags(cmd, &options)
+	parsedFlag(cmd.Flags(), "from", "read payloads from `FILE`; - is standard input", parse.Text, into(&source.file))
+	settings.addTo(cmd)
+	settings.addOneOffTo(cmd, a.clock)
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait until it has finished; exit 1 unless it succeeds")
 	return cmd
-}
-
-// jobFlags adds the settings that are stored with a job.
-func (a *app) jobFlags(cmd *cobra.Command, options *[]queue.Option) {
-	flags := cmd.Flags()
-	parsedFlag(flags, "queue", fmt.Sprintf("put it in this `QUEUE` (default %q)", queue.DefaultQueue),
-		parse.Text, asOption(options, queue.InQueue))
-	parsedFlag(flags, "priority", "run it before due jobs with a lower `N` (default 0)", parse.Int, asOption(options, queue.Priority))
-	parsedFlag(flags, "delay", "make it due after `DURATION`, like 90s, 1h30m or 7d", parse.Duration, asOption(options, queue.Delay))
-	parsedFlag(flags, "run-at", "make it due at `TIME`, like '2027-01-02 15:04'", a.clock.Time, asOption(options, queue.RunAt))
-	parsedFlag(flags, "max-attempts", fmt.Sprintf("give up after `N` attempts (default %d)", queue.DefaultMaxAttempts),
-		parse.Int, asOption(options, queue.MaxAttempts))
-	parsedFlag(flags, "backoff", fmt.Sprintf("wait `BASE[,LIMIT]` to retry, doubling (default %s,%s)",
-		display.Duration(queue.DefaultBackoffBase), display.Duration(queue.DefaultBackoffLimit)),
-		parse.Backoff, func(backoff queue.Option) { *options = append(*options, backoff) })
-	parsedFlag(flags, "timeout", "stop an attempt after `DURATION` (default none)", parse.Duration, asOption(options, queue.Timeout))
-	cmd.MarkFlagsMutuallyExclusive("delay", "run-at")
 }
 
 func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Request, wait bool) error {
@@ -75,13 +74,32 @@ func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Requ
 	if err != nil {
 		return err
 	}
-	if first, last := jobs[0], jobs[len(jobs)-1]; len(jobs) == 1 {
-		a.remark("Enqueued job %d: %s", first.ID, first.Task)
-	} else {
-		a.remark("Enqueued %d jobs: %s (ids %d to %d)", len(jobs), first.Task, first.ID, last.ID)
-	}
+	a.remark("%s", enqueuedSummary(jobs))
 	if wait {
 		return a.waitFor(ctx, q, jobs)
 	}
 	return printAll(a, jobs, func() {})
+}
+
+func enqueuedSummary(jobs []queue.Job) string {
+	var added, first, last int64
+	for _, job := range jobs {
+		if !job.Duplicate {
+			added, first, last = added+1, cmp.Or(first, job.ID), job.ID
+		}
+	}
+	task, duplicates := jobs[0].Task, int64(len(jobs))-added
+	summary := fmt.Sprintf("Enqueued %d jobs: %s (ids %d to %d)", added, task, first, last)
+	switch {
+	case added == 0 && duplicates == 1:
+		return fmt.Sprintf("Duplicate of job %d: %s (%s); nothing was enqueued", jobs[0].ID, task, jobs[0].State)
+	case added == 0:
+		return fmt.Sprintf("All %d jobs are duplicates; nothing was enqueued", duplicates)
+	case added == 1:
+		summary = fmt.Sprintf("Enqueued job %d: %s", first, task)
+	}
+	if duplicates > 0 {
+		summary += "; skipped " + display.Count(duplicates, "duplicate")
+	}
+	return summary
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,17 +14,20 @@ import (
 
 func eventsCommand(a *app) *cobra.Command {
 	var (
-		from    int64
-		kinds   []queue.Kind
-		options []queue.EventOption
-		follow  bool
+		selected eventRange
+		kinds    []queue.Kind
+		follow   bool
 	)
 	cmd := &cobra.Command{
 		Use:   "events",
 		Short: "Print the log of all jobs, or follow it",
-		Long: "Print the log in order, with no gap and no repeat.\n\nThe kinds of events are:\n  " +
-			strings.Join(parse.Words(queue.Kinds()), " "),
+		Long: `Print the log in order, with no gap and no repeat. If jobs have been pruned, it
+starts where the log is complete.
+
+The kinds of events are:` + kindLines(),
 		Example: `  rewindq events --kind failed,dead --task send_email
+  rewindq events --tail 20 --follow
+  rewindq events --since '2027-01-02 03:15' --limit 100
   rewindq events --from 1200 --follow -o json`,
 		Args: needs(),
 		RunE: a.action(func(ctx context.Context, _ []string) error {
@@ -36,26 +39,39 @@ func eventsCommand(a *app) *cobra.Command {
 				},
 				row: eventRow, live: follow,
 			}
-			options = append(options, queue.OfKind(kinds...))
+			selected.options = append(selected.options, queue.OfKind(kinds...), queue.OfJob(selected.job))
 			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
 				if follow {
 					table.columns[0].Min, table.columns[2].Min = 6, 5
-					return untilInterrupted(table.print(a, q.Events(ctx, from, append(options, queue.Follow())...)))
+					return untilInterrupted(table.print(a, selected.read(ctx, a, q, queue.Follow())))
 				}
-				return table.print(a, q.Events(ctx, from, options...))
+				return table.print(a, selected.read(ctx, a, q))
 			})
 		}),
 	}
 	flags := cmd.Flags()
-	parsedFlag(flags, "from", "start at the event numbered `SEQ` (default the first)", parse.Seq, into(&from))
+	parsedFlag(flags, "from", "start at the event numbered `SEQ` (default the first)", parse.Seq, func(seq int64) { selected.from = &seq })
+	parsedFlag(flags, "since", "start at `TIME`", a.clock.Since, into(&selected.since))
+	parsedFlag(flags, "tail", "start with the last `N` events that match", parse.AtLeast(1), into(&selected.tail))
+	parsedFlag(flags, "limit", "stop after `N` events; 0 prints all", parse.AtLeast(0), into(&selected.limit))
 	parsedFlag(flags, "kind", "only events of these `KINDS`, separated by commas", parse.List(parse.OneOf(queue.Kinds())),
 		func(more []queue.Kind) { kinds = append(kinds, more...) })
-	parsedFlag(flags, "job", "only events of the job with this `ID`", parse.ID, asOption(&options, queue.OfJob))
-	parsedFlag(flags, "task", "only events of this `TASK` and its jobs", parse.Text, asOption(&options, queue.OfTask))
-	parsedFlag(flags, "queue", "only events of this `QUEUE` and its jobs", parse.Text, asOption(&options, queue.OfQueue))
+	parsedFlag(flags, "job", "only events of the job with this `ID`", parse.ID, into(&selected.job))
+	parsedFlag(flags, "task", "only events of this `TASK` and its jobs", parse.Text, asOption(&selected.options, queue.OfTask))
+	parsedFlag(flags, "queue", "only events of this `QUEUE` and its jobs", parse.Text, asOption(&selected.options, queue.OfQueue))
 	flags.BoolVarP(&follow, "follow", "f", false, "go on printing events as they happen, until interrupted")
 	offer(cmd, "kind", queue.Kinds())
+	cmd.MarkFlagsMutuallyExclusive("from", "since")
 	return cmd
+}
+
+func kindLines() string {
+	const perLine = 6
+	var lines strings.Builder
+	for kinds := range slices.Chunk(parse.Words(queue.Kinds()), perLine) {
+		lines.WriteString("\n  " + strings.Join(kinds, " "))
+	}
+	return lines.String()
 }
 
 func eventRow(e queue.Event) []display.Span {
@@ -74,23 +90,4 @@ var kindStyles = map[queue.Kind]display.Style{
 	queue.EventRetried:   display.Yellow,
 	queue.EventFailed:    display.Red,
 	queue.EventDead:      display.Red,
-}
-
-// eventDetail describes an event without knowing its job's others.
-func eventDetail(e queue.Event) string {
-	switch e.Kind {
-	case queue.EventEnqueued:
-		return joinClauses(e.Task+" in "+e.Queue, dueOf(e), string(e.Payload))
-	case queue.EventClaimed:
-		return fmt.Sprintf("attempt %d on %s", e.Attempt, e.Worker)
-	case queue.EventSucceeded:
-		return joinClauses(fmt.Sprintf("attempt %d", e.Attempt), string(e.Result))
-	case queue.EventFailed:
-		return fmt.Sprintf("attempt %d; %s: %s", e.Attempt, e.Cause, display.FirstLine(e.Error))
-	case queue.EventNoted:
-		return fmt.Sprintf("%s: %s", e.Note, display.FirstLine(noteOf(e)))
-	case queue.EventAnnounced:
-		return e.Task + " by " + e.Worker
-	}
-	return joinClauses(reasonOf(e), dueOf(e))
 }

@@ -83,10 +83,15 @@ func (a *app) advice(err error) string {
 		return "\nSee which jobs there are with: " + a.suggest("list")
 	case errors.Is(err, queue.ErrOutcomeUnknown):
 		return "\nBefore you repeat the command, check with: " + a.suggest("list")
+	case errors.Is(err, queue.ErrUnauthorized):
+		return "\nSet $REWINDQ_TOKEN to the server's token."
 	case errors.Is(err, queue.ErrNotQueue):
 		return "\nName a queue's file with --db or $REWINDQ_DB."
 	case errors.Is(err, queue.ErrDamaged):
-		return "\nKeep the file as evidence, and go on from a backup."
+		return "\nKeep a copy of the file as evidence. If its events are sound, this mends it: " + a.suggest("rebuild") +
+			"\nIf they are not, go on from a backup."
+	case errors.Is(err, queue.ErrPruned):
+		return "\nJobs that were kept still have their whole histories: " + a.suggest("replay", "ID")
 	}
 	return ""
 }

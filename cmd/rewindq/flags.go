@@ -41,12 +41,17 @@ func offer[T ~string](cmd *cobra.Command, flag string, choices []T) {
 
 // needs accepts one argument for each of the names.
 func needs(names ...string) cobra.PositionalArgs {
-	return cobra.MatchAll(needsAtLeast(names...), func(cmd *cobra.Command, args []string) error {
-		if len(args) > len(names) {
-			return fmt.Errorf("unexpected argument %q; the form is: %s", args[len(names)], cmd.UseLine())
+	return cobra.MatchAll(needsAtLeast(names...), upTo(len(names)))
+}
+
+// upTo accepts at most n arguments.
+func upTo(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > n {
+			return fmt.Errorf("unexpected argument %q; the form is: %s", args[n], cmd.UseLine())
 		}
 		return nil
-	})
+	}
 }
 
 // needsAtLeast accepts one argument for each of the names, and any more.
@@ -59,10 +64,13 @@ func needsAtLeast(names ...string) cobra.PositionalArgs {
 	}
 }
 
-func jobID(arg string) (int64, error) {
-	id, err := parse.ID(arg)
+// argument reads a positional argument as parsedFlag reads a flag.
+func argument[T any](name, text string, read func(string) (T, error)) (T, error) {
+	value, err := read(text)
 	if err != nil {
-		return 0, usageErrorf("invalid id %q: %w", arg, err)
+		return value, usageErrorf("invalid %s %q: %w", name, text, err)
 	}
-	return id, nil
+	return value, nil
 }
+
+func jobID(arg string) (int64, error) { return argument("id", arg, parse.ID) }

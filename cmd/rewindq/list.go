@@ -100,6 +100,8 @@ func jobNote(job queue.Job, at viewpoint) string {
 	switch job.State {
 	case queue.Queued:
 		return due
+	case queue.Waiting:
+		return "for " + jobList(job.After)
 	case queue.Running:
 		return "on " + job.Worker
 	case queue.Retrying:

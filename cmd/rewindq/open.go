@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 
 	"github.com/rewindq/rewindq/queue"
 )
@@ -24,6 +25,14 @@ func (a *app) change(ctx context.Context, use queueUse) error {
 	return a.write(ctx, use, queue.MustExist())
 }
 
+// changeUnless is change, or look for a dry run.
+func (a *app) changeUnless(dryRun bool) func(context.Context, queueUse) error {
+	if dryRun {
+		return a.look
+	}
+	return a.change
+}
+
 // write opens the queue for writing, and creates it if needed.
 func (a *app) write(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
 	return a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
@@ -34,7 +43,8 @@ func (a *app) write(ctx context.Context, use queueUse, options ...queue.OpenOpti
 
 func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
 	logger := queue.WithLogger(slog.New(warnings{app: a}))
-	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger}, options...)...)
+	token := queue.WithToken(os.Getenv("REWINDQ_TOKEN"))
+	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger, token}, options...)...)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB, or create one with enqueue or work in a folder that exists", err)
 	}

@@ -31,6 +31,8 @@ func outcomeOf(job queue.Job, now time.Time) string {
 		return fmt.Sprintf("Running on %s for %s so far.", job.Worker, display.Duration(now.Sub(job.StartedAt)))
 	case queue.Retrying:
 		return fmt.Sprintf("Retrying: attempt %d of %d is %s.", job.Attempts+1, job.MaxAttempts, due)
+	case queue.Waiting:
+		return fmt.Sprintf("Waiting for %s to succeed.", jobList(job.After))
 	case queue.Queued:
 		return fmt.Sprintf("Queued, and %s.", due)
 	}
@@ -40,9 +42,12 @@ func outcomeOf(job queue.Job, now time.Time) string {
 // nextStep says what a person can do about a job, if anything needs doing.
 func (a *app) nextStep(job queue.Job, cause queue.Cause, now time.Time) string {
 	retry, cancel := a.suggest("retry", decimal(job.ID)), a.suggest("cancel", decimal(job.ID))
+	explain := a.suggest("explain", decimal(job.ID))
 	switch {
 	case job.State == queue.Succeeded:
 		return ""
+	case job.State == queue.Waiting, job.State == queue.Cancelled && len(job.After) > 0:
+		return "see where it stands with its parents: " + explain
 	case job.State == queue.Cancelled:
 		return "to run it after all: " + retry
 	case job.State == queue.Running:
@@ -60,7 +65,7 @@ func (a *app) nextStep(job queue.Job, cause queue.Cause, now time.Time) string {
 	case job.RunAt.After(now):
 		return "wait, or call it off: " + cancel
 	}
-	return "it needs a free worker for its task and queue: " + a.suggest("workers")
+	return "see what it is waiting for: " + explain
 }
 
 // lastCause is the cause of a job's latest failure, if it has had one.

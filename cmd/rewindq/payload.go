@@ -3,20 +3,17 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/payloads"
 	"github.com/rewindq/rewindq/queue"
 )
 
-const stdinName = "-"
-
-// payloadFlags are the ways to give enqueue its payloads.
+// payloadFlags are the ways to give jobs their payloads.
 type payloadFlags struct {
 	keywords []string
 	json     string
@@ -27,7 +24,6 @@ func (p *payloadFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&p.keywords, "kw", nil, "add `KEY=VALUE` to the payload; repeat it for more")
 	parsedFlag(flags, "json", "use this `JSON` as the payload (also --kwargs)", parse.Text, into(&p.json))
-	parsedFlag(flags, "from", "read payloads from `FILE`; - is standard input", parse.Text, into(&p.file))
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "kwargs" {
 			return "json"
@@ -88,35 +84,20 @@ func (p *payloadFlags) payload(args []string) (any, error) {
 	}{args, keywords}, nil
 }
 
-func (p *payloadFlags) readFile(request queue.Request) (requests []queue.Request, err error) {
-	file := os.Stdin
-	if p.file != stdinName {
-		if file, err = os.Open(p.file); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-	}
-	if !display.ScreenOf(file).Terminal { // A spinner would overwrite what is being typed.
-		defer display.StartProgress("Reading " + p.fileName()).Stop()
-	}
-	values, err := payloads.Read(file, func(payload json.RawMessage) error {
-		request.Payload = payload
-		return request.Check()
+func (p *payloadFlags) readFile(request queue.Request) ([]queue.Request, error) {
+	values, err := readInput(p.file, func(file io.Reader) ([]json.RawMessage, error) {
+		return payloads.Read(file, func(payload json.RawMessage) error {
+			request.Payload = payload
+			return request.Check()
+		})
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.fileName(), err)
+		return nil, err
 	}
-	requests = make([]queue.Request, len(values))
+	requests := make([]queue.Request, len(values))
 	for i, payload := range values {
 		request.Payload = payload
 		requests[i] = request
 	}
 	return requests, nil
-}
-
-func (p *payloadFlags) fileName() string {
-	if p.file == stdinName {
-		return "standard input"
-	}
-	return p.file
 }

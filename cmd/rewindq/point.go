@@ -16,6 +16,7 @@ type view interface {
 	Get(ctx context.Context, id int64) (queue.Job, error)
 	List(ctx context.Context, filter queue.Filter) iter.Seq2[queue.Job, error]
 	Stats(ctx context.Context) (queue.Stats, error)
+	Settings(ctx context.Context) (queue.Settings, error)
 }
 
 // A viewpoint is the value of --at.

@@ -44,7 +44,7 @@ This only reads the log. It does not run the job again.`,
 
 func (a *app) printReplay(history []queue.Change, now time.Time) {
 	a.out.Line(jobTitle(history[0].Job))
-	a.out.Fields(enqueuedFields(history[0].Event, now))
+	a.out.Fields(enqueuedFields(history[0], now))
 	a.out.Line()
 	printTimeline(a.out, history)
 	a.out.Line()
@@ -55,7 +55,7 @@ func (a *app) printReplay(history []queue.Change, now time.Time) {
 	}
 }
 
-func enqueuedFields(e queue.Event, now time.Time) (fields display.Fields) {
+func enqueuedFields(e queue.Change, now time.Time) (fields display.Fields) {
 	place := e.Queue
 	if e.Priority != 0 {
 		place += fmt.Sprintf(", priority %d", e.Priority)
@@ -75,6 +75,7 @@ func enqueuedFields(e queue.Event, now time.Time) (fields display.Fields) {
 	fields.AddSpan("payload", display.Text(string(e.Payload)).Clip(previewWidth))
 	fields.Add("queue", display.Plain, place)
 	fields.Add("policy", display.Plain, policy)
+	addTies(&fields, e.Job)
 	fields.Add("created", display.Plain, display.Moment(e.Time, now))
 	return fields
 }

@@ -26,23 +26,39 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 		workCommand(a),
 		retryCommand(a),
 		cancelCommand(a),
+		serveCommand(a),
+	)
+	addGroup(root, "Set the rules:",
+		pauseCommand(a),
+		resumeCommand(a),
+		limitCommand(a),
+		scheduleCommand(a),
+		schemaCommand(a),
 	)
 	addGroup(root, "See what happened:",
 		listCommand(a),
 		showCommand(a),
 		replayCommand(a),
+		explainCommand(a),
+		errorsCommand(a),
+		rerunCommand(a),
 		statsCommand(a),
 		eventsCommand(a),
 		workersCommand(a),
 	)
 	addGroup(root, "Look after the file:",
 		exportCommand(a),
+		backupCommand(a),
 		verifyCommand(a),
+		rebuildCommand(a),
+		pruneCommand(a),
+		retentionCommand(a),
+		compactCommand(a),
 	)
 	root.AddCommand(versionCommand(a), completionCommand(a))
 
 	global := root.PersistentFlags()
-	parsedFlag(global, "db", "the queue's `PATH` (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
+	parsedFlag(global, "db", "the queue's `PATH|URL` (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
 	global.FuncP("output", "o", "print results in `FORMAT`: table (default) or json", setter(parse.OneOf(formats), into(&a.format)))
 	offer(root, "output", formats)
 

@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "eventually": eventually, "signal": signalLast,
+			"exits": exits, "eventually": eventually, "signal": signalLast, "overnight": overnight,
 		},
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -49,7 +51,7 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	fields.AddSpan("state", stateSpan(job.State))
 	fields.Add("queue", display.Plain, job.Queue)
 	fields.Add("priority", display.Plain, strconv.Itoa(job.Priority))
-	fields.Add("key", display.Plain, job.Key)
+	addTies(&fields, job)
 	fields.Add("attempts", display.Plain, fmt.Sprintf("%d of %d", job.Attempts, job.MaxAttempts))
 	fields.Add("worker", display.Plain, job.Worker)
 	fields.Add("created", display.Plain, display.Moment(job.CreatedAt, now))
@@ -60,6 +62,20 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	fields.Add("result", display.Plain, readableJSON(job.Result))
 	fields.Add("last error", display.Red, job.LastError)
 	return fields
+}
+
+// addTies adds those of a job's keys, parents, schedule and headers that it has.
+func addTies(fields *display.Fields, job queue.Job) {
+	fields.Add("key", display.Plain, job.Key)
+	fields.Add("unique", display.Plain, job.Unique)
+	fields.Add("idempotent", display.Plain, job.Idempotent)
+	fields.Add("after", display.Plain, jobList(job.After))
+	fields.Add("schedule", display.Plain, job.Schedule)
+	label := "headers"
+	for _, name := range slices.Sorted(maps.Keys(job.Headers)) {
+		fields.AddSpan(label, display.Text(name+"="+job.Headers[name]))
+		label = ""
+	}
 }
 
 // readableJSON indents a value that is too long for one line.

@@ -28,12 +28,24 @@ func statsCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.print(stats, func() { a.printStats(stats) })
+				settings, err := v.Settings(ctx)
+				if err != nil {
+					return err
+				}
+				return a.print(statsReport{stats, settings.Queues}, func() {
+					a.printStats(stats)
+					a.printHolds(settings.Queues)
+				})
 			})
 		}),
 	}
 	a.atFlag(cmd, &at)
 	return cmd
+}
+
+type statsReport struct {
+	queue.Stats
+	Settings []queue.QueueSettings `json:"queue_settings,omitempty"`
 }
 
 type stateCount struct {
@@ -73,8 +85,11 @@ func (a *app) printStats(stats queue.Stats) {
 		fields.Add("mean run", display.Plain, display.Duration(stats.MeanRun.Duration()))
 	}
 	fields.Add("last event", display.Plain, decimal(stats.Seq))
+	if stats.Horizon > 0 {
+		fields.Add("pruned", display.Plain, "the log is complete from event "+decimal(stats.Horizon))
+	}
 	if stats.FileBytes > 0 {
-		fields.Add("file size", display.Plain, humanize.IBytes(uint64(stats.FileBytes)))
+		fields.Add("file size", display.Plain, display.Bytes(stats.FileBytes))
 	}
 	a.out.Fields(fields)
 
@@ -108,5 +123,20 @@ func (a *app) printQueues(stats queue.Stats) {
 			oldest = display.Text(display.Duration(counts.OldestDue.Duration()))
 		}
 		table.Row(append(row, stateCount{jobs: counts.Due}.span(), oldest)...)
+	}
+}
+
+// printHolds lists the queues that are paused or limited.
+func (a *app) printHolds(settings []queue.QueueSettings) {
+	if len(settings) > 0 {
+		a.out.Line()
+	}
+	for _, set := range settings {
+		if set.Paused {
+			a.out.Line(display.Yellow.Textf("Queue %s is paused", set.Queue))
+		}
+		if limits := limitsOf(set); limits != "" {
+			a.out.Linef("Queue %s is limited: %s", set.Queue, limits)
+		}
 	}
 }

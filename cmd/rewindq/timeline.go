@@ -88,6 +88,8 @@ func (t *timeline) detail(c queue.Change) string {
 		return joinClauses(ran, "cause: "+string(c.Cause))
 	case queue.EventEnqueued:
 		return dueAt(c.Event)
+	case queue.EventUnblocked:
+		return unblockedWords
 	case queue.EventRetried:
 		return joinClauses(reasonOf(c.Event), dueAt(c.Event), attemptsLeft(c.Job))
 	case queue.EventReleased:
@@ -117,7 +119,11 @@ func (t *timeline) printNote(e queue.Event) {
 	if e.Note == queue.NoteStack {
 		first, rest, more = "the handler was told to stop, and is still here:", e.Text, true
 	}
-	t.eventRow(e, label, display.Text(first))
+	text := display.Text(first)
+	if e.Note == queue.NoteStep {
+		text = text.Clip(previewWidth)
+	}
+	t.eventRow(e, label, text)
 	if more {
 		t.out.Block(display.Plain, rest, t.margin(), display.Dim.Text("│ "))
 	}
@@ -137,7 +143,7 @@ func (t *timeline) margin() display.Span { return display.Span{}.Pad(t.seqWidth 
 
 func dayOf(t time.Time) string { return t.Local().Format("2006-01-02 MST") }
 
-func dueAt(e queue.Event) string { return cmp.Or(dueOf(e), "due at once") }
+func dueAt(e queue.Event) string { return cmp.Or(joinClauses(waitOf(e), dueOf(e)), "due at once") }
 
 func attemptsLeft(job queue.Job) string {
 	return display.Count(job.MaxAttempts-job.Attempts, "attempt") + " left"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/shell"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -37,7 +38,9 @@ func workCommand(a *app) *cobra.Command {
 		Use:   "work --exec TASK=COMMAND...",
 		Short: "Run jobs as shell commands",
 		Long: `Run each job of TASK as COMMAND in the shell, with the payload on stdin and
-REWINDQ_JOB_ID, REWINDQ_TASK and REWINDQ_ATTEMPT set.
+REWINDQ_JOB_ID, REWINDQ_TASK and REWINDQ_ATTEMPT set. A job that has them also
+gets REWINDQ_KEY, REWINDQ_HEADERS (a JSON object) and REWINDQ_PARENTS (the path
+of a file with a JSON line for each parent: id, task and result).
 
   exit 0     the job succeeds, with stdout as its result
   exit 65    the job is dead at once
@@ -52,9 +55,11 @@ ends the grace. A job that is cut short is queued again and keeps its attempt.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.execs, "exec", nil, "handle a task, as `TASK=COMMAND`; repeat it for more")
-	parsedFlag(flags, "concurrency", fmt.Sprintf("run at most `N` jobs at once (default %d)", s.concurrency), parse.AtLeast(1), into(&s.concurrency))
-	flags.StringArrayVar(&s.queues, "queue", nil, "take jobs from this `QUEUE`; repeat it for more (default all)")
-	parsedFlag(flags, "name", "the worker's `NAME` in histories (default host:pid)", parse.Text, asOption(&s.options, worker.Name))
+	parsedFlag(flags, "concurrency", fmt.Sprintf("run at most `N` jobs at once (default %d)", s.concurrency),
+		parse.Between(1, backend.MaxConcurrency), into(&s.concurrency))
+	parsedFlag(flags, "queue", "take jobs from this `QUEUE`; repeat it for more (default all)", parse.Name("queue name"),
+		func(name string) { s.queues = append(s.queues, name) })
+	parsedFlag(flags, "name", "the worker's `NAME` in histories (default host:pid)", parse.Name("worker name"), asOption(&s.options, worker.Name))
 	parsedFlag(flags, "grace", fmt.Sprintf("give jobs `DURATION` to finish at a stop (default %s)", s.grace), parse.Duration, into(&s.grace))
 	flags.BoolVar(&s.once, "once", false, "run at most one job, then exit")
 	flags.BoolVar(&s.drain, "drain", false, "exit when no job is due")
@@ -82,9 +87,6 @@ func shellCommands(execs []string) ([]parse.Pair, error) {
 
 func (s *shift) run(ctx context.Context, _ []string) error {
 	commands, err := shellCommands(s.execs)
-	for _, name := range s.queues {
-		err = cmp.Or(err, queue.Request{Task: "any", Options: []queue.Option{queue.InQueue(name)}}.Check())
-	}
 	if err != nil {
 		return err
 	}

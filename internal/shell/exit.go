@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -42,12 +43,21 @@ func (e exit) String() string {
 	return fmt.Sprintf("exit status %d", e.status)
 }
 
+// describeFailure names the cause on its first line, which is all that a table
+// shows. Programs print theirs last, after any warnings and tracebacks.
+func describeFailure(end exit, stderr string) string {
+	if stderr == "" {
+		return end.String()
+	}
+	if at := strings.LastIndexByte(stderr, '\n'); at >= 0 {
+		return fmt.Sprintf("%s: %s\n%s", end, strings.TrimSpace(stderr[at+1:]), stderr)
+	}
+	return fmt.Sprintf("%s: %s", end, stderr)
+}
+
 // failure is the handler's error for a command that did not succeed.
 func (r *Runner) failure(ctx context.Context, end exit, stderr string) error {
-	err := errors.New(end.String())
-	if stderr != "" {
-		err = fmt.Errorf("%w: %s", err, stderr)
-	}
+	err := errors.New(describeFailure(end, stderr))
 	switch {
 	case end.status == permanentStatus:
 		return worker.Permanent(err)

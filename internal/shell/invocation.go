@@ -24,13 +24,20 @@ const (
 	taskVariable    = "REWINDQ_TASK"
 	attemptVariable = "REWINDQ_ATTEMPT"
 	rerunVariable   = "REWINDQ_RERUN"
+	keyVariable     = "REWINDQ_KEY"
+	headersVariable = "REWINDQ_HEADERS"
+	parentsVariable = "REWINDQ_PARENTS"
 )
+
+var jobVariables = []string{
+	jobIDVariable, taskVariable, attemptVariable, rerunVariable, keyVariable, headersVariable, parentsVariable,
+}
 
 // inheritedEnvironment leaves out what a worker got by being a job's command itself.
 func inheritedEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains([]string{jobIDVariable, taskVariable, attemptVariable, rerunVariable}, name)
+		return slices.Contains(jobVariables, name)
 	})
 }
 
@@ -42,6 +49,13 @@ func jobEnvironment(inherited []string, job *worker.Job[json.RawMessage]) []stri
 	}
 	if job.IsRerun {
 		own = append(own, rerunVariable+"=1")
+	}
+	if job.Key != "" {
+		own = append(own, keyVariable+"="+job.Key)
+	}
+	if len(job.Headers) > 0 {
+		headers, _ := json.Marshal(job.Headers) // A map of strings always encodes.
+		own = append(own, headersVariable+"="+string(headers))
 	}
 	return slices.Concat(inherited, own)
 }

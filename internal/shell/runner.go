@@ -58,8 +58,17 @@ func NewRunner() *Runner {
 func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.RawMessage]) error {
 	inherited := inheritedEnvironment()
 	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
+		environment := jobEnvironment(inherited, job)
+		if len(job.ParentIDs) > 0 {
+			path, err := parentsFile(ctx, job)
+			if err != nil {
+				return fmt.Errorf("store the results of its parents: %w", err)
+			}
+			defer os.Remove(path)
+			environment = append(environment, parentsVariable+"="+path)
+		}
 		stdout, stderr := &resultWriter{}, &stderrWriter{logLine: func(line string) { job.Logger().Info(line) }}
-		end, err := r.run(ctx, invocation{command, jobEnvironment(inherited, job), job.Payload, stdout, stderr})
+		end, err := r.run(ctx, invocation{command, environment, job.Payload, stdout, stderr})
 		if err != nil {
 			return fmt.Errorf("run the command: %w", err)
 		}

@@ -83,11 +83,22 @@ func TestExitDecidesTheOutcome(t *testing.T) {
 		{`if`, queue.Retrying, `^exit status 2: .*(?i:syntax error)`},
 		{`kill -9 $$`, queue.Retrying, `^ended by signal 9 \(killed\)$`},
 		{`kill $$`, queue.Retrying, `^ended by signal 15 \(terminated\)$`},
-		{`printf '%0999d\n' 1 2 3 4 5 >&2; exit 1`, queue.Retrying, `^exit status 1: \[… 3000 bytes cut …\] 0+4\n0+5$`},
+		{`printf '%0999d\n' 1 2 3 4 5 >&2; exit 1`, queue.Retrying, `^exit status 1: 0+5\n\[… 3000 bytes cut …\] 0+4\n0+5$`},
+		{`printf 'Traceback:\r\n  line 3\r\n KeyError\r\n\n' >&2; exit 1`, queue.Retrying, `^exit status 1: KeyError\nTraceback:\r?\n`},
 	} {
 		if job := runJob(t, c.command, `{}`); job.State != c.state || !regexp.MustCompile(c.error).MatchString(job.LastError) {
 			t.Errorf("%s: %s with error %q; want %s with %s", c.command, job.State, job.LastError, c.state, c.error)
 		}
+	}
+}
+
+func TestTiesAreNeverInherited(t *testing.T) {
+	for _, name := range []string{keyVariable, headersVariable, parentsVariable} {
+		t.Setenv(name, "the worker's own")
+	}
+	job := runJob(t, `echo ${REWINDQ_KEY-no} ${REWINDQ_HEADERS-no} ${REWINDQ_PARENTS-no}`, `{}`)
+	if string(job.Result) != `"no no no"` {
+		t.Errorf("the command saw %s", job.Result)
 	}
 }
 

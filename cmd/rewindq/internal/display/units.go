@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -57,6 +58,18 @@ func Moment(t, now time.Time) string {
 	}
 	return fmt.Sprintf("%s (%s)", t.Local().Format(time.DateTime+" MST"), Relative(t, now))
 }
+
+// Rate writes so many times in a span, in a form that flags accept.
+func Rate(times int, per time.Duration) string {
+	span := Duration(per)
+	if slices.Contains([]string{"1s", "1m", "1h", "1d"}, span) {
+		span = span[1:]
+	}
+	return fmt.Sprintf("%d/%s", times, span)
+}
+
+// Bytes writes the size of a file.
+func Bytes(size int64) string { return humanize.IBytes(uint64(size)) }
 
 // Count writes a number of things, such as "1 job" or "1,200 jobs".
 func Count[N int | int64](n N, thing string) string {

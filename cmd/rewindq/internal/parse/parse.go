@@ -41,6 +41,17 @@ func AtLeast(least int) func(string) (int, error) {
 	}
 }
 
+// Between reads a number from least to most.
+func Between(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := AtLeast(least)(text)
+		if err == nil && n > most {
+			return 0, fmt.Errorf("it must be at most %d", most)
+		}
+		return n, err
+	}
+}
+
 // ID reads the id of a job.
 func ID(text string) (int64, error) {
 	id, err := strconv.ParseInt(text, 10, 64)

@@ -16,6 +16,17 @@ func refuses[T any](t *testing.T, read func(string) (T, error), texts ...string)
 	}
 }
 
+func TestRate(t *testing.T) {
+	for text, want := range map[string]Frequency{
+		"10/s": {10, time.Second}, "100/m": {100, time.Minute}, "5/10s": {5, 10 * time.Second}, "1/d": {1, 24 * time.Hour},
+	} {
+		if got, err := Rate(text); got != want || err != nil {
+			t.Errorf("Rate(%q) is %v, %v; want %v", text, got, err, want)
+		}
+	}
+	refuses(t, Rate, "", "10", "10/", "/s", "0/s", "-1/s", "1.5/s", "1/0", "1/-1s", "1/400d", "1/s/s")
+}
+
 func TestDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"0": 0, "90s": 90 * time.Second, "1h30m": 90 * time.Minute, "250ms": 250 * time.Millisecond,

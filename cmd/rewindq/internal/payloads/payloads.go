@@ -1,4 +1,4 @@
-// Package payloads reads a file of job payloads.
+// Package payloads reads a file of job payloads, or of their schema.
 package payloads
 
 import (
@@ -18,8 +18,7 @@ import (
 // elements of a file that is one array. It stops at the first that is malformed,
 // that check refuses or that takes the batch past its limits, and names its line.
 func Read(file io.Reader, check func(json.RawMessage) error) ([]json.RawMessage, error) {
-	text := &window{source: transform.NewReader(file, unicode.BOMOverride(transform.Nop)), line: 1}
-	r := reader{text: text, decoder: json.NewDecoder(text), check: check}
+	r := newReader(file, check)
 	if err := r.readFile(); err != nil {
 		return nil, err
 	}
@@ -32,6 +31,11 @@ type reader struct {
 	check    func(json.RawMessage) error
 	payloads []json.RawMessage
 	size     int
+}
+
+func newReader(file io.Reader, check func(json.RawMessage) error) *reader {
+	text := &window{source: transform.NewReader(file, unicode.BOMOverride(transform.Nop)), line: 1}
+	return &reader{text: text, decoder: json.NewDecoder(text), check: check}
 }
 
 func (r *reader) readFile() error {
