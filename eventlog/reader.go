@@ -141,3 +141,21 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 		}
 	}
 }
+
+// CheckTable tests the checksums of at most n records, from the given key on. It
+// returns the key to go on from, or nil at the table's end.
+func (r *Reader) CheckTable(table Table, from Key, n int) (Key, error) {
+	for stored := range r.Scan(table, from, false) {
+		if n--; n < 0 {
+			return bytes.Clone(stored.Key), nil
+		}
+		if err := stored.Decode(noFields{}); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+type noFields struct{}
+
+func (noFields) Fields(*Codec) {}

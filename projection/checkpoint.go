@@ -35,6 +35,11 @@ func shelfFor(s State) shelf {
 	return shelf(slices.Index(shelfStates[:], s))
 }
 
+// SideTables lists the derived tables that hold neither rows nor the summary.
+func SideTables() []eventlog.Table {
+	return append([]eventlog.Table{snapshotTable, startsTable, activityTable, idempotentTable}, requestTables[:]...)
+}
+
 const summaryTable eventlog.Table = "summary"
 
 var summaryKey = eventlog.IntKey(0)

@@ -50,7 +50,7 @@ func (g *ErrorGroups) Add(task string, failed *eventlog.Event, fatal bool) {
 		g.groups = map[errorKey]*ErrorGroup{}
 	}
 	text := gist(failed)
-	key := errorKey{task, mask(text), failed.Cause}
+	key := errorKey{task, shorten(mask(shorten(text, 4*gistBytes)), gistBytes), failed.Cause}
 	if g.groups[key] == nil && len(g.groups) >= maxErrorGroups {
 		key.message = otherMessages
 	}
@@ -64,7 +64,7 @@ func (g *ErrorGroups) Add(task string, failed *eventlog.Event, fatal bool) {
 		group.Dead++
 	}
 	if fatal || group.Dead == 0 {
-		group.SampleJob, group.SampleError = failed.Job, text
+		group.SampleJob, group.SampleError = failed.Job, shorten(text, gistBytes)
 	}
 }
 
@@ -84,10 +84,20 @@ func (g *ErrorGroups) Sorted() []ErrorGroup {
 // unless a Go stack follows, its last, where commands and tracebacks put the cause.
 func gist(failed *eventlog.Event) string {
 	text, rest, _ := strings.Cut(strings.TrimSpace(failed.Error), "\n")
-	if rest != "" && failed.Cause != eventlog.CausePanic {
-		text += " … " + strings.TrimSpace(rest[strings.LastIndexByte(rest, '\n')+1:])
+	last := strings.TrimSpace(rest[strings.LastIndexByte(rest, '\n')+1:])
+	if failed.Cause != eventlog.CausePanic && !strings.HasSuffix(text, last) {
+		text += " … " + last
 	}
-	return CleanText(text, gistBytes)
+	return text
+}
+
+// shorten does not say how much it cuts, which would differ between errors of one group.
+func shorten(text string, limit int) string {
+	const mark = "…"
+	if len(text) <= limit {
+		return text
+	}
+	return text[:boundary(text, limit-len(mark))] + mark
 }
 
 const masked = "<n>"

@@ -29,7 +29,7 @@ func (l *Live) TaskSeen(task string) time.Time {
 func (l *Live) Ahead(id int64, competes func(queue, task string) bool) (n int) {
 	job, found := l.jobs.Get(id)
 	for key, lane := range l.index.lanes {
-		if found && (!key.queue.paused || key.queue == job.queue) && competes(key.queue.name, key.task) {
+		if found && (!key.queue.paused && key.queue.wakeAt == 0 || key.queue == job.queue) && competes(key.queue.name, key.task) {
 			n += lane.jobs.before(job)
 		}
 	}

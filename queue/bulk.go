@@ -75,7 +75,11 @@ func (b *bulk) run(ctx context.Context, options []BulkOption) (result BulkResult
 		if err != nil {
 			return result, err
 		}
-		share := min(float64(seen)/float64(max(total, 1)), 1)
+		place := seen
+		if b.filter.Newest {
+			place = max(total-1-seen, 0)
+		}
+		share := min(float64(place)/float64(max(total, 1)), 1)
 		page, seen = append(page, projection.Target{ID: id, Delay: Seconds(share * float64(b.spread))}), seen+1
 	}
 	err = b.send(ctx, page, &result)

@@ -15,7 +15,7 @@ func Follow() EventOption { return func(c *backend.Events) { c.Wait = backend.Fo
 
 // Kept reads on through the gaps that pruning has left, where [Queue.Events] would
 // return [ErrPruned]. A job that is pruned meanwhile may appear in part; a later
-// event of kind [EventPruned] then names it.
+// event of kind [EventPruned] then names it, and the events go on as far as that.
 func Kept() EventOption { return func(c *backend.Events) { c.Kept = true } }
 
 // OfKind yields only events of the given kinds.
@@ -31,7 +31,7 @@ func OfTask(name string) EventOption { return func(c *backend.Events) { c.Task =
 func OfQueue(name string) EventOption { return func(c *backend.Events) { c.Queue = name } }
 
 // Events yields the log in order, from the event numbered from (0 and 1 both mean
-// the start) to at least the last that existed when it began, with no gap and no
+// the start) to the last that existed when it began, with no gap and no
 // repeat. It reads a page at a time and holds nothing in between, so a slow reader
 // holds nobody up. An error is the last thing that it yields.
 func (q *Queue) Events(ctx context.Context, from int64, options ...EventOption) iter.Seq2[Event, error] {
@@ -47,15 +47,16 @@ func (q *Queue) Events(ctx context.Context, from int64, options ...EventOption) 
 				yield(Event{}, err)
 				return
 			}
+			if end < 0 {
+				end = page.Head
+			}
+			end = max(end, page.LastPrune) // Both end a command, so no command is yielded in part.
 			for _, event := range page.Events {
-				if !yield(event, nil) {
+				if event.Seq > end && request.Wait == 0 || !yield(event, nil) {
 					return
 				}
 			}
-			if request.From = page.Next; end < 0 {
-				end = page.Head
-			}
-			end = max(end, page.LastPrune)
+			request.From = page.Next
 		}
 	}
 }

@@ -44,6 +44,14 @@ func (e *Engine) verify(ctx context.Context) error {
 	for span, last := int64(0), v.replica.LastJob()/verifySpan; span <= last && err == nil; span++ {
 		err = v.compareSpan(ctx, span)
 	}
+	for _, table := range projection.SideTables() {
+		for from := (eventlog.Key{}); from != nil && err == nil; {
+			err = cmp.Or(ctx.Err(), e.read(func(r *eventlog.Reader) (err error) {
+				from, err = r.CheckTable(table, from, scanEvents)
+				return err
+			}))
+		}
+	}
 	return err
 }
 
