@@ -63,6 +63,7 @@ func TestARefusalDoesNotWaitForTheBody(t *testing.T) {
 	s.serve(s.handler(server.Patience(time.Hour)))
 	s.replyOn(s.begin("POST /v1/jobs", 100)).is(401)
 	s.replyOn(s.begin("POST /v1/jobs", 100, "Expect: 100-continue")).is(401)
+	s.replyOn(s.begin("GET /login", 1<<20+1)).is(413)
 	for path, limit := range map[string]int{"/v1/jobs": 512, "/v1/enqueue": 512, "/v1/list": 16, "/login": 1, "/queues": 1} {
 		s.replyOn(s.begin("POST "+path, limit<<20+1, bearer(token))).is(413, fmt.Sprint("limit of ", limit, " MiB"))
 	}

@@ -16,6 +16,7 @@ func TestAStopEndsWaitsAndLetsWritesFinish(t *testing.T) {
 		arrived <- struct{}{}
 		handler.ServeHTTP(w, r)
 	}))
+	unused := s.dial("GET /healthz HTTP/1.1")
 	const job = `{"task":"t"}`
 	waiting, writing := s.begin("GET /v1/jobs/1?wait=10m", 0, bearer(token)), s.begin("POST /v1/jobs", len(job), bearer(token))
 	receive(s, arrived)
@@ -23,6 +24,7 @@ func TestAStopEndsWaitsAndLetsWritesFinish(t *testing.T) {
 
 	go s.stop()
 	s.replyOn(waiting).is(503, `"code":"closed"`, "try again")
+	s.expectHangUp(unused) // If that took the whole grace, the write below is cut off.
 	_, err := io.WriteString(writing, job)
 	check(t, err)
 	s.replyOn(writing).is(201)

@@ -49,8 +49,9 @@ func New(q *queue.Queue, options ...Option) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", health(q))
-	mux.HandleFunc("GET /login", keys.logIn)
-	mux.Handle("POST /login", bounded(http.HandlerFunc(keys.logIn), maxFormBytes))
+	login := bounded(http.HandlerFunc(keys.logIn), maxFormBytes)
+	mux.Handle("GET /login", login)
+	mux.Handle("POST /login", login)
 	mux.Handle("/", keys)
 	return paced(sameOrigin(mux), c.patience), nil
 }

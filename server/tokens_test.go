@@ -72,6 +72,11 @@ func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 	for path, body := range changes {
 		s.send("POST "+path, body, looking).is(403, `"code":"read_only"`)
 	}
+	s.send("GET /job?id=1", "", looking).is(200, "visible").lacks(`method="post"`)
+	s.ask("GET /job?id=1", "").is(200, `method="post"`)
+	for _, action := range []string{"cancel", "retry", "cancel-all", "retry-all", "pause", "resume"} {
+		s.send("POST /"+action, "id=1&queue=default", looking).is(403)
+	}
 	if err := open(t, s.url(), queue.WithToken(readToken)).Cancel(s.ctx, 1); !errors.Is(err, queue.ErrReadOnly) {
 		t.Errorf("a remote cancel: %v", err)
 	}
