@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -57,6 +58,9 @@ func onAll(q *queue.Queue, bulk bulkAction, done string) action {
 		}
 		filter.Newest = filter.From != 0
 		result, err := bulk.run(q, ctx, filter)
+		if err != nil && result.Jobs > 0 {
+			err = fmt.Errorf("stopped after %s; do it again for the rest: %w", plural(result.Jobs, "job"), err)
+		}
 		return asked.Without("through").On("jobs").withNotice(done, result), err
 	}
 }

@@ -35,11 +35,12 @@ func loadConfirmation(ctx context.Context, v *visit) (page confirmation, err err
 	}
 	page.Submit = page.Back.On(name + "-all")
 	if name == "cancel" { // Jobs enqueued while the question is on screen were not counted, and must be spared.
-		newest, err := v.list(ctx, queue.Filter{Newest: true, Limit: 1}, v.patience)
-		if err != nil || len(newest.Jobs) == 0 {
-			return page, err
+		for newest, err := range v.q.List(ctx, queue.Filter{Newest: true, Limit: 1}) {
+			if err != nil {
+				return page, err
+			}
+			page.Submit = page.Submit.With("through", strconv.FormatInt(newest.ID, 10))
 		}
-		page.Submit = page.Submit.With("through", strconv.FormatInt(newest.Jobs[0].ID, 10))
 	}
 	err = page.count(ctx, action)
 	return page, err

@@ -82,7 +82,7 @@ func rooted(next http.Handler) http.Handler {
 			return
 		}
 		r = r.Clone(r.Context())
-		r.URL.Path, r.URL.RawPath = path.Join("/", r.URL.Path), ""
+		r.URL.Path, r.URL.RawPath = "/"+strings.TrimPrefix(r.URL.Path, "/"), ""
 		next.ServeHTTP(w, r)
 	})
 }

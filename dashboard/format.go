@@ -15,7 +15,10 @@ import (
 	"github.com/rewindq/rewindq/queue"
 )
 
-const day = 24 * time.Hour
+const (
+	day        = 24 * time.Hour
+	valueBytes = 16 << 10 // the most of a payload or result that a page shows
+)
 
 var formats = template.FuncMap{
 	"bytes":    func(n int64) string { return humanize.IBytes(uint64(n)) },
@@ -109,8 +112,6 @@ func pretty(value json.RawMessage) string {
 	}
 	return indented.String()
 }
-
-const valueBytes = 16 << 10
 
 func describeLimit(limit queue.StoredLimit) string {
 	var parts []string

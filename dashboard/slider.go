@@ -29,7 +29,11 @@ func newSlider(ctx context.Context, q *queue.Queue, present queue.Stats, now tim
 	s := &slider{Start: start.Add(time.Millisecond - 1).Truncate(time.Millisecond), End: now, Pruned: present.Horizon > 0}
 	from := start.Truncate(time.Second)
 	span := max(now.Sub(from), time.Second)
-	step := (span / sliderColumns).Truncate(time.Second) + time.Second
+	unit := time.Second
+	if span > time.Hour { // Work that comes each minute would beat against any other step.
+		unit = time.Minute
+	}
+	step := (span / sliderColumns).Truncate(unit) + unit
 	activity, err := q.Activity(ctx, from, step, int(span/step)+1)
 	s.Activity = newChart(activity, step, func(a queue.Activity) reading {
 		return reading{bar: a.Succeeded + a.Failed, part: a.Failed, line: a.Enqueued}
