@@ -62,7 +62,7 @@ func TestACancelledJobKeepsItsKeyUntilItsHandlerReturns(t *testing.T) {
 		g, _ := q.startGate("task")
 		receive(q, g.started)
 		q.ok(q.Cancel(q.ctx, 1))
-		receive(q, g.stopped)
+		fails(t, receive(q, g.stopped), worker.ErrCancelled)
 		q.expectRuns()
 		q.expectFinding(2, "key_running", "job 1")
 		g.outcome <- nil
@@ -95,5 +95,5 @@ func TestADelayedHeadWakesAWaitingWorker(t *testing.T) {
 		q.expectIn(queue.Queued, 1, 2)
 		q.clock.Advance(time.Hour)
 		equal(t, "the second job's start", q.wait(2).StartedAt, epoch.Add(time.Hour))
-	})
+	}, shortLease)
 }
