@@ -64,6 +64,13 @@ func liveUpdatesKeepFocus(b tab) {
 	b.refresh()
 	b.sees("#queues tbody tr", "first")
 	b.until(`document.activeElement.textContent === "Pause second"`)
+
+	b.run(`document.querySelector(".moment button").focus(); document.querySelector("#moment").value = "2020-01-02T03:04"`)
+	b.run(`document.querySelector("#moment").defaultValue = ""`) // As if a second had passed.
+	b.enqueue("mail", "a")
+	b.refresh()
+	b.sees(".tile.queued b", "3")
+	b.until(`document.querySelector("#moment").value === "2020-01-02T03:04"`)
 }
 
 func aFocusedButtonKeepsItsMeaning(b tab) {

@@ -20,6 +20,7 @@ type confirmation struct {
 }
 
 func loadConfirmation(ctx context.Context, v *visit) (page confirmation, err error) {
+	v.Slider = nil // There is nothing to confirm in the past.
 	if err := v.mayAct(); err != nil {
 		return page, err
 	}

@@ -8,7 +8,7 @@ export function morph(old, fresh) {
   }
   if (old.dataset.held || old.isEqualNode(fresh)) return;
   const newValue = old.matches("input") && old.defaultValue !== fresh.defaultValue;
-  if (newValue && old.type !== "range" && old === document.activeElement) return;
+  if (newValue && old.form?.contains(document.activeElement)) return; // It is being filled in.
   copyAttributes(old, fresh);
   if (newValue) old.value = fresh.defaultValue;
   morphChildren(old, fresh);
