@@ -12,6 +12,7 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/wire"
 )
 
 // attachTimeout outlasts a change of owner, and an owner's repair of its socket.
@@ -20,14 +21,18 @@ const attachTimeout = 5 * time.Second
 // errNoWay means that the queue has an owner which cannot be reached just now.
 var errNoWay = errors.New("another process has the queue open")
 
-// attach finds a route and makes it the current one. It gives up attachTimeout after asked.
+// attach finds a route and makes it the current one. Its patience counts from asked.
 func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
+	patience := attachTimeout
+	if l.config.URL != nil && l.queueID.Load() != nil {
+		patience = wire.SilenceLimit // A server that has answered before may be restarting.
+	}
 	for pause, tries := time.Millisecond, 1; ; pause, tries = min(2*pause, 20*time.Millisecond), tries+1 {
 		r, err := l.tryAttach(ctx)
 		if !errors.Is(err, errNoWay) {
 			return r, err
 		}
-		if time.Since(asked) > attachTimeout && tries > 8 { // A few tries, even after this process was stopped.
+		if time.Since(asked) > patience && tries > 8 { // A few tries, even after this process was stopped.
 			if l.config.URL != nil {
 				return nil, fmt.Errorf("%w: %w", backend.ErrUnavailable, err)
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -68,9 +69,11 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	var body bytes.Buffer
 	body.Grow(int(min(max(r.ContentLength, 0), 8<<20)) + bytes.MinRead)
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
-	switch {
+	switch over, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		return nil, projection.Invalid("the request is too large: the limit is %d MiB", over.Limit>>20)
 	case err != nil:
-		return nil, projection.Invalid("read the request, which may hold up to %d MiB: %v", maxBody>>20, err)
+		return nil, projection.Invalid("read the request: %v", err)
 	case !utf8.Valid(body.Bytes()):
 		return nil, projection.Invalid("the request is not valid UTF-8")
 	case body.Len() == 0:
