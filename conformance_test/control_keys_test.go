@@ -95,5 +95,5 @@ func TestADelayedHeadWakesAWaitingWorker(t *testing.T) {
 		q.expectIn(queue.Queued, 1, 2)
 		q.clock.Advance(time.Hour)
 		equal(t, "the second job's start", q.wait(2).StartedAt, epoch.Add(time.Hour))
-	}, shortLease)
+	}, briefLease)
 }

@@ -13,10 +13,10 @@ import (
 
 // eachRestart runs test in each mode twice, so that q.restart rebuilds the state
 // both from one checkpoint at the end and from many along the way.
-func eachRestart(t *testing.T, test func(*testing.T, *rig)) {
+func eachRestart(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOption) {
 	t.Parallel()
-	t.Run("few checkpoints", func(t *testing.T) { eachMode(t, test) })
-	t.Run("many checkpoints", func(t *testing.T) { eachMode(t, test, checkpointEvery(2)) })
+	t.Run("few checkpoints", func(t *testing.T) { eachMode(t, test, options...) })
+	t.Run("many checkpoints", func(t *testing.T) { eachMode(t, test, append(options, checkpointEvery(2))...) })
 }
 
 func request(options ...queue.Option) queue.Request {

@@ -88,7 +88,7 @@ func TestACancelKeepsTheStepInProgressAndStartsNoOther(t *testing.T) {
 		q.ok(q.Retry(q.ctx, 1))
 		q.drain(q.workerFor("task", stepsGiving("second")))
 		equal(t, "the result", string(q.get(1).Result), `["first","second"]`)
-	})
+	}, briefLease)
 }
 
 func TestAStepWithoutAValueIsSkippedToo(t *testing.T) {

@@ -9,9 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"testing"
-	"time"
 
-	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -45,9 +43,6 @@ func beVictim(address string) error {
 	return errorOf(w.RunOnce(context.Background()))
 }
 
-// shortLease is for tests that kill a worker. Over TCP, only the lease shows that it has died.
-func shortLease(c *backend.Config) { c.Lease = 3 * time.Second }
-
 // killDuringJob has a child process take the rig's place, and kills it in the middle of a job.
 func (q *rig) killDuringJob() {
 	q.t.Helper()
@@ -72,7 +67,7 @@ func TestAKilledWorkersJobIsLostAndRunsAgain(t *testing.T) {
 		q.start(q.workerFor("task", succeed))
 		equal(t, "attempts", q.wait(1).Attempts, 2)
 		q.expectStory(1, "enqueued claimed failed:lost retried claimed succeeded")
-	}, shortLease)
+	}, briefLease)
 }
 
 func TestAJobCancelledJustBeforeAKillStaysCancelled(t *testing.T) {
@@ -82,5 +77,5 @@ func TestAJobCancelledJustBeforeAKillStaysCancelled(t *testing.T) {
 		q.awaitWorkers(0)
 		equal(t, "a job ran", q.runOnce(q.workerFor("task", succeed)), false)
 		q.expectStory(1, "enqueued claimed cancelled")
-	}, shortLease)
+	}, briefLease)
 }
