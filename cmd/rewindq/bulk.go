@@ -19,7 +19,7 @@ type selection struct {
 }
 
 func (s *selection) addTo(a *app, cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&s.all, "all", false, "take every job that the filters match, in place of ids")
+	cmd.Flags().BoolVar(&s.all, "all", false, "take every job that the filters match")
 	a.filterFlags(cmd, &s.filter)
 	cmd.Flags().BoolVar(&s.dryRun, "dry-run", false, "only count the jobs that --all would take")
 	cmd.Args = s.checkArgs
@@ -31,7 +31,7 @@ func (s *selection) checkArgs(cmd *cobra.Command, ids []string) (err error) {
 	case s.all && len(ids) > 0:
 		return fmt.Errorf("unexpected argument %q; give either ids or --all", ids[0])
 	case s.all && !narrows(s.filter):
-		return usageErrorf("--all needs at least one of --state, --task, --queue, --key, --search and --since")
+		return usageErrorf("--all needs a filter: --state, --task, --queue, --key, --search or --since")
 	case s.all:
 		return nil
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -54,9 +55,13 @@ A duplicate is no error: the job that has the key is named, and nothing is store
 					return err
 				}
 			}
-			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+			err = a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
 				return a.enqueue(ctx, q, requests, wait)
 			})
+			if source.file != "" && errors.Is(err, queue.ErrInvalid) { // as by the task's schema
+				return refusedFile(fmt.Errorf("%s: %w", inputName(source.file), err))
+			}
+			return err
 		}),
 	}
 	source.addTo(cmd)

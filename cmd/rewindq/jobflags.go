@@ -30,15 +30,15 @@ func (j *jobFlags) addTo(cmd *cobra.Command) {
 		display.Duration(queue.DefaultBackoffBase), display.Duration(queue.DefaultBackoffLimit)),
 		parse.Backoff, func(backoff queue.Option) { *options = append(*options, backoff) })
 	parsedFlag(flags, "timeout", "stop an attempt after `DURATION` (default none)", parse.Duration, asOption(options, queue.Timeout))
-	flags.StringArrayVar(&j.headers, "header", nil, "carry `KEY=VALUE` beside the payload; repeat it for more")
+	flags.StringArrayVar(&j.headers, "header", nil, "add the header `KEY=VALUE`; repeat it for more")
 	parsedFlag(flags, "key", "run jobs of this `KEY` one at a time, in order", parse.Text, asOption(options, queue.Key))
-	parsedFlag(flags, "unique", "add none while a job of the task with this `KEY` is unfinished", parse.Text, into(&j.unique))
+	parsedFlag(flags, "unique", "skip it while a job with this `KEY` is unfinished", parse.Text, into(&j.unique))
 }
 
 // addOneOffTo adds those that make sense only for a job that is enqueued once.
 func (j *jobFlags) addOneOffTo(cmd *cobra.Command, clock parse.Clock) {
 	flags, options := cmd.Flags(), &j.options
-	parsedFlag(flags, "idempotent", "add none while a job of the task with this `KEY` is kept", parse.Text, into(&j.idempotent))
+	parsedFlag(flags, "idempotent", "skip it while a job with this `KEY` is kept", parse.Text, into(&j.idempotent))
 	parsedFlag(flags, "after", "wait until the jobs with these `IDS` succeed, like 3,4", parse.List(parse.ID),
 		asOption(options, func(ids []int64) queue.Option { return queue.After(ids...) }))
 	parsedFlag(flags, "delay", "make it due after `DURATION`, like 90s, 1h30m or 7d", parse.Duration, asOption(options, queue.Delay))

@@ -50,9 +50,14 @@ func (p *payloadFlags) requests(request queue.Request, args []string) ([]queue.R
 	}
 	requests, err := p.readFile(request)
 	if err != nil {
-		return nil, exitError{fmt.Errorf("%w\nNo job was enqueued", err), exitFailed}
+		return nil, refusedFile(err)
 	}
 	return requests, nil
+}
+
+// refusedFile is the error for a fault in a file of payloads, which is not wrong usage.
+func refusedFile(err error) error {
+	return exitError{fmt.Errorf("%w\nNo job was enqueued", err), exitFailed}
 }
 
 // payload returns a value for [queue.Request] to encode, which refuses bad UTF-8.

@@ -58,7 +58,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 	root.AddCommand(versionCommand(a), completionCommand(a))
 
 	global := root.PersistentFlags()
-	parsedFlag(global, "db", "the queue's `PATH|URL` (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
+	parsedFlag(global, "db", "use `PATH|URL` (default $REWINDQ_DB, or rewindq.db)", parse.Text, into(&a.dbFlag))
 	global.FuncP("output", "o", "print results in `FORMAT`: table (default) or json", setter(parse.OneOf(formats), into(&a.format)))
 	offer(root, "output", formats)
 

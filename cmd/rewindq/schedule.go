@@ -45,13 +45,13 @@ func scheduleAddCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME CRON TASK [ARG...]",
 		Short: "Add a schedule, or change the one of that name",
-		Long: `Add a schedule, or change the one of that name. The payload is given as for enqueue.
+		Long: `Add a schedule, or change the one of that name. ARGs are as for enqueue.
 
 CRON has five fields, or six with seconds first. It can also be a word such as
 @daily, or an interval such as '@every 90s' or just 90s.
 
 With --unique, a tick is skipped while the job of an earlier one is unfinished.`,
-		Example: `  rewindq schedule add nightly '30 2 * * *' report --kw format=pdf --tz Europe/Berlin
+		Example: `  rewindq schedule add nightly '30 2 * * *' report pdf --tz Europe/Berlin
   rewindq schedule add sync 5m sync_inbox --unique inbox`,
 		Args: needsAtLeast("name", "cron expression", "task"),
 		RunE: a.action(func(ctx context.Context, args []string) error {
@@ -71,7 +71,7 @@ With --unique, a tick is skipped while the job of an earlier one is unfinished.`
 		}),
 	}
 	cmd.Flags().SortFlags = false
-	parsedFlag(cmd.Flags(), "tz", "read CRON in this `ZONE`, like Europe/Berlin (default UTC)", parse.Text, into(&zone))
+	parsedFlag(cmd.Flags(), "tz", "read CRON in `ZONE`, like Asia/Tokyo (default UTC)", parse.Text, into(&zone))
 	source.addTo(cmd)
 	settings.addTo(cmd)
 	return cmd
