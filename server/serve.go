@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -41,17 +42,19 @@ func serve(ctx context.Context, listener net.Listener, s *http.Server) error {
 	}
 	closeUnusedAtShutdown(s)
 	defer s.Close() // A caller whose reply this cuts off sends its call again.
-	failed := make(chan error, 1)
-	go func() { failed <- s.Serve(listener) }()
+	ended := make(chan error, 1)
+	go func() { ended <- s.Serve(listener) }()
 	select {
-	case err := <-failed:
+	case err := <-ended:
 		return err
 	case <-ctx.Done():
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
-	_ = s.Shutdown(grace)
-	<-failed // Only now is the listener sure to be closed.
+	_ = s.Shutdown(grace) // Close sees to whatever outlasts the grace.
+	if err := <-ended; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

@@ -26,7 +26,7 @@ func TestServePrintsWhatItsPageShows(t *testing.T) {
 	news, stop := f.serve()
 	defer stop(os.Interrupt)
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
-	shell.Env = append(f.env, "REWINDQ_DB="+news.URL, "REWINDQ_TOKEN="+news.Token)
+	shell.Env = append([]string{"REWINDQ_DB=" + news.URL, "REWINDQ_TOKEN=" + news.Token}, f.env...)
 	if got, err := shell.CombinedOutput(); err != nil || string(got) != want.String() {
 		t.Errorf("the examples ended with %v and printed\n%s\nnot\n%s", err, got, &want)
 	}
