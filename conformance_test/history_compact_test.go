@@ -54,7 +54,7 @@ func TestRunningJobsDoNotNoticeARebuild(t *testing.T) {
 }
 
 func TestAnIdleWorkerIsWokenForADelayedJobAfterARebuild(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
+	eachMode(t, func(_ *testing.T, q *rig) {
 		q.enqueue("task", nil, queue.Delay(time.Hour))
 		q.start(q.workerFor("task", succeed))
 		q.awaitWorkers(1)

@@ -51,7 +51,7 @@ func TestExplainSaysHowAJobEnded(t *testing.T) {
 }
 
 func TestExplainSaysWhenAJobIsDue(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
+	eachMode(t, func(_ *testing.T, q *rig) {
 		for _, outcome := range []error{errBoom, worker.Snooze(time.Hour)} {
 			q.enqueue("task", nil)
 			q.runOnce(q.workerFor("task", returning(outcome)))
@@ -69,7 +69,7 @@ func TestExplainSaysWhenAJobIsDue(t *testing.T) {
 }
 
 func TestExplainSaysWhichWorkerIsMissing(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
+	eachMode(t, func(_ *testing.T, q *rig) {
 		q.enqueue("tsak", nil, queue.InQueue("typos"))
 		q.expectReasons(1, "unknown_task due", `"tsak"`, "spelling")
 		q.enqueue("task", nil, queue.InQueue("mail"))
@@ -80,7 +80,7 @@ func TestExplainSaysWhichWorkerIsMissing(t *testing.T) {
 }
 
 func TestExplainCountsTheJobsAhead(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
+	eachMode(t, func(_ *testing.T, q *rig) {
 		q.enqueueN("task", 5)
 		g, _ := q.startGate("task", worker.Concurrency(1))
 		receive(q, g.started)

@@ -43,8 +43,7 @@ func TestLogLinesAndProgressShowWhileTheAttemptRuns(t *testing.T) {
 			<-ctx.Done()
 			return nil
 		}))
-		for noted().Done != 3 {
-		}
+		q.until("the latest progress is stored", func() bool { return noted().Done == 3 })
 		equal(t, "state", q.get(1).State, queue.Running)
 		equal(t, "log", q.logOf(1), []string{`1: WARN no answer host="mail server"`, "2: reading rows=7 file.name=a.csv"})
 		progress := q.notesOf(1, queue.NoteProgress)

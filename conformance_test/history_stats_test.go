@@ -31,9 +31,10 @@ func (q *rig) liveEventfully(steps int) (stats []queue.Stats, times []time.Time)
 		if step%3 == 0 {
 			q.drain(w)
 		}
-		if step%16 == 5 {
+		switch step % 16 {
+		case 5:
 			q.ok(q.Pause(q.ctx, "b"))
-		} else if step%16 == 9 {
+		case 9:
 			q.ok(q.Resume(q.ctx, "b"))
 		}
 		stats, times = append(stats, timeless(q.stats())), append(times, q.now())
