@@ -25,7 +25,7 @@ func TestInABrowser(t *testing.T) {
 		"the slider rewinds":         theSliderRewinds,
 		"actions":                    actionsWork,
 	} {
-		t.Run(name, func(t *testing.T) { test(newTab(t, browser)) })
+		t.Run(name, func(t *testing.T) { test(newTab(browser, t)) })
 	}
 }
 

@@ -22,10 +22,13 @@ func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 900))
-	ctx, stopAllocator := chromedp.NewExecAllocator(t.Context(), options...)
+	ctx, stopAllocator := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(stopAllocator)
 	ctx, stopBrowser := chromedp.NewContext(ctx)
-	t.Cleanup(stopBrowser)
+	t.Cleanup(func() {
+		_ = chromedp.Cancel(ctx) // A browser that is killed leaves its temporary files behind.
+		stopBrowser()
+	})
 	check(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
 	return ctx
 }
@@ -37,7 +40,7 @@ type tab struct {
 }
 
 // newTab fails its test if a page throws, or breaks its content security policy.
-func newTab(t *testing.T, browser context.Context) tab {
+func newTab(browser context.Context, t *testing.T) tab {
 	t.Helper()
 	r := newRig(t)
 	ctx, closeTab := chromedp.NewContext(browser)
