@@ -27,5 +27,6 @@ func (m *machine) readBackup() {
 // what no question reveals, such as idempotency keys and rate windows.
 func (m *machine) restore() {
 	backup := m.takeBackup()
+	m.t.Log("restoring a backup")
 	m.reopenAfter(func() { m.must("restore", os.Rename(backup, m.path())) })
 }
