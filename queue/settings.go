@@ -67,6 +67,9 @@ func (l Limit) call(name string) *backend.SetLimit {
 	return &backend.SetLimit{Queue: name, PerKey: l.PerKey, Limit: StoredLimit{Concurrency: l.Concurrency, Rate: l.Rate, Per: Seconds(l.Per)}}
 }
 
+// Check returns the error that any queue would refuse the limit with, or nil.
+func (l Limit) Check() error { return projection.CheckLimit(l.call("").Limit) }
+
 // SetLimit replaces a named queue's limit. One without Concurrency and Rate removes it.
 // Starts count towards a rate only if one was set then, and for that rate's period.
 func (q *Queue) SetLimit(ctx context.Context, name string, limit Limit) error {
@@ -121,12 +124,26 @@ func (q *Queue) RemoveSchedule(ctx context.Context, name string) error {
 // field, unless its payload fits a JSON Schema. The schema can refer only to its own
 // parts, never to a file or a URL. Nil removes it.
 func (q *Queue) SetSchema(ctx context.Context, task string, schema []byte) error {
-	call := &backend.SetSchema{Task: task}
-	if schema != nil {
-		var err error
-		if call.Schema, err = jsonvalue.EncodeExact(json.RawMessage(schema)); err != nil {
-			return projection.Invalid("the schema is not JSON: %v", err)
-		}
+	text, err := compactSchema(schema)
+	if err != nil {
+		return err
 	}
-	return q.do(ctx, call)
+	return q.do(ctx, &backend.SetSchema{Task: task, Schema: text})
+}
+
+// CheckSchema returns the error that any queue would refuse a schema with, or nil.
+func CheckSchema(schema []byte) error {
+	text, err := compactSchema(schema)
+	return cmp.Or(err, projection.CheckSchema(text))
+}
+
+func compactSchema(schema []byte) (json.RawMessage, error) {
+	if schema == nil {
+		return nil, nil
+	}
+	text, err := jsonvalue.EncodeExact(json.RawMessage(schema))
+	if err != nil {
+		return nil, projection.Invalid("the schema is not JSON: %v", err)
+	}
+	return text, nil
 }

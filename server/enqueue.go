@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
@@ -81,18 +80,15 @@ func enqueue(q *queue.Queue, w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// jobOptions let any payload pass byte for byte, and no misspelt field.
-var jobOptions = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.RejectUnknownMembers(true))
-
 func decodeJobs(body []byte) (jobs []projection.NewJob, many bool, err error) {
 	if !utf8.Valid(body) {
 		return nil, false, projection.Invalid("the request is not valid UTF-8")
 	}
 	if many = bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")); many {
-		err = json.Unmarshal(body, &jobs, jobOptions)
+		err = json.Unmarshal(body, &jobs, wire.Strict)
 	} else {
 		jobs = make([]projection.NewJob, 1)
-		err = json.Unmarshal(body, &jobs[0], jobOptions)
+		err = json.Unmarshal(body, &jobs[0], wire.Strict)
 	}
 	if err != nil {
 		return nil, false, projection.Invalid(`send a job like {"task": "greet", "payload": {}}, or an array of them: %.500v`, err)

@@ -15,7 +15,12 @@ const storeTimeout = 2 * time.Second
 func (s *session) shutDown() error {
 	s.mu.Lock()
 	s.wake()
+	idle := len(s.held)+len(s.reports) == 0
 	s.mu.Unlock()
+	if idle { // Only its goodbye is left, which is not worth the grace if the queue is down.
+		s.endsWithin(storeTimeout, nil)
+		return nil
+	}
 	if s.endsWithin(s.grace, s.graceEnded) {
 		return nil
 	}

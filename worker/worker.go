@@ -26,6 +26,9 @@ const (
 	DefaultStopTimeout = 500 * time.Millisecond
 )
 
+// MaxConcurrency is the highest [Concurrency].
+const MaxConcurrency = backend.MaxConcurrency
+
 // A Worker runs jobs with the handlers that [Handle] has given it.
 type Worker struct {
 	queue       *queue.Queue

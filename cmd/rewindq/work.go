@@ -13,7 +13,6 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
-	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/shell"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -56,7 +55,7 @@ ends the grace. A job that is cut short is queued again and keeps its attempt.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.execs, "exec", nil, "handle a task, as `TASK=COMMAND`; repeat it for more")
 	parsedFlag(flags, "concurrency", fmt.Sprintf("run at most `N` jobs at once (default %d)", s.concurrency),
-		parse.Between(1, backend.MaxConcurrency), into(&s.concurrency))
+		parse.Between(1, worker.MaxConcurrency), into(&s.concurrency))
 	parsedFlag(flags, "queue", "take jobs from this `QUEUE`; repeat it for more (default all)", parse.Name("queue name"),
 		func(name string) { s.queues = append(s.queues, name) })
 	parsedFlag(flags, "name", "the worker's `NAME` in histories (default host:pid)", parse.Name("worker name"), asOption(&s.options, worker.Name))

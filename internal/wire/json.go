@@ -27,7 +27,8 @@ const (
 // payload pass byte for byte, even with repeated keys or half a surrogate pair.
 var (
 	verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
-	strict   = json.JoinOptions(verbatim, json.RejectUnknownMembers(true))
+	// Strict is for requests, in which a misspelt field is an error.
+	Strict = json.JoinOptions(verbatim, json.RejectUnknownMembers(true))
 )
 
 // A batchRequest holds writes that share a commit, and succeed or fail each on its own.

@@ -33,7 +33,7 @@ func (d requestDecoder) call(name string, body []byte) (backend.Call, error) {
 }
 
 func (d requestDecoder) decode(body []byte, into any) error {
-	err := json.Unmarshal(body, into, strict)
+	err := json.Unmarshal(body, into, Strict)
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
 		return d.unknown(fmt.Sprintf("field %.100q", semantic.JSONPointer))
 	}

@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // Name reads a name that a queue would accept. what is what an error calls it.
 func Name(what string) func(string) (string, error) {
-	return func(text string) (string, error) { return text, projection.CheckName(what, text) }
+	return func(text string) (string, error) { return text, queue.CheckName(what, text) }
 }
 
 // A Frequency is so many times in a span.
@@ -32,10 +31,12 @@ func Rate(text string) (Frequency, error) {
 	switch {
 	case timesErr != nil || perErr != nil:
 		return Frequency{}, errors.New("a rate reads like 10/s, 100/m or 5/10s")
+	case per <= 0:
+		return Frequency{}, errors.New("a rate's period must be above zero")
 	case times < 1:
 		return Frequency{}, errors.New("a rate must be at least 1; to let no job start, pause the queue")
 	}
-	return Frequency{times, per}, projection.CheckLimit(queue.StoredLimit{Rate: times, Per: queue.Seconds(per)})
+	return Frequency{times, per}, queue.Limit{Rate: times, Per: per}.Check()
 }
 
 // Retention reads a duration, or "off" as 0.

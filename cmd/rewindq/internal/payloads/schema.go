@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/queue"
 )
 
 // ReadSchema returns the JSON Schema that a file holds, unless any queue would refuse it.
@@ -20,5 +20,5 @@ func ReadSchema(file io.Reader) (json.RawMessage, error) {
 	if r.more() {
 		return nil, atLine(r.text.line, errors.New("there is more after the schema"))
 	}
-	return r.payloads[0], errors.Join(r.text.failure(), projection.CheckSchema(r.payloads[0]))
+	return r.payloads[0], errors.Join(r.text.failure(), queue.CheckSchema(r.payloads[0]))
 }
