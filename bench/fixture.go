@@ -47,7 +47,7 @@ func build(ctx context.Context, dir, name string, jobs int, add builder) (fixtur
 }
 
 func withQueue(path string, use func(*queue.Queue) error, options ...queue.OpenOption) error {
-	q, err := queue.Open(path, options...)
+	q, err := queue.Open(path, append(options, queue.WithLogger(nil))...) // Its failures are planned.
 	if err != nil {
 		return err
 	}

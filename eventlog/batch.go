@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 )
@@ -54,17 +53,16 @@ func (b *Batch) Erase(seq int64) { b.Delete(eventTable, IntKey(seq)) }
 // Put sets a record of a table.
 func (b *Batch) Put(table Table, key Key, r Record) {
 	b.Delete(table, key)
-	added, out := &b.changes[len(b.changes)-1], &b.codec.out
 	b.codec.encode(r)
-	sum := checksum(out.Bytes()[added.key:added.value], out.Bytes()[added.value:])
-	out.Write(binary.BigEndian.AppendUint32(out.AvailableBuffer(), sum))
-	added.end = out.Len()
+	added, out := &b.changes[len(b.changes)-1], b.codec.out
+	b.codec.out = binary.BigEndian.AppendUint32(out, checksum(out[added.key:added.value], out[added.value:]))
+	added.end = b.Size()
 }
 
 // Delete removes a record of a table, if it is there.
 func (b *Batch) Delete(table Table, key Key) {
 	start := b.Size()
-	b.codec.out.Write(key)
+	b.codec.out = append(b.codec.out, key...)
 	b.changes = append(b.changes, change{table, start, b.Size(), b.Size()})
 }
 
@@ -72,14 +70,14 @@ func (b *Batch) Delete(table Table, key Key) {
 func (b *Batch) Drop(table Table) { b.dropped = append(b.dropped, table) }
 
 // Size is the number of bytes collected.
-func (b *Batch) Size() int { return b.codec.out.Len() }
+func (b *Batch) Size() int { return len(b.codec.out) }
 
 // Reset empties the batch. It keeps its memory unless that has grown large.
 func (b *Batch) Reset() {
 	const maxKept = 16 << 20
-	if b.codec.out.Cap() > maxKept {
-		b.codec.out, b.changes = bytes.Buffer{}, nil
+	if cap(b.codec.out) > maxKept {
+		b.codec.out, b.changes = nil, nil
 	}
-	b.codec.out.Reset()
+	b.codec.out = b.codec.out[:0]
 	b.codec.err, b.changes, b.dropped, b.newestKind = nil, b.changes[:0], nil, 0
 }

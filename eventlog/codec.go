@@ -23,9 +23,9 @@ type Codec struct {
 	err error
 
 	enc          *msgpack.Encoder
-	out          bytes.Buffer
+	out          buffer
 	count        int // fields written
-	kept, keptAt int // count and out.Len() after the last field that was not zero
+	kept, keptAt int // count and len(out) after the last field that was not zero
 
 	dec   *msgpack.Decoder
 	in    bytes.Reader
@@ -34,17 +34,30 @@ type Codec struct {
 	names map[string]string
 }
 
+// A buffer is a [bytes.Buffer] whose writes the compiler can inline.
+type buffer []byte
+
+func (b *buffer) Write(p []byte) (int, error) {
+	*b = append(*b, p...)
+	return len(p), nil
+}
+
+func (b *buffer) WriteByte(c byte) error {
+	*b = append(*b, c)
+	return nil
+}
+
 // encode appends r to c.out.
 func (c *Codec) encode(r Record) {
 	if c.enc == nil {
 		c.enc = msgpack.NewEncoder(&c.out)
 	}
-	start := c.out.Len()
-	c.out.Write([]byte{msgpcode.Array16, 0, 0})
-	c.count, c.kept, c.keptAt = 0, 0, c.out.Len()
+	start := len(c.out)
+	c.out = append(c.out, msgpcode.Array16, 0, 0)
+	c.count, c.kept, c.keptAt = 0, 0, len(c.out)
 	r.Fields(c)
-	c.out.Truncate(c.keptAt)
-	binary.BigEndian.PutUint16(c.out.Bytes()[start+1:], uint16(c.kept))
+	c.out = c.out[:c.keptAt]
+	binary.BigEndian.PutUint16(c.out[start+1:], uint16(c.kept))
 }
 
 // decode fills r, which must be zero, with copies of what src holds.
@@ -68,12 +81,16 @@ func (c *Codec) fail(err error) {
 	}
 }
 
-func (c *Codec) wrote(err error, zero bool) {
+func (c *Codec) wrote(err error) {
 	c.fail(err)
 	c.count++
-	if !zero {
-		c.kept, c.keptAt = c.count, c.out.Len()
-	}
+	c.kept, c.keptAt = c.count, len(c.out)
+}
+
+// writeZero takes the one byte of a zero value, which most fields of most records have.
+func (c *Codec) writeZero(code byte) {
+	c.out = append(c.out, code)
+	c.count++
 }
 
 func (c *Codec) hasField() bool {
@@ -83,14 +100,16 @@ func (c *Codec) hasField() bool {
 
 // int writes n and returns it, or returns what it reads.
 func (c *Codec) int(n int64) int64 {
-	if !c.Decoding() {
-		c.wrote(c.enc.EncodeInt(n), n == 0)
-		return n
-	}
-	if !c.hasField() {
+	switch {
+	case !c.Decoding() && n == 0:
+		c.writeZero(0)
+	case !c.Decoding():
+		c.wrote(c.enc.EncodeInt(n))
+	case c.hasField():
+		n, c.err = c.dec.DecodeInt64()
+	default:
 		return 0
 	}
-	n, c.err = c.dec.DecodeInt64()
 	return n
 }
 

@@ -75,7 +75,7 @@ func (f fields) Fields(c *Codec) { f(c) }
 func valueOf(r Record) []byte {
 	var b Batch
 	b.Put("table", testKey, r)
-	return b.codec.out.Bytes()[len(testKey):]
+	return b.codec.out[len(testKey):]
 }
 
 func eventIn(key Key, value []byte) (e Event, err error) {

@@ -40,17 +40,19 @@ func write(tx *bbolt.Tx, b *Batch) error {
 			}
 		}
 	}
-	data := b.codec.out.Bytes()
+	data := b.codec.out
 	buckets := map[Table]*bbolt.Bucket{}
-	for _, c := range b.changes {
+	var bucket *bbolt.Bucket
+	for i, c := range b.changes {
 		var err error
-		bucket := buckets[c.table]
-		if bucket == nil {
-			if bucket, err = writableBucket(tx, c.table); err != nil {
-				return err
+		if i == 0 || c.table != b.changes[i-1].table {
+			if bucket = buckets[c.table]; bucket == nil {
+				if bucket, err = writableBucket(tx, c.table); err != nil {
+					return err
+				}
+				bucket.FillPercent = 1 // Keys mostly rise, so the default would leave pages half empty.
+				buckets[c.table] = bucket
 			}
-			bucket.FillPercent = 1 // Keys mostly rise, so the default would leave pages half empty.
-			buckets[c.table] = bucket
 		}
 		if key := data[c.key:c.value]; c.value == c.end {
 			err = bucket.Delete(key)

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // Int codes an integer.
@@ -86,11 +88,14 @@ func (c *Codec) time(v *time.Time, base time.Time) {
 
 // Text codes a string.
 func (c *Codec) Text(v *string) {
-	if c.Decoding() {
+	switch {
+	case c.Decoding():
 		*v = string(c.readBytes())
-		return
+	case *v == "":
+		c.writeZero(msgpcode.FixedStrLow)
+	default:
+		c.wrote(c.enc.EncodeString(*v))
 	}
-	c.wrote(c.enc.EncodeString(*v), *v == "")
 }
 
 // Name codes a string that many records repeat, and decodes it without allocating.
@@ -101,6 +106,9 @@ func (c *Codec) Name(v *string) {
 	}
 	const maxNames = 4096
 	raw := c.readBytes()
+	if len(raw) == 0 {
+		return
+	}
 	name, seen := c.names[string(raw)]
 	if !seen {
 		if len(c.names) == maxNames {
@@ -114,11 +122,14 @@ func (c *Codec) Name(v *string) {
 
 // Bytes codes a byte string.
 func (c *Codec) Bytes(v *[]byte) {
-	if c.Decoding() {
+	switch {
+	case c.Decoding():
 		*v = bytes.Clone(c.readBytes())
-		return
+	case len(*v) == 0:
+		c.writeZero(msgpcode.Nil)
+	default:
+		c.wrote(c.enc.EncodeBytes(*v))
 	}
-	c.wrote(c.enc.EncodeBytes(*v), len(*v) == 0)
 }
 
 // JSON codes a JSON value as its bytes.

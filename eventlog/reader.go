@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"slices"
@@ -14,6 +15,7 @@ import (
 type Reader struct {
 	tx     *bbolt.Tx
 	events *bbolt.Cursor
+	key    [8]byte
 	codec  *Codec
 	bytes  int
 }
@@ -41,7 +43,7 @@ func (r *Reader) Event(seq int64, e *Event) error {
 	if r.events == nil {
 		r.events = r.tx.Bucket(eventsBucket).Cursor()
 	}
-	key, value := r.events.Seek(IntKey(seq))
+	key, value := r.events.Seek(binary.BigEndian.AppendUint64(r.key[:0], uint64(seq)))
 	if Key(key).Int() != seq {
 		return fmt.Errorf("%w: event %d is missing", ErrDamaged, seq)
 	}

@@ -23,7 +23,7 @@ const (
 )
 
 var (
-	shelfTables     = [...]eventlog.Table{unfinishedShelf: "unfinished", "succeeded", "dead", "cancelled"}
+	shelfTables     = [...]eventlog.Table{succeededShelf: "succeeded", "dead", "cancelled"}
 	shelfStates     = [...]State{succeededShelf: Succeeded, Dead, Cancelled}
 	finishedShelves = []shelf{succeededShelf, deadShelf, cancelledShelf}
 )
@@ -92,15 +92,23 @@ func (l *Live) SinceCheckpoint() int64 { return l.seq - l.checkpointed }
 // Checkpoint adds what changed since the last one to batch, and lets finished
 // jobs leave memory. If batch is then not committed, the state is useless.
 func (l *Live) Checkpoint(batch *eventlog.Batch) error {
-	l.changed = slices.DeleteFunc(l.changed, func(job *entry) bool { return !job.changed }) // It was pruned.
 	slices.SortFunc(l.changed, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
+	lastBlock := int64(-1)
 	for _, job := range l.changed {
-		key, to := eventlog.IntKey(job.ID), shelfFor(job.State)
-		if job.shelf != noShelf && job.shelf != to {
-			batch.Delete(shelfTables[job.shelf], key)
+		from, to := job.shelf, shelfFor(job.State)
+		if !job.changed { // It was pruned.
+			to = noShelf
 		}
-		batch.Put(shelfTables[to], key, &job.Row)
-		job.shelf = to
+		if block := job.ID / blockIDs; (from == unfinishedShelf || to == unfinishedShelf) && block != lastBlock {
+			l.checkpointBlock(block, batch)
+			lastBlock = block
+		}
+		if from > unfinishedShelf && from != to {
+			batch.Delete(shelfTables[from], eventlog.IntKey(job.ID))
+		}
+		if job.shelf = to; to > unfinishedShelf {
+			batch.Put(shelfTables[to], eventlog.IntKey(job.ID), &job.Row)
+		}
 	}
 	l.requests.checkpoint(l.now, batch)
 	l.rates.checkpoint(l.seq, l.now, batch)
@@ -171,14 +179,14 @@ func Restore(archive Archive) (*Live, error) {
 		return nil, err
 	}
 	l.regateAll()
-	for stored := range archive.Scan(shelfTables[unfinishedShelf], nil, false) {
-		job := &entry{Row: Row{ID: stored.Key.Int()}, shelf: unfinishedShelf}
-		if err := stored.Decode(&job.Row); err != nil {
-			return nil, err
-		}
+	err = storedUnfinished(archive, 0, func(job *entry) bool {
 		l.admit(job)
 		l.bind(job)
 		l.reindex(job)
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
 	if all := l.total(); int64(l.jobs.Len()) != all.Queued+all.Running+all.Retrying+all.Waiting {
 		return nil, fmt.Errorf("%w: its checkpoint holds %d unfinished jobs and counts another number",

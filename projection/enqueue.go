@@ -120,21 +120,20 @@ func (n *NewJob) runAt(now time.Time) time.Time {
 	return now.Add(n.Delay.Duration())
 }
 
-func (n *NewJob) event(id int64, now time.Time) eventlog.Event {
-	e := eventlog.Event{
-		Kind: eventlog.Enqueued, Job: id, Time: now, RunAt: n.runAt(now),
-		Task: n.Task, Queue: cmp.Or(n.Queue, DefaultQueue), Payload: n.payload(),
-		Key: n.Key, Unique: n.Unique, Idempotent: n.Idempotent,
-		Priority: n.Priority, MaxAttempts: cmp.Or(n.MaxAttempts, DefaultMaxAttempts), Timeout: n.Timeout,
-		Backoff: eventlog.Backoff{Base: eventlog.Seconds(DefaultBackoffBase), Limit: eventlog.Seconds(DefaultBackoffLimit)},
-	}
+// fill sets all that the job decides of its enqueued event. Events are large, so it
+// works in place, and e can be used for one job after another.
+func (n *NewJob) fill(e *eventlog.Event, id int64, now time.Time) {
+	e.Kind, e.Job, e.Time, e.RunAt = eventlog.Enqueued, id, now, n.runAt(now)
+	e.Task, e.Queue, e.Payload = n.Task, cmp.Or(n.Queue, DefaultQueue), n.payload()
+	e.Key, e.Unique, e.Idempotent, e.Headers = n.Key, n.Unique, n.Idempotent, nil
+	e.Priority, e.MaxAttempts, e.Timeout = n.Priority, cmp.Or(n.MaxAttempts, DefaultMaxAttempts), n.Timeout
+	e.Backoff = eventlog.Backoff{Base: eventlog.Seconds(DefaultBackoffBase), Limit: eventlog.Seconds(DefaultBackoffLimit)}
 	if len(n.Headers) > 0 {
 		e.Headers = n.Headers
 	}
 	if n.Backoff != nil {
 		e.Backoff = *n.Backoff
 	}
-	return e
 }
 
 func (n *NewJob) payload() json.RawMessage {
@@ -150,12 +149,13 @@ func (d *Decider) Enqueue(jobs []NewJob) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
+	var e eventlog.Event
 	for i := range jobs {
 		if receipt.duplicate(i) {
 			continue
 		}
-		e := receipt.event(jobs, i)
-		if d.request != "" {
+		receipt.fill(&e, jobs, i)
+		if e.Duplicates = nil; d.request != "" {
 			e.Duplicates = receipt.duplicatePairs()
 		}
 		d.emit(nil, &e)

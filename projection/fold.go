@@ -10,14 +10,14 @@ import (
 // A fold is a job being rebuilt from its own events, which alone decide it.
 type fold struct {
 	row Row
-	job Job
+	job *Job // zero at first
 }
 
 func (f *fold) apply(e *eventlog.Event) error {
 	if err := f.row.apply(e); err != nil {
 		return err
 	}
-	r, j := &f.row, &f.job
+	r, j := &f.row, f.job
 	switch e.Kind {
 	case eventlog.Enqueued:
 		j.ID, j.Task, j.Queue, j.Payload, j.Priority, j.CreatedAt = e.Job, e.Task, e.Queue, e.Payload, e.Priority, e.Time
@@ -43,25 +43,25 @@ func (f *fold) apply(e *eventlog.Event) error {
 func timeOf(nanos int64) time.Time { return time.Unix(0, nanos).UTC() }
 
 // Fold returns the job that a job's events, oldest first, lead to.
-func Fold(events []eventlog.Event) (Job, error) {
-	var f fold
+func Fold(events []eventlog.Event) (job Job, _ error) {
+	f := fold{job: &job}
 	for i := range events {
 		if err := f.apply(&events[i]); err != nil {
 			return Job{}, err
 		}
 	}
-	return f.job, nil
+	return job, nil
 }
 
 // History pairs each of a job's events with the job that it led to.
 func History(events []eventlog.Event) ([]Change, error) {
-	var f fold
+	f := fold{job: &Job{}}
 	changes := make([]Change, len(events))
 	for i := range events {
 		if err := f.apply(&events[i]); err != nil {
 			return nil, err
 		}
-		changes[i] = Change{events[i], f.job}
+		changes[i] = Change{events[i], *f.job}
 	}
 	return changes, nil
 }

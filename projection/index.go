@@ -12,6 +12,7 @@ type index struct {
 	later  ordered
 	lanes  map[laneKey]*lane
 	ready  *btree.BTreeG[*lane] // the lanes of open queues, by their first jobs
+	last   *lane                // the one last joined, which the next job mostly joins too
 	wakers *btree.BTreeG[waker]
 }
 
@@ -114,10 +115,13 @@ func (l *Live) NextDue() time.Time {
 
 func (x *index) joinLane(job *entry) {
 	key := laneKey{job.queue, job.Task(), job.suspect()}
-	if job.lane = x.lanes[key]; job.lane == nil {
-		job.lane = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
-		x.lanes[key], job.queue.lanes[job.lane] = job.lane, true
+	if x.last == nil || x.last.first == nil || x.last.laneKey != key {
+		if x.last = x.lanes[key]; x.last == nil {
+			x.last = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
+			x.lanes[key], job.queue.lanes[x.last] = x.last, true
+		}
 	}
+	job.lane = x.last
 	job.lane.jobs.add(job)
 	x.reorder(job.lane)
 }

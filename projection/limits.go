@@ -109,6 +109,9 @@ func headerBytes(headers map[string]string) (size int) {
 }
 
 func checkHeaders(headers map[string]string) error {
+	if len(headers) == 0 {
+		return nil
+	}
 	if size := headerBytes(headers); len(headers) > MaxHeaders || size > MaxHeaderBytes {
 		return Invalid("the job has %d headers of %d bytes; the limits are %d and %d KiB", len(headers), size, MaxHeaders, MaxHeaderBytes>>10)
 	}

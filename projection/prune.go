@@ -107,15 +107,14 @@ func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) (schedul
 	for i := range events {
 		batch.Erase(events[i].Seq)
 	}
-	from := shelfFor(row.State)
-	if job, found := l.jobs.Delete(row.ID); found {
+	if job, found := l.jobs.Delete(row.ID); !found {
+		batch.Delete(shelfTables[shelfFor(row.State)], eventlog.IntKey(row.ID))
+	} else {
 		if l.unindex(job); !job.State.Finished() { // A copy may have seen only its beginning.
 			l.unbind(job)
 		}
-		from, job.changed, job.State = job.shelf, false, Cancelled
-	}
-	if from != noShelf {
-		batch.Delete(shelfTables[from], eventlog.IntKey(row.ID))
+		l.markChanged(job) // The checkpoint takes it off its shelf.
+		job.changed, job.State = false, Cancelled
 	}
 	l.removeClaim(l.claims.byJob[row.ID])
 	l.offerKey(whole.tied().key)

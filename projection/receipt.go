@@ -35,12 +35,11 @@ func (r *Receipt) duplicate(entry int) bool {
 	return found
 }
 
-// event is the enqueued event of an entry.
-func (r *Receipt) event(asked []NewJob, entry int) eventlog.Event {
-	e := asked[entry].event(r.IDs[entry], r.CreatedAt)
+// fill makes e the enqueued event of an entry.
+func (r *Receipt) fill(e *eventlog.Event, asked []NewJob, entry int) {
+	asked[entry].fill(e, r.IDs[entry], r.CreatedAt)
 	e.After = r.parentsOf(&asked[entry])
 	_, e.Waiting = slices.BinarySearch(r.Waiting, entry)
-	return e
 }
 
 // Jobs returns the jobs as they were stored, given what was asked for.
@@ -53,15 +52,18 @@ func (r *Receipt) Jobs(asked []NewJob) ([]Job, error) {
 		existing[r.Existing[i].ID] = &r.Existing[i]
 	}
 	jobs := make([]Job, len(asked))
+	var e eventlog.Event
 	for i := range asked {
-		var f fold
-		if job := existing[r.IDs[i]]; job != nil && r.duplicate(i) {
-			f.job = *job
-		} else if err := f.apply(new(r.event(asked, i))); err != nil {
-			return nil, err
+		duplicate := r.duplicate(i)
+		if duplicate && existing[r.IDs[i]] != nil {
+			jobs[i] = *existing[r.IDs[i]]
+		} else {
+			r.fill(&e, asked, i)
+			if err := (&fold{job: &jobs[i]}).apply(&e); err != nil {
+				return nil, err
+			}
 		}
-		jobs[i] = f.job
-		jobs[i].Duplicate = r.duplicate(i)
+		jobs[i].Duplicate = duplicate
 	}
 	return jobs, nil
 }

@@ -3,6 +3,7 @@ package projection
 import (
 	"fmt"
 	"hash/maphash"
+	"sync/atomic"
 	"time"
 	"unique"
 
@@ -38,6 +39,18 @@ type spec struct {
 	backoff     eventlog.Backoff
 }
 
+var lastSpec atomic.Pointer[unique.Handle[spec]]
+
+// intern spares runs of like jobs the hashing.
+func intern(s spec) unique.Handle[spec] {
+	if last := lastSpec.Load(); last != nil && last.Value() == s {
+		return *last
+	}
+	handle := unique.Make(s)
+	lastSpec.Store(&handle)
+	return handle
+}
+
 // Task is the name of the job's task.
 func (r *Row) Task() string { return r.spec.Value().task }
 
@@ -58,7 +71,7 @@ func (r *Row) apply(e *eventlog.Event) error {
 	switch e.Kind {
 	case eventlog.Enqueued:
 		r.ID, r.First, r.createdAt, r.runAt = e.Job, e.Seq, now, e.RunAt.UnixNano()
-		r.spec = unique.Make(spec{e.Task, e.Queue, e.Backoff})
+		r.spec = intern(spec{e.Task, e.Queue, e.Backoff})
 		r.ties, r.blocked = tiesOf(e), e.Waiting
 		r.priority, r.maxAttempts, r.budget = int32(e.Priority), int32(e.MaxAttempts), int32(e.MaxAttempts)
 	case eventlog.Unblocked:
@@ -134,7 +147,7 @@ func (r *Row) Fields(c *eventlog.Codec) {
 		r.tieFields(c)
 	}
 	if c.Decoding() {
-		r.spec = unique.Make(shared)
+		r.spec = intern(shared)
 	}
 }
 

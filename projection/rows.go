@@ -34,7 +34,7 @@ type Walk struct {
 	// Wanted lets the walk skip the shelves of other states. Rows of any state may still come.
 	Wanted func(State) bool
 	// Checkpointed takes jobs that have not changed since the last checkpoint
-	// from that checkpoint, and not from memory.
+	// from that checkpoint, and not from memory. Such a walk goes up.
 	Checkpointed bool
 }
 
@@ -68,14 +68,32 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 		}
 		return true
 	})
-	for _, shelf := range w.shelves() {
-		read = 0
+	inMemory := func(id int64) bool {
+		job, found := l.jobs.Get(id)
+		return found && w.fromMemory(job)
+	}
+	if read = 0; w.Checkpointed {
+		err := storedUnfinished(archive, w.Next, func(job *entry) bool {
+			within := inStretch(job.ID)
+			if within && !inMemory(job.ID) {
+				rows = append(rows, job.Row)
+			}
+			return within
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, shelf := range finishedShelves {
+		if read = 0; w.Wanted != nil && !w.Wanted(shelfStates[shelf]) {
+			continue
+		}
 		for stored := range archive.Scan(shelfTables[shelf], eventlog.IntKey(w.Next), w.Down) {
 			id := stored.Key.Int()
 			if !inStretch(id) {
 				break
 			}
-			if job, found := l.jobs.Get(id); found && w.fromMemory(job) {
+			if inMemory(id) {
 				continue
 			}
 			rows = append(rows, Row{ID: id})
@@ -92,15 +110,3 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 }
 
 func (w *Walk) fromMemory(job *entry) bool { return job.changed || !w.Checkpointed }
-
-func (w *Walk) shelves() (shelves []shelf) {
-	if w.Checkpointed {
-		shelves = append(shelves, unfinishedShelf)
-	}
-	for _, shelf := range finishedShelves {
-		if w.Wanted == nil || w.Wanted(shelfStates[shelf]) {
-			shelves = append(shelves, shelf)
-		}
-	}
-	return shelves
-}

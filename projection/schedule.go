@@ -118,7 +118,8 @@ func (d *Decider) SetSchedule(n *NewSchedule) error {
 	if err := d.schemas.check(n.Job.Task, n.Job.payload()); err != nil {
 		return err
 	}
-	set := n.Job.event(0, time.Time{})
+	var set eventlog.Event
+	n.Job.fill(&set, 0, time.Time{})
 	set.Kind, set.Schedule, set.Cron, set.Zone = eventlog.ScheduleSet, n.Name, n.Cron, cmp.Or(n.Zone, "UTC")
 	old := d.schedules[n.Name]
 	if old != nil && old.Cron == set.Cron && old.Zone == set.Zone {

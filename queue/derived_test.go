@@ -79,9 +79,9 @@ func TestTamperingIsFound(t *testing.T) {
 		"a flipped summary":        flipBit("summary", 0),
 		"a missing event":          remove("events", 100),
 		"a missing finished row":   remove("dead", 3),
-		"a missing unfinished row": remove("unfinished", 1),
+		"a missing unfinished row": remove("unfinished", 0),
 		"a wrong finished row":     fromTwin("succeeded", 300),
-		"a wrong unfinished row":   fromTwin("unfinished", 4),
+		"a wrong unfinished row":   fromTwin("unfinished", 0),
 		"a wrong summary":          fromTwin("summary", 0),
 		"a missing last event": func(tx *bbolt.Tx) error {
 			last, _ := table(tx, "events").Cursor().Last()

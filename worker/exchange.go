@@ -29,10 +29,11 @@ func (s *session) converse() error {
 		switch {
 		case err == nil:
 			pause = 0
-			if s.accept(call, s.lease.renew(sent, call.Reply.Lease.Duration())); call.Leaving {
+			pending := s.accept(call, s.lease.renew(sent, call.Reply.Lease.Duration()))
+			if call.Leaving {
 				return nil
 			}
-			s.letQuickJobsFinish(len(call.Reply.Claims))
+			s.letQuickJobsFinish(pending, len(call.Reply.Claims))
 		case interrupted:
 		case hopeless(err):
 			return err
@@ -132,14 +133,15 @@ func (s *session) wake() {
 	}
 }
 
-// accept acts on the reply to an exchange.
-func (s *session) accept(call *backend.Exchange, inTime bool) {
+// accept acts on the reply to an exchange, and returns the number of reports that were then pending.
+func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	stops := map[*attempt]error{}
 	s.mu.Lock()
 	s.interrupt, s.trouble = nil, nil
 	waiters := slices.Clone(s.noteWaiters[:len(call.Notes)])
 	s.notes, s.noteWaiters = slices.Delete(s.notes, 0, len(waiters)), slices.Delete(s.noteWaiters, 0, len(waiters))
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
+	pending := len(s.reports)
 	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
 		close(s.stored)
 		s.stored = nil
@@ -166,6 +168,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) {
 		a.stop(cause)
 	}
 	wakeAll(waiters)
+	return pending
 }
 
 func wakeAll(waiters []chan struct{}) {

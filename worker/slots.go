@@ -57,8 +57,8 @@ func (s *session) addReport(report projection.Report) {
 }
 
 // letQuickJobsFinish lets jobs that were claimed together be reported together, in one commit.
-func (s *session) letQuickJobsFinish(claimed int) {
-	crowd.Await(claimed, func() int {
+func (s *session) letQuickJobsFinish(reportsBefore, claimed int) {
+	crowd.Await(reportsBefore+claimed, crowd.Lull(claimed/2), func() int {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return len(s.reports)

@@ -15,7 +15,7 @@ import (
 const checkpointBytes = 64 << 20
 
 // step is one turn of the writer: decide, commit, and only then answer. It
-// returns the number of callers answered.
+// returns the number of callers that the next turn can hope for.
 func (w *writer) step(commands []*command) int {
 	w.mu.Lock()
 	w.answered = w.answered[:0]
@@ -39,11 +39,12 @@ func (w *writer) step(commands []*command) int {
 		w.patrol.arm()
 	}
 	w.mu.Unlock()
+	callers := w.inbox.len() + len(w.answered)
 	for _, c := range w.answered {
 		close(c.done)
 	}
 	clear(w.answered)
-	return len(w.answered)
+	return callers
 }
 
 func (w *writer) commit(commands []*command) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -12,9 +13,11 @@ import (
 // A Copier builds a queue's file from its events alone. Backups, compaction and
 // rebuilding are all such copies, so each also checks every event that it takes.
 type Copier struct {
-	log   *eventlog.Log
-	live  *projection.Live
-	batch eventlog.Batch
+	log  *eventlog.Log
+	live *projection.Live
+	// One batch is filled while the other is being committed.
+	batch, other *eventlog.Batch
+	committed    func() error // waits for that commit
 }
 
 // NewCopier starts a copy of the queue with the given id, in the empty file at path.
@@ -26,7 +29,7 @@ func NewCopier(path, id string) (*Copier, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Copier{log: log, live: projection.NewLive()}, nil
+	return &Copier{log, projection.NewLive(), &eventlog.Batch{}, &eventlog.Batch{}, func() error { return nil }}, nil
 }
 
 // Add takes the next event that the queue keeps.
@@ -38,7 +41,7 @@ func (c *Copier) Add(e *eventlog.Event) error {
 	}
 	var err error
 	if c.live.NeedsArchive(e) {
-		err = c.log.Read(func(r *eventlog.Reader) error { return c.live.Apply(e, r) })
+		err = c.read(func(r *eventlog.Reader) error { return c.live.Apply(e, r) })
 	} else {
 		err = c.live.Apply(e, nil)
 	}
@@ -56,7 +59,7 @@ func (c *Copier) Add(e *eventlog.Event) error {
 // forget deletes what was copied of jobs that were pruned while the copy was under way.
 func (c *Copier) forget(ids eventlog.IDSet) error {
 	var rows []projection.Row
-	err := c.log.Read(func(r *eventlog.Reader) error {
+	err := c.read(func(r *eventlog.Reader) error {
 		for id := range ids.All() {
 			if row, err := c.live.Row(id, r); err == nil {
 				rows = append(rows, row)
@@ -72,9 +75,9 @@ func (c *Copier) forget(ids eventlog.IDSet) error {
 	if err := c.flush(); err != nil {
 		return err
 	}
-	err = c.log.Read(func(r *eventlog.Reader) (err error) {
+	err = c.read(func(r *eventlog.Reader) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
-			_, err = c.live.Forget(&rows[i], r, &c.batch)
+			_, err = c.live.Forget(&rows[i], r, c.batch)
 		}
 		return err
 	})
@@ -84,12 +87,23 @@ func (c *Copier) forget(ids eventlog.IDSet) error {
 	return c.flush()
 }
 
-func (c *Copier) flush() error {
-	defer c.batch.Reset()
-	if err := c.live.Checkpoint(&c.batch); err != nil {
+func (c *Copier) read(f func(*eventlog.Reader) error) error {
+	if err := c.committed(); err != nil {
 		return err
 	}
-	return c.log.Commit(&c.batch)
+	return c.log.Read(f)
+}
+
+// flush starts a commit of all that has been added.
+func (c *Copier) flush() error {
+	if err := cmp.Or(c.live.Checkpoint(c.batch), c.committed()); err != nil {
+		return err
+	}
+	full, outcome := c.batch, make(chan error, 1)
+	go func() { outcome <- c.log.Commit(full) }()
+	c.batch, c.other, c.committed = c.other, full, sync.OnceValue(func() error { return <-outcome })
+	c.batch.Reset()
+	return nil
 }
 
 // Finish completes the copy and closes its file.
@@ -98,4 +112,4 @@ func (c *Copier) Finish() error {
 }
 
 // Close gives up an unfinished copy. It is harmless after Finish.
-func (c *Copier) Close() error { return c.log.Close() }
+func (c *Copier) Close() error { return errors.Join(c.committed(), c.log.Close()) }

@@ -6,7 +6,7 @@ import "slices"
 // made them due or freed a slot, and picks the exchanges to answer.
 func (w *writer) dispatch() {
 	d, r := &w.decider, &w.workers
-	if len(r.asking) == 0 {
+	if w.handed = 0; len(r.asking) == 0 {
 		return
 	}
 	w.tellOfCancellations()
@@ -25,6 +25,7 @@ func (w *writer) dispatch() {
 			claim := d.Claim(&m.taker, !busy)
 			if claim != nil {
 				c.hand(claim)
+				w.handed++
 			}
 			return claim == nil
 		})

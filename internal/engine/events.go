@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	pageEvents = 4096      // the most in a reply
+	pageEvents = 1024      // the most in a reply
 	pageScan   = 256 << 10 // the most searched for one reply
 )
 
@@ -36,6 +36,9 @@ func (v *view) pageOfLog(c *backend.Events) error {
 		}
 	}
 	page, end := &c.Reply, c.Reply.Next+pageScan
+	if len(c.Kinds) == 0 && c.Task == "" && c.Queue == "" {
+		page.Events = make([]eventlog.Event, 0, min(max(v.head+1-page.Next, 0), pageEvents))
+	}
 	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
 	for event, err := range v.Events(page.Next) {
 		if err == nil && event.Seq > max(page.Next, v.horizon) {

@@ -37,18 +37,7 @@ func startRewrite(path, id string) (*rewrite, error) {
 }
 
 func (r *rewrite) catchUp(ctx context.Context, read source, last int64) error {
-	var page []eventlog.Event
-	// The copy's commits happen between reads, which they would otherwise prolong.
-	return scan(ctx, read, r.live.Seq()+1, last, func(e *eventlog.Event, _ *eventlog.Reader) error {
-		page = append(page, *e)
-		return nil
-	}, func() (err error) {
-		for i := 0; i < len(page) && err == nil; i++ {
-			err = r.Add(&page[i])
-		}
-		page = page[:0]
-		return err
-	})
+	return scan(ctx, read, r.live.Seq()+1, last, func(e *eventlog.Event, _ *eventlog.Reader) error { return r.Add(e) }, nil)
 }
 
 // replace closes old and puts the finished copy in its place.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"maps"
-	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/projection"
@@ -24,13 +22,18 @@ type verifier struct {
 	replica          *projection.Live
 	beforeCheckpoint bool // the replica has yet to reach it
 	seed             maphash.Seed
-	digests          map[int64]uint64 // by span: the sum of its rows' hashes
+	digests          map[int64]uint64 // by span: the sum of its finished rows' hashes
 }
 
 func (e *Engine) verify(ctx context.Context) error {
 	v := &verifier{Engine: e, beforeCheckpoint: true, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
 	v.replica.Observe = func(before, after projection.Row) {
-		v.digests[after.ID/verifySpan] += v.hash(&after) - v.hash(&before)
+		if before.State.Finished() {
+			v.digests[after.ID/verifySpan] -= before.Hash(v.seed)
+		}
+		if after.State.Finished() {
+			v.digests[after.ID/verifySpan] += after.Hash(v.seed)
+		}
 	}
 	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
 		return projection.RestoreSummary(now)
@@ -55,11 +58,18 @@ func (e *Engine) verify(ctx context.Context) error {
 	return err
 }
 
-func (v *verifier) hash(row *projection.Row) uint64 {
-	if row.ID == 0 {
-		return 0
+// digest sums the hashes of the rows that a walk yields, of those states that it wants.
+func (v *verifier) digest(walk projection.Walk, live *projection.Live, archive projection.Archive) (sum uint64, _ error) {
+	for !walk.Done {
+		rows, err := walk.Step(live, archive, verifySpan)
+		if err != nil {
+			return 0, err
+		}
+		for i := range rows {
+			sum += rows[i].Hash(v.seed)
+		}
 	}
-	return row.Hash(v.seed)
+	return sum, nil
 }
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
@@ -104,33 +114,34 @@ func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*vi
 }
 
 func (v *verifier) compareSpan(ctx context.Context, span int64) error {
-	first, end := span*verifySpan, (span+1)*verifySpan
+	all := projection.Walk{Next: span * verifySpan, End: (span + 1) * verifySpan}
+	finished, unfinished := all, all
+	finished.Wanted, unfinished.Wanted = projection.State.Finished, func(s projection.State) bool { return !s.Finished() }
+	stored := unfinished
+	stored.Checkpointed = true
 	var seq int64
-	sums := map[string]uint64{}
+	var live, checkpoint uint64
 	err := v.view(func(now *view) error {
-		seq = now.head
-		for what, checkpointed := range map[string]bool{"the live state": false, "the checkpoint": true} {
-			sums[what] = 0
-			for walk := (projection.Walk{Next: first, End: end, Checkpointed: checkpointed}); !walk.Done; {
-				rows, err := walk.Step(now.live, now, verifySpan)
-				if err != nil {
-					return err
-				}
-				for i := range rows {
-					sums[what] += v.hash(&rows[i])
-				}
-			}
-		}
-		return nil
+		shared, err1 := v.digest(finished, now.live, now)
+		inMemory, err2 := v.digest(unfinished, now.live, now)
+		inFile, err3 := v.digest(stored, now.live, now)
+		seq, live, checkpoint = now.head, shared+inMemory, shared+inFile
+		return cmp.Or(err1, err2, err3)
 	})
-	if err = cmp.Or(err, ctx.Err(), v.catchUp(ctx, seq)); err != nil {
+	if err != nil {
 		return err
 	}
-	for _, what := range slices.Sorted(maps.Keys(sums)) {
-		if sums[what] != v.digests[span] {
-			return fmt.Errorf("%w: %s differs from a replay of the log among jobs %d to %d",
-				eventlog.ErrDamaged, what, max(first, 1), min(end-1, v.replica.LastJob()))
-		}
+	if err := cmp.Or(ctx.Err(), v.catchUp(ctx, seq)); err != nil {
+		return err
 	}
-	return nil
+	replayed, err := v.digest(unfinished, v.replica, nil)
+	if replayed += v.digests[span]; err != nil || live == replayed && checkpoint == replayed {
+		return err
+	}
+	what := "the checkpoint"
+	if checkpoint == replayed {
+		what = "the live state"
+	}
+	return fmt.Errorf("%w: %s differs from a replay of the log among jobs %d to %d",
+		eventlog.ErrDamaged, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob()))
 }

@@ -21,6 +21,7 @@ type writer struct {
 	taken    []*command
 	answered []*command // once the commit in progress is on disk
 	unsaved  int        // bytes committed since the last checkpoint
+	handed   int        // claims made in the last commit
 	pause    time.Duration
 
 	alarm    clockwork.Timer
@@ -38,7 +39,7 @@ func (w *writer) run() {
 	for callers, last := 0, false; !last; {
 		select {
 		case <-w.inbox.bell:
-			crowd.Await(callers, w.inbox.len)
+			crowd.Await(callers, crowd.Lull(w.handed), w.inbox.len)
 		case <-w.alarm.Chan():
 			w.alarmFor = time.Time{}
 		case <-w.patrol.timer.C:

@@ -69,11 +69,15 @@ func (m *merger) add(name string, body []byte) *parcel {
 func (m *merger) sendAll() {
 	for parcels := m.take(); len(parcels) > 0; parcels = m.take() {
 		if len(parcels) == 1 {
-			m.sendAlone(parcels[0])
-			continue
+			parcels[0].reply, parcels[0].err = m.send(parcels[0].name, parcels[0].body)
+		} else {
+			m.sendTogether(parcels)
 		}
-		m.sendTogether(parcels)
-		crowd.Await(len(parcels), m.len)
+		callers := m.len() + len(parcels)
+		for _, p := range parcels {
+			close(p.done)
+		}
+		crowd.Await(callers, crowd.Lull(0), m.len)
 	}
 }
 
@@ -143,6 +147,5 @@ func (m *merger) sendTogether(parcels []*parcel) {
 		default:
 			p.reply = reply.Results[i].Reply
 		}
-		close(p.done)
 	}
 }

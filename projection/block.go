@@ -1,0 +1,65 @@
+package projection
+
+import (
+	"slices"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// The rows of unfinished jobs are stored in blocks of neighbouring ids, which
+// makes a backlog about twice as cheap to write and to load. All of a block's jobs
+// are in memory, so a checkpoint writes it anew without reading it.
+const (
+	unfinishedTable eventlog.Table = "unfinished"
+	blockIDs                       = 64
+)
+
+type block []*entry
+
+func (b *block) Fields(c *eventlog.Codec) {
+	n := len(*b)
+	eventlog.Int(c, &n)
+	var last int64
+	for i := range min(n, blockIDs) {
+		if c.Decoding() {
+			*b = append(*b, &entry{shelf: unfinishedShelf})
+		}
+		row := &(*b)[i].Row
+		eventlog.Offset(c, &row.ID, last)
+		row.Fields(c)
+		last = row.ID
+	}
+}
+
+// checkpointBlock stores the block with the given number.
+func (l *Live) checkpointBlock(number int64, batch *eventlog.Batch) {
+	jobs := make(block, 0, blockIDs)
+	l.jobs.Ascend(number*blockIDs, func(id int64, job *entry) bool {
+		inBlock := id/blockIDs == number
+		if inBlock && !job.State.Finished() {
+			jobs = append(jobs, job)
+		}
+		return inBlock
+	})
+	if key := eventlog.IntKey(number); len(jobs) > 0 {
+		batch.Put(unfinishedTable, key, &jobs)
+	} else {
+		batch.Delete(unfinishedTable, key)
+	}
+}
+
+// storedUnfinished visits the jobs that were unfinished at the last checkpoint,
+// in order from the given id on, for as long as visit returns true.
+func storedUnfinished(archive Archive, from int64, visit func(*entry) bool) error {
+	var jobs block
+	for stored := range archive.Scan(unfinishedTable, eventlog.IntKey(from/blockIDs), false) {
+		jobs = jobs[:0]
+		if err := stored.Decode(&jobs); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(jobs, func(job *entry) bool { return job.ID >= from && !visit(job) }) {
+			break
+		}
+	}
+	return nil
+}
