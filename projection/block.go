@@ -19,15 +19,22 @@ type block []*entry
 func (b *block) Fields(c *eventlog.Codec) {
 	n := len(*b)
 	eventlog.Int(c, &n)
-	var last int64
+	// Large backlogs mostly come in batches, in which each row follows from the one before.
+	var next Row
 	for i := range min(n, blockIDs) {
 		if c.Decoding() {
 			*b = append(*b, &entry{shelf: unfinishedShelf})
 		}
 		row := &(*b)[i].Row
-		eventlog.Offset(c, &row.ID, last)
-		row.Fields(c)
-		last = row.ID
+		follows := *row == next
+		if c.Bool(&follows); !follows {
+			eventlog.Offset(c, &row.ID, next.ID)
+			row.Fields(c)
+		} else if c.Decoding() {
+			*row = next
+		}
+		next = *row
+		next.ID, next.First, next.Last = row.ID+1, row.First+1, row.Last+1
 	}
 }
 
