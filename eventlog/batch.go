@@ -31,6 +31,7 @@ func (k Key) Int() int64 {
 type Batch struct {
 	codec      Codec
 	changes    []change
+	scattered  []Table
 	dropped    []Table
 	newestKind int // the highest code appended
 }
@@ -69,6 +70,9 @@ func (b *Batch) Delete(table Table, key Key) {
 // Drop empties a table before the batch's other changes.
 func (b *Batch) Drop(table Table) { b.dropped = append(b.dropped, table) }
 
+// Scatter says that the batch's keys fall all over a table, whose pages then keep room for more.
+func (b *Batch) Scatter(table Table) { b.scattered = append(b.scattered, table) }
+
 // Size is the number of bytes collected.
 func (b *Batch) Size() int { return len(b.codec.out) }
 
@@ -79,5 +83,5 @@ func (b *Batch) Reset() {
 		b.codec.out, b.changes = nil, nil
 	}
 	b.codec.out = b.codec.out[:0]
-	b.codec.err, b.changes, b.dropped, b.newestKind = nil, b.changes[:0], nil, 0
+	b.codec.err, b.changes, b.dropped, b.scattered, b.newestKind = nil, b.changes[:0], nil, nil, 0
 }

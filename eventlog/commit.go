@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 
 	"go.etcd.io/bbolt"
@@ -50,7 +51,9 @@ func write(tx *bbolt.Tx, b *Batch) error {
 				if bucket, err = writableBucket(tx, c.table); err != nil {
 					return err
 				}
-				bucket.FillPercent = 1 // Keys mostly rise, so the default would leave pages half empty.
+				if !slices.Contains(b.scattered, c.table) {
+					bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
+				}
 				buckets[c.table] = bucket
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"os"
 	"slices"
 	"sync"
 
@@ -13,11 +14,13 @@ import (
 
 // A Reader sees the file as one commit left it. What it returns is a copy.
 type Reader struct {
-	tx     *bbolt.Tx
-	events *bbolt.Cursor
-	key    [8]byte
-	codec  *Codec
-	bytes  int
+	tx         *bbolt.Tx
+	file       *os.File
+	prefetcher prefetcher
+	events     *bbolt.Cursor
+	key        [8]byte
+	codec      *Codec
+	bytes      int
 }
 
 var decoders = sync.Pool{New: func() any { return new(Codec) }}
@@ -28,7 +31,7 @@ func (l *Log) Read(f func(*Reader) error) error {
 	codec := decoders.Get().(*Codec)
 	defer decoders.Put(codec)
 	return guard(func() error {
-		return l.db.View(func(tx *bbolt.Tx) error { return f(&Reader{tx: tx, codec: codec}) })
+		return l.db.View(func(tx *bbolt.Tx) error { return f(&Reader{tx: tx, file: l.file, codec: codec}) })
 	})
 }
 
@@ -53,6 +56,7 @@ func (r *Reader) Event(seq int64, e *Event) error {
 func (r *Reader) decodeEvent(key Key, value []byte, e *Event) error {
 	*e = Event{Seq: key.Int()}
 	r.bytes += len(value)
+	r.prefetch(value)
 	if err := r.codec.decodeValue(key, value, (*record)(e)); err != nil {
 		return badRecord(fmt.Sprint("event ", e.Seq), err)
 	}
@@ -63,6 +67,7 @@ func (r *Reader) decodeEvent(key Key, value []byte, e *Event) error {
 func (r *Reader) Events(seq int64) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
 		var e Event
+		r.ExpectScan()
 		cursor := r.tx.Bucket(eventsBucket).Cursor()
 		for key, value := cursor.Seek(IntKey(seq)); key != nil; key, value = cursor.Next() {
 			if err := r.decodeEvent(key, value, &e); !yield(&e, err) || err != nil {

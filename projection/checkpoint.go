@@ -60,6 +60,7 @@ type summary struct {
 
 	// A replay need not arrive at the same values for these.
 	Pruned      map[string]Tally `json:"pruned"`
+	UnfiledKeys int64            `json:"unfiled_keys"`
 	Snapshotted int64            `json:"snapshotted"`
 	Requests    requestTurn      `json:"requests"`
 }
@@ -72,7 +73,7 @@ func (b *blob) Fields(c *eventlog.Codec) { c.Bytes((*[]byte)(b)) }
 func (l *Live) summary() summary {
 	s := summary{
 		Seq: l.seq, LastJob: l.lastJob, Queues: map[string]Tally{}, Announced: l.announced, Claims: l.Claims(), Pruning: l.pruning,
-		Pruned: map[string]Tally{}, Snapshotted: l.snapshotted, Requests: l.requests.requestTurn,
+		Pruned: map[string]Tally{}, UnfiledKeys: l.idempotent.from, Snapshotted: l.snapshotted, Requests: l.requests.requestTurn,
 		LastSetting: l.lastSetting, Settings: l.QueueSettings(), Schedules: l.schedules, Schemas: l.schemas.Texts(),
 	}
 	for name, q := range l.queues {
@@ -112,9 +113,9 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 	}
 	l.requests.checkpoint(l.now, batch)
 	l.rates.checkpoint(l.seq, l.now, batch)
-	l.checkpointIdempotent(batch)
+	l.idempotent.checkpoint(l.seq, batch)
 	l.activity.checkpoint(l.seq, batch)
-	l.Shed()
+	l.shed()
 	l.leaveSnapshot(batch)
 	text, err := jsonvalue.Encode(l.summary())
 	batch.Put(summaryTable, summaryKey, (*blob)(&text))
@@ -123,13 +124,17 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 
 // Shed is [Live.Checkpoint] for a replay that stores nothing.
 func (l *Live) Shed() {
+	l.idempotent.reset()
+	l.shed()
+}
+
+func (l *Live) shed() {
 	for _, job := range l.changed {
 		if job.changed = false; job.State.Finished() {
 			l.jobs.Delete(job.ID)
 		}
 	}
 	clear(l.requests.recent)
-	clear(l.idempotent)
 	l.activity = activity{}
 	l.rates.shed(l.now)
 	l.changed, l.checkpointed = nil, l.seq
@@ -148,7 +153,7 @@ func RestoreSummary(archive Archive) (*Live, error) {
 		return nil, fmt.Errorf("%w: its checkpoint: %w", eventlog.ErrDamaged, err)
 	}
 	l.seq, l.checkpointed, l.lastJob, l.requests.requestTurn = s.Seq, s.Seq, s.LastJob, s.Requests
-	l.pruning, l.snapshotted = s.Pruning, s.Snapshotted
+	l.pruning, l.snapshotted, l.idempotent.from = s.Pruning, s.Snapshotted, s.UnfiledKeys
 	for name, tally := range s.Pruned {
 		l.queue(name).pruned = tally
 	}
@@ -175,7 +180,7 @@ func Restore(archive Archive) (*Live, error) {
 	if err != nil || l.seq == 0 {
 		return l, err
 	}
-	if err := l.rates.restore(archive); err != nil {
+	if err := cmp.Or(l.rates.restore(archive), l.idempotent.restore(l.seq, archive)); err != nil {
 		return nil, err
 	}
 	l.regateAll()
@@ -206,7 +211,7 @@ func (l *Live) total() Counts {
 // Fingerprint is equal for two states that agree on all but their jobs' rows.
 func (l *Live) Fingerprint() (string, error) {
 	s := l.summary()
-	s.Pruned, s.Snapshotted, s.Requests, s.Announced = nil, 0, requestTurn{}, map[string]*int64{}
+	s.Pruned, s.UnfiledKeys, s.Snapshotted, s.Requests, s.Announced = nil, 0, 0, requestTurn{}, map[string]*int64{}
 	for task := range l.announced {
 		s.Announced[task] = nil // The claim that set its time may have been pruned.
 	}

@@ -66,11 +66,11 @@ func (f *Filter) Admits(r *Row) bool {
 
 // Searcher returns the test for Key, Parent and Search, which need the whole job.
 func (f *Filter) Searcher() func(*Job) bool {
-	want := strings.ToLower(f.Search)
-	found := func(text string) bool { return strings.Contains(strings.ToLower(text), want) }
+	want := bytes.ToLower([]byte(f.Search))
+	found := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), want) }
 	return func(j *Job) bool {
 		return (f.Key == "" || f.Key == j.Key) && (f.Parent == 0 || slices.Contains(j.After, f.Parent)) &&
-			(want == "" || found(j.LastError) || found(string(j.Payload)) || found(unescaped(j.Payload)))
+			(len(want) == 0 || found([]byte(j.LastError)) || found(j.Payload) || found([]byte(unescaped(j.Payload))))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 // An Archive gives back what has left memory: see [eventlog.Reader].
 type Archive interface {
 	Chain(last int64, scratch []eventlog.Event) ([]eventlog.Event, error)
+	Events(from int64) iter.Seq2[*eventlog.Event, error]
 	Get(eventlog.Table, eventlog.Key, eventlog.Record) (bool, error)
 	Scan(table eventlog.Table, from eventlog.Key, down bool) iter.Seq[eventlog.Stored]
 }
@@ -34,7 +35,7 @@ type Live struct {
 	now          int64 // the latest time that an event or Advance has brought
 
 	unique     map[taskKey]int64 // the unfinished job that holds each
-	idempotent map[string]int64  // those given out since the last checkpoint
+	idempotent idempotency
 	keys       map[string]*keyLine
 	dependents map[int64]*dependents // by parent
 	rates      rates
@@ -69,7 +70,7 @@ func NewLive() *Live {
 		claims:     newClaims(),
 		index:      newIndex(),
 		unique:     map[taskKey]int64{},
-		idempotent: map[string]int64{},
+		idempotent: idempotency{unfiled: map[string]int64{}},
 		keys:       map[string]*keyLine{},
 		dependents: map[int64]*dependents{},
 		rates:      rates{windows: map[windowKey]*window{}},
@@ -170,9 +171,7 @@ func (l *Live) create(e *eventlog.Event) error {
 	l.lastJob = e.Job
 	l.admit(job)
 	l.bind(job)
-	if e.Idempotent != "" {
-		l.idempotent[idempotentKey(e.Task, e.Idempotent)] = e.Job
-	}
+	l.idempotent.add(e)
 	if e.Schedule != "" {
 		l.moveSchedule(e.Schedule, e.NextRun)
 	}

@@ -112,7 +112,8 @@ func (w *Worker) RunOnce(ctx context.Context) (bool, error) {
 }
 
 // Drain runs jobs until none that it could take is due, and none is running here.
-// It waits out rate limits, but not pauses, nor keys that other workers hold.
+// It waits out rate limits, and the lease on jobs that were running in a restored
+// copy, but not pauses, nor keys that other workers hold.
 // If ctx ends first, it stops as [Worker.Run] does and returns the context's error.
 func (w *Worker) Drain(ctx context.Context) error {
 	if _, err := w.serve(ctx, untilEmpty); err != nil {

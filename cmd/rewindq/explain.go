@@ -19,18 +19,12 @@ In JSON each finding has a code, such as not_due or no_worker, for programs.`,
 		Example: `  rewindq explain 12
   rewindq explain 12 -o json | jq -r '.findings[].code'`,
 		Args: needs("id"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			id, err := jobID(args[0])
+		RunE: a.lookAtJob(func(ctx context.Context, q *queue.Queue, id int64) error {
+			explanation, err := q.Explain(ctx, id)
 			if err != nil {
 				return err
 			}
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-				explanation, err := q.Explain(ctx, id)
-				if err != nil {
-					return err
-				}
-				return a.print(explanation, func() { a.printExplanation(explanation) })
-			})
+			return a.print(explanation, func() { a.printExplanation(explanation) })
 		}),
 	}
 }

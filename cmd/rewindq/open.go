@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -18,6 +20,17 @@ type queueUse func(ctx context.Context, q *queue.Queue) error
 // look opens the queue for a command that changes and creates nothing.
 func (a *app) look(ctx context.Context, use queueUse) error {
 	return a.open(ctx, use, queue.ReadOnly())
+}
+
+// lookAtJob is the action of a command that looks at the job which its argument names.
+func (a *app) lookAtJob(use func(context.Context, *queue.Queue, int64) error) func(*cobra.Command, []string) error {
+	return a.action(func(ctx context.Context, args []string) error {
+		id, err := jobID(args[0])
+		if err != nil {
+			return err
+		}
+		return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return use(ctx, q, id) })
+	})
 }
 
 // change opens a queue that must exist, for writing.

@@ -26,18 +26,12 @@ This only reads the log. It does not run the job again.`,
 		Example: `  rewindq replay 12
   rewindq replay 12 -o json | jq -r 'select(.kind == "failed").error'`,
 		Args: needs("id"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			id, err := jobID(args[0])
+		RunE: a.lookAtJob(func(ctx context.Context, q *queue.Queue, id int64) error {
+			history, err := q.History(ctx, id)
 			if err != nil {
 				return err
 			}
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-				history, err := q.History(ctx, id)
-				if err != nil {
-					return err
-				}
-				return printAll(a, history, func() { a.printReplay(history, time.Now()) })
-			})
+			return printAll(a, history, func() { a.printReplay(history, time.Now()) })
 		}),
 	}
 }

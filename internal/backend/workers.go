@@ -86,7 +86,8 @@ type Assignment struct {
 	Refused   []int64 `json:"refused,omitempty"`   // reported claims that had ended otherwise
 	// Lease is how long from this reply a worker on another machine may stay silent before its jobs are lost.
 	Lease eventlog.Seconds `json:"lease_seconds"`
-	// Throttled is set if there is no claim only because a rate limit holds due jobs back.
+	// Throttled is set if there is no claim only because a rate limit holds due jobs
+	// back, or jobs are about to be lost by a worker that the owner has never heard from.
 	Throttled bool `json:"throttled,omitzero"`
 }
 

@@ -133,7 +133,7 @@ func (w *writer) stop() {
 	w.mu.Lock()
 	w.answered = nil
 	w.releaseAsking(backend.ErrClosed)
-	if w.down == nil && w.live.SinceCheckpoint() > 0 {
+	if w.down == nil && w.live.PrepareToClose() {
 		// Every event is on disk already, so a failure here loses nothing.
 		if err := w.checkpoint(); err != nil {
 			w.config.Log(slog.LevelWarn, "rewindq: the last checkpoint failed", slog.Any("error", err))

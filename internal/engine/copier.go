@@ -108,6 +108,7 @@ func (c *Copier) flush() error {
 
 // Finish completes the copy and closes its file.
 func (c *Copier) Finish() error {
+	c.live.PrepareToClose()
 	return errors.Join(cmp.Or(c.live.CheckGaps(), c.flush()), c.Close())
 }
 

@@ -35,7 +35,7 @@ func (w *writer) dispatch() {
 		if m.exchange.canWait() {
 			return false
 		}
-		m.exchange.throttled = len(m.exchange.claims) == 0 && m.exchange.free > 0 && d.Throttled(&m.taker)
+		m.exchange.throttled = len(m.exchange.claims) == 0 && m.exchange.free > 0 && (d.Throttled(&m.taker) || r.awaitsLease())
 		w.answer(m)
 		return true
 	})

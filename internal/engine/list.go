@@ -96,7 +96,9 @@ func (l *listing) step(v *view) error {
 		}
 	}
 	rows, err := l.nextRows(v)
-	v.leaveMemory()
+	if v.leaveMemory(); dense(rows) {
+		v.ExpectScan()
+	}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		switch row := &rows[i]; {
 		case row.First > l.upTo && !l.Newest:
@@ -158,4 +160,13 @@ func (l *listing) consider(v *view, row *projection.Row) error {
 		l.bytes += len(job.Payload) + len(job.Result) + len(job.LastError)
 	}
 	return err
+}
+
+// dense reports whether rows are many and close together, so that their events are too.
+func dense(rows []projection.Row) bool {
+	if len(rows) < stretchRows/2 {
+		return false
+	}
+	first, last := rows[0].ID, rows[len(rows)-1].ID
+	return max(first-last, last-first) < 4*int64(len(rows))
 }

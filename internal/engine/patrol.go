@@ -65,12 +65,13 @@ func (p *patrol) check(w *writer) {
 		if stalled {
 			m.leased = now // A lease counts only time in which the worker could have been heard.
 		}
-		switch status := presence.Probe(w.config.Path, id); {
+		status := presence.Probe(w.config.Path, id)
+		switch m.lockless = status == presence.Unknown; {
 		case status == presence.Dead:
 			w.loseClaims(id, "the worker's process ended while the job was running")
 			w.dismiss(m)
 			p.dead = append(p.dead, id)
-		case status == presence.Unknown && now.Sub(m.leased) > w.config.Lease:
+		case m.lockless && now.Sub(m.leased) > w.config.Lease:
 			w.loseClaims(id, fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease))
 			delete(w.workers.members, id) // It may come back.
 		}

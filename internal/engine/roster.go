@@ -29,6 +29,7 @@ type member struct {
 	turn     int64
 	exchange *command  // the open one, if any
 	seen     time.Time // when its last exchange was answered
+	lockless bool      // the patrol found no lock to ask
 	leased   time.Time // when its lease began
 }
 
@@ -80,6 +81,18 @@ func (w *writer) dismiss(m *member) {
 	}
 	r.left[m.ID] = true
 	delete(r.members, m.ID)
+}
+
+// awaitsLease reports whether jobs are held by a worker of which this owner has seen
+// no sign, as in a restored backup. A lease starts anew with each owner, so one that
+// only drains the queue must stay for it, or those jobs would never come back.
+func (r *roster) awaitsLease() bool {
+	for _, m := range r.members {
+		if m.lockless && m.Name == "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *roster) shareProcess(m *member, id string) bool {

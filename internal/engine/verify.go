@@ -19,14 +19,14 @@ const verifySpan = 256
 // the writer go on it compares a span at a time, catching up before each.
 type verifier struct {
 	*Engine
-	replica          *projection.Live
-	beforeCheckpoint bool // the replica has yet to reach it
-	seed             maphash.Seed
-	digests          map[int64]uint64 // by span: the sum of its finished rows' hashes
+	replica      *projection.Live
+	filedKeysEnd int64
+	seed         maphash.Seed
+	digests      map[int64]uint64 // by span: the sum of its finished rows' hashes
 }
 
 func (e *Engine) verify(ctx context.Context) error {
-	v := &verifier{Engine: e, beforeCheckpoint: true, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
+	v := &verifier{Engine: e, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
 	v.replica.Observe = func(before, after projection.Row) {
 		if before.State.Finished() {
 			v.digests[after.ID/verifySpan] -= before.Hash(v.seed)
@@ -36,9 +36,13 @@ func (e *Engine) verify(ctx context.Context) error {
 		}
 	}
 	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
-		return projection.RestoreSummary(now)
+		stored, err := projection.RestoreSummary(now)
+		if err == nil {
+			v.filedKeysEnd = stored.FiledKeysEnd()
+		}
+		return stored, err
 	})
-	if v.beforeCheckpoint = false; err != nil {
+	if err != nil {
 		return err
 	}
 	if err := v.compareTotals(ctx, "the live state", func(now *view) (*projection.Live, error) { return now.live, nil }); err != nil {
@@ -74,7 +78,7 @@ func (v *verifier) digest(walk projection.Walk, live *projection.Live, archive p
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
 	err := scan(ctx, v.read, v.replica.Seq()+1, seq, func(e *eventlog.Event, r *eventlog.Reader) error {
-		if v.beforeCheckpoint {
+		if e.Seq < v.filedKeysEnd {
 			return cmp.Or(v.replica.Apply(e, r), projection.CheckIdempotent(e, r))
 		}
 		return v.replica.Apply(e, r)
