@@ -9,10 +9,9 @@ import (
 // The rows of unfinished jobs are stored in blocks of neighbouring ids, which
 // makes a backlog about twice as cheap to write and to load. All of a block's jobs
 // are in memory, so a checkpoint writes it anew without reading it.
-const (
-	unfinishedTable eventlog.Table = "unfinished"
-	blockIDs                       = 64
-)
+const blockIDs = 64
+
+const unfinishedTable eventlog.Table = "unfinished"
 
 type block []*entry
 
