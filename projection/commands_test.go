@@ -73,7 +73,7 @@ func (m *machine) decide(d *projection.Decider, c command) (int64, error) {
 func (c command) newJob() projection.NewJob {
 	s := c.settings
 	job := projection.NewJob{
-		Task: c.subject, Queue: s["queue"], Priority: c.number(s["priority"]), MaxAttempts: c.number(s["attempts"]), Delay: c.seconds(s["delay"]),
+		Task: c.subject, Queue: s["queue"], Priority: c.number(s["priority"]), MaxAttempts: projection.Attempts(c.number(s["attempts"])), Delay: c.seconds(s["delay"]),
 	}
 	if c.has("base") {
 		job.Backoff = &eventlog.Backoff{Base: c.seconds(s["base"]), Limit: c.seconds(s["limit"])}

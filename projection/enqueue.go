@@ -3,7 +3,6 @@ package projection
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,7 +23,7 @@ type NewJob struct {
 	Payload     json.RawMessage   `json:"payload,omitzero"` // well-formed JSON
 	Queue       string            `json:"queue,omitzero"`
 	Priority    int               `json:"priority,omitzero"`
-	MaxAttempts int               `json:"max_attempts,omitzero"`
+	MaxAttempts Attempts          `json:"max_attempts,omitzero"`
 	Backoff     *eventlog.Backoff `json:"backoff,omitzero"`
 	Timeout     eventlog.Seconds  `json:"timeout_seconds,omitzero"`
 	Delay       eventlog.Seconds  `json:"delay_seconds,omitzero"`
@@ -36,6 +35,18 @@ type NewJob struct {
 	After       []int64           `json:"after,omitempty"`
 	// AfterEntries names parents among the earlier entries of the same batch, from 0.
 	AfterEntries []int `json:"after_entries,omitempty"`
+}
+
+// Attempts is a number of attempts that JSON cannot give as 0: whoever writes that
+// means no retries, and would get the default.
+type Attempts int
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *Attempts) UnmarshalJSON(text []byte) error {
+	n := DefaultMaxAttempts
+	err := json.Unmarshal(text, &n)
+	*a = Attempts(n)
+	return cmp.Or(err, CheckMaxAttempts(n))
 }
 
 // Check refuses a job that is past a limit, whatever the queue holds.
@@ -60,7 +71,7 @@ func (n *NewJob) Check(now time.Time) error {
 	return cmp.Or(
 		CheckName("task name", n.Task),
 		CheckName("queue name", cmp.Or(n.Queue, DefaultQueue)),
-		CheckMaxAttempts(cmp.Or(n.MaxAttempts, DefaultMaxAttempts)),
+		CheckMaxAttempts(cmp.Or(int(n.MaxAttempts), DefaultMaxAttempts)),
 		checkPriority(n.Priority),
 		checkTime("run time", n.runAt(now)),
 		checkHeaders(n.Headers),
@@ -105,14 +116,6 @@ func CheckBatchSize(jobs, payloadBytes int) error {
 	return nil
 }
 
-// InBatch says which of n jobs, counting from 0, an error is about.
-func InBatch(err error, i, n int) error {
-	if err == nil || n == 1 {
-		return err
-	}
-	return fmt.Errorf("entry %d of %d: %w", i+1, n, err)
-}
-
 func (n *NewJob) runAt(now time.Time) time.Time {
 	if !n.RunAt.IsZero() {
 		return n.RunAt.UTC()
@@ -126,7 +129,7 @@ func (n *NewJob) fill(e *eventlog.Event, id int64, now time.Time) {
 	e.Kind, e.Job, e.Time, e.RunAt = eventlog.Enqueued, id, now, n.runAt(now)
 	e.Task, e.Queue, e.Payload = n.Task, cmp.Or(n.Queue, DefaultQueue), n.payload()
 	e.Key, e.Unique, e.Idempotent, e.Headers = n.Key, n.Unique, n.Idempotent, nil
-	e.Priority, e.MaxAttempts, e.Timeout = n.Priority, cmp.Or(n.MaxAttempts, DefaultMaxAttempts), n.Timeout
+	e.Priority, e.MaxAttempts, e.Timeout = n.Priority, cmp.Or(int(n.MaxAttempts), DefaultMaxAttempts), n.Timeout
 	e.Backoff = eventlog.Backoff{Base: eventlog.Seconds(DefaultBackoffBase), Limit: eventlog.Seconds(DefaultBackoffLimit)}
 	if len(n.Headers) > 0 {
 		e.Headers = n.Headers

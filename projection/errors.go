@@ -35,3 +35,21 @@ func Invalid(format string, args ...any) error { return Refuse(ErrInvalid, forma
 
 // NotFound returns the error for an id that names no job.
 func NotFound(id int64) error { return Refuse(ErrNotFound, "job %d not found", id) }
+
+// An EntryError says which job of a batch of several got the batch refused.
+type EntryError struct {
+	Index int // from 0
+	Of    int
+	Err   error
+}
+
+func (e *EntryError) Error() string { return fmt.Sprintf("entry %d of %d: %v", e.Index+1, e.Of, e.Err) }
+func (e *EntryError) Unwrap() error { return e.Err }
+
+// InBatch says which of n jobs, counting from 0, an error is about.
+func InBatch(err error, i, n int) error {
+	if err == nil || n == 1 {
+		return err
+	}
+	return &EntryError{i, n, err}
+}

@@ -28,6 +28,9 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	if share.IsSideFile(q.handle().Config().Path, path) {
+		return errors.New("the queue uses that name for a file of its own; choose another")
+	}
 	publish := (*files.Draft).Create
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		if !q.isBackup(ctx, path, info) {

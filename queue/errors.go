@@ -6,6 +6,9 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
+// An EntryError says which job of a batch of several got the batch refused.
+type EntryError = projection.EntryError
+
 // Test for these with [errors.Is]. They match whichever process answered the call.
 var (
 	// ErrInvalid means that a request is malformed or past a limit. Nothing was stored.

@@ -32,7 +32,7 @@ func RunAt(t time.Time) Option {
 // MaxAttempts is how often the job may fail before it is dead. The default is 3.
 func MaxAttempts(n int) Option {
 	return func(job *projection.NewJob) error {
-		job.MaxAttempts = n
+		job.MaxAttempts = projection.Attempts(n)
 		return projection.CheckMaxAttempts(n)
 	}
 }

@@ -83,7 +83,8 @@ type (
 		Error problem `json:"error"`
 	}
 	problem struct {
-		Code    string `json:"code"`
-		Message string `json:"message"`
+		Code    string      `json:"code"`
+		Message string      `json:"message"`
+		Entry   *wire.Entry `json:"entry,omitzero"`
 	}
 )

@@ -59,6 +59,7 @@ func TestRefusals(t *testing.T) {
 		{"POST /v1/jobs", `task=t`, 400, "invalid", "send a job like"},
 		{"POST /v1/jobs", `{"task":"t"} {"task":"t"}`, 400, "invalid", "send a job like"},
 		{"POST /v1/jobs", `{"task":"t","prioritee":1}`, 400, "invalid", "prioritee"},
+		{"POST /v1/jobs", `{"task":"t","max_attempts":0}`, 400, "invalid", "max attempts is 0"},
 		{"POST /v1/jobs", "{\"task\":\"\xff\"}", 400, "invalid", "UTF-8"},
 		{"POST /v1/jobs", `[{"task":"t"},{}]`, 400, "invalid", "task name"},
 		{"POST /v1/jobs", `{"task":"t","after":[9]}`, 400, "unknown_parent", "9"},

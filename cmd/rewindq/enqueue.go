@@ -29,7 +29,8 @@ ARGs make the payload an array of strings, --kw an object of strings, both
 
 --from adds a job for each JSON line of a file, or for each element of a file
 that is one array. All are stored, or none. They share every setting, except
-that --unique KEY and --idempotent KEY give them the keys KEY:1, KEY:2 and so on.
+that --unique KEY and --idempotent KEY give them the keys KEY:1, KEY:2 and so on,
+or for the elements of an array KEY[1], KEY[2].
 
 A duplicate is no error: the job that has the key is named, and nothing is stored.`,
 		Example: `  rewindq enqueue send_email --kw to=ada@example.com
@@ -51,15 +52,15 @@ A duplicate is no error: the job that has the key is named, and nothing is store
 				return nil
 			}
 			if source.file != "" {
-				if err := settings.numberKeys(requests); err != nil {
+				if err := settings.numberKeys(requests, source.read.OneArray); err != nil {
 					return err
 				}
 			}
 			err = a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
 				return a.enqueue(ctx, q, requests, wait)
-			})
-			if source.file != "" && errors.Is(err, queue.ErrInvalid) { // as by the task's schema
-				return refusedFile(fmt.Errorf("%s: %w", inputName(source.file), err))
+			}, settings.opening...)
+			if source.file != "" && errors.Is(err, queue.ErrInvalid) {
+				return source.refused(err)
 			}
 			return err
 		}),

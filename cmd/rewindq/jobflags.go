@@ -14,6 +14,7 @@ import (
 // jobFlags are the settings that are stored with a job.
 type jobFlags struct {
 	options            []queue.Option
+	opening            []queue.OpenOption
 	headers            []string
 	unique, idempotent string
 }
@@ -40,7 +41,10 @@ func (j *jobFlags) addOneOffTo(cmd *cobra.Command, clock parse.Clock) {
 	flags, options := cmd.Flags(), &j.options
 	parsedFlag(flags, "idempotent", "skip it while a job with this `KEY` is kept", parse.Text, into(&j.idempotent))
 	parsedFlag(flags, "after", "wait until the jobs with these `IDS` succeed, like 3,4", parse.List(parse.ID),
-		asOption(options, func(ids []int64) queue.Option { return queue.After(ids...) }))
+		asOption(options, func(ids []int64) queue.Option {
+			j.opening = []queue.OpenOption{queue.MustExist()} // A parent can only be in a queue that exists.
+			return queue.After(ids...)
+		}))
 	parsedFlag(flags, "delay", "make it due after `DURATION`, like 90s, 1h30m or 7d", parse.Duration, asOption(options, queue.Delay))
 	parsedFlag(flags, "run-at", "make it due at `TIME`, like '2027-01-02 15:04'", clock.Time, asOption(options, queue.RunAt))
 	cmd.MarkFlagsMutuallyExclusive("delay", "run-at")
@@ -60,13 +64,18 @@ func (j *jobFlags) request(task string) (queue.Request, error) {
 }
 
 // numberKeys gives a file's jobs the keys KEY:1, KEY:2 and so on. With one key
-// for all, every job but the first would be a duplicate.
-func (j *jobFlags) numberKeys(requests []queue.Request) error {
+// for all, every job but the first would be a duplicate. Elements get other keys
+// than lines, because a one-line file that is an array turns into lines as it grows.
+func (j *jobFlags) numberKeys(requests []queue.Request, oneArray bool) error {
 	if j.unique == "" && j.idempotent == "" {
 		return nil
 	}
+	numbering := ":%d"
+	if oneArray {
+		numbering = "[%d]"
+	}
 	for i := range requests {
-		requests[i].Options = slices.Concat(requests[i].Options, j.identity(fmt.Sprintf(":%d", i+1)))
+		requests[i].Options = slices.Concat(requests[i].Options, j.identity(fmt.Sprintf(numbering, i+1)))
 	}
 	return requests[len(requests)-1].Check() // Its keys are the longest.
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,9 @@ import (
 
 // A queueUse is a command's work on an open queue. An interrupt ends its context.
 type queueUse func(ctx context.Context, q *queue.Queue) error
+
+// serverAddress is HOST:PORT. Taken for a path, it would put jobs where no worker looks.
+var serverAddress = regexp.MustCompile(`^[^/\\]*:\d{1,5}/?$`)
 
 // look opens the queue for a command that changes and creates nothing.
 func (a *app) look(ctx context.Context, use queueUse) error {
@@ -55,6 +59,9 @@ func (a *app) write(ctx context.Context, use queueUse, options ...queue.OpenOpti
 }
 
 func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
+	if _, err := os.Stat(a.db()); err != nil && serverAddress.MatchString(a.db()) {
+		return usageErrorf("%q looks like a server; write http://%[2]s for that, or ./%[2]s for a file", a.db(), a.db())
+	}
 	logger := queue.WithLogger(slog.New(warnings{app: a}))
 	token := queue.WithToken(os.Getenv("REWINDQ_TOKEN"))
 	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger, token}, options...)...)

@@ -2,8 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,6 +21,7 @@ type payloadFlags struct {
 	keywords []string
 	json     string
 	file     string
+	read     payloads.File
 }
 
 func (p *payloadFlags) addTo(cmd *cobra.Command) {
@@ -60,7 +64,17 @@ func refusedFile(err error) error {
 	return exitError{fmt.Errorf("%w\nNo job was enqueued", err), exitFailed}
 }
 
-// payload returns a value for [queue.Request] to encode, which refuses bad UTF-8.
+// refused names the line of the payload that the queue refused, as by its task's schema.
+func (p *payloadFlags) refused(err error) error {
+	if entry, ok := errors.AsType[*queue.EntryError](err); ok {
+		err = fmt.Errorf("line %d: %w", p.read.Lines[entry.Index], entry.Err)
+	} else if len(p.read.Lines) == 1 {
+		err = fmt.Errorf("line %d: %w", p.read.Lines[0], err)
+	}
+	return refusedFile(fmt.Errorf("%s: %w", inputName(p.file), err))
+}
+
+// payload returns a value for [queue.Request] to encode.
 func (p *payloadFlags) payload(args []string) (any, error) {
 	if p.json != "" {
 		var payload json.RawMessage
@@ -68,6 +82,9 @@ func (p *payloadFlags) payload(args []string) (any, error) {
 			return nil, usageErrorf(`--json is not valid JSON: %w; quote it like '{"to":"ada"}'`, err)
 		}
 		return payload, nil
+	}
+	if slices.ContainsFunc(slices.Concat(args, p.keywords), func(word string) bool { return !utf8.ValidString(word) }) {
+		return nil, usageErrorf("an argument is not valid UTF-8; check the terminal's encoding, or give binary data as base64")
 	}
 	pairs, err := parse.Pairs(p.keywords, "KEY=VALUE")
 	if err != nil {
@@ -90,7 +107,8 @@ func (p *payloadFlags) payload(args []string) (any, error) {
 }
 
 func (p *payloadFlags) readFile(request queue.Request) ([]queue.Request, error) {
-	values, err := readInput(p.file, func(file io.Reader) ([]json.RawMessage, error) {
+	var err error
+	p.read, err = readInput(p.file, func(file io.Reader) (payloads.File, error) {
 		return payloads.Read(file, func(payload json.RawMessage) error {
 			request.Payload = payload
 			return request.Check()
@@ -99,8 +117,8 @@ func (p *payloadFlags) readFile(request queue.Request) ([]queue.Request, error) 
 	if err != nil {
 		return nil, err
 	}
-	requests := make([]queue.Request, len(values))
-	for i, payload := range values {
+	requests := make([]queue.Request, len(p.read.Payloads))
+	for i, payload := range p.read.Payloads {
 		request.Payload = payload
 		requests[i] = request
 	}

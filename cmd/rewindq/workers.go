@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,8 +30,16 @@ A silent worker has missed its heartbeats: it may be frozen or cut off.`,
 				if err != nil {
 					return err
 				}
+				stats, err := q.Stats(ctx)
+				if err != nil {
+					return err
+				}
+				var holding string
+				if stats.Running > 0 {
+					holding = ", though one that is suspended or has died holds " + display.Count(stats.Running, "job")
+				}
 				return listing[queue.WorkerStatus]{
-					empty: "No workers are connected. Start one with: " + a.suggest("work", "--exec", "TASK=COMMAND"),
+					empty: "No workers are connected" + holding + ". Start one with: " + a.suggest("work", "--exec", "TASK=COMMAND"),
 					columns: []display.Column{
 						{Title: "WORKER"}, {Title: "BUILD", Max: 40}, {Title: "STATUS"}, {Title: "TASKS", Max: 80},
 						{Title: "QUEUES", Max: 40}, {Title: "SLOTS", Right: true}, {Title: "RUNNING", Max: 100},
@@ -49,13 +58,17 @@ func workerRow(w queue.WorkerStatus) []display.Span {
 	} else if len(w.Running) > 0 {
 		status = display.Cyan.Text("busy")
 	}
+	slots := "?" // until this owner has heard from it
+	if w.Concurrency > 0 {
+		slots = strconv.Itoa(w.Concurrency)
+	}
 	running := make([]string, len(w.Running))
 	for i, job := range w.Running {
 		running[i] = fmt.Sprintf("job %d (%s)", job.ID, display.Duration(time.Since(job.StartedAt)))
 	}
 	return []display.Span{
 		display.Text(w.Name), display.Text(w.Version), status, display.Text(strings.Join(w.Tasks, ", ")),
-		display.Text(cmp.Or(strings.Join(w.Queues, ", "), "all")), display.Textf("%d/%d", len(w.Running), w.Concurrency),
+		display.Text(cmp.Or(strings.Join(w.Queues, ", "), "all")), display.Textf("%d/%s", len(w.Running), slots),
 		display.Text(strings.Join(running, ", ")),
 	}
 }

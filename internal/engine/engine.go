@@ -56,7 +56,7 @@ func Open(config *backend.Config) (*Engine, error) {
 		return nil, err
 	}
 	if !config.ReadOnly {
-		_ = os.Remove(config.Path + rewriteSuffix) // There is one only after a crash.
+		_ = os.Remove(config.Path + RewriteSuffix) // There is one only after a crash.
 		w := newWriter(e)
 		w.recoverClaims()
 		go w.run()

@@ -11,8 +11,8 @@ import (
 	"github.com/rewindq/rewindq/internal/files"
 )
 
-// rewriteSuffix names the copy, so that the next owner can remove one that a crash left.
-const rewriteSuffix = ".rewrite"
+// RewriteSuffix names the copy, so that the next owner can remove one that a crash left.
+const RewriteSuffix = ".rewrite"
 
 // A rewrite is a copy of the queue that is to take its place.
 type rewrite struct {
@@ -21,7 +21,7 @@ type rewrite struct {
 }
 
 func startRewrite(path, id string) (*rewrite, error) {
-	draft, err := files.NewNamedDraft(path+rewriteSuffix, path)
+	draft, err := files.NewNamedDraft(path+RewriteSuffix, path)
 	if err != nil {
 		return nil, err
 	}

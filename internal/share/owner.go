@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +25,12 @@ const upkeepEvery = 500 * time.Millisecond
 // The lock is a file of its own, never deleted, because compacting replaces the queue's.
 func lockPath(queuePath string) string   { return queuePath + ".lock" }
 func socketPath(queuePath string) string { return queuePath + ".sock" }
+
+// IsSideFile reports whether an owner of the queue may replace or delete the file at path.
+func IsSideFile(queuePath, path string) bool {
+	path, err := files.Resolve(path)
+	return err == nil && slices.Contains([]string{lockPath(queuePath), socketPath(queuePath), queuePath + engine.RewriteSuffix}, path)
+}
 
 // EverOwned reports whether the queue at path has been opened for writing under that name.
 func EverOwned(path string) bool {

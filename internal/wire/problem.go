@@ -13,6 +13,14 @@ import (
 type problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	Entry   *Entry `json:"entry,omitzero"`
+}
+
+// An Entry is the job that got a batch refused.
+type Entry struct {
+	Index   int    `json:"index"` // from 0
+	Of      int    `json:"of"`
+	Message string `json:"message"`
 }
 
 // An error gets the first code that it matches.
@@ -39,17 +47,26 @@ var codes = []struct {
 }
 
 func problemOf(err error) (*problem, int) {
+	p := &problem{Code: "internal", Message: err.Error()}
+	if entry, ok := errors.AsType[*projection.EntryError](err); ok {
+		p.Entry = &Entry{entry.Index, entry.Of, entry.Err.Error()}
+	}
 	for _, c := range codes {
 		if errors.Is(err, c.err) {
-			return &problem{c.code, err.Error()}, c.status
+			p.Code = c.code
+			return p, c.status
 		}
 	}
-	return &problem{"internal", err.Error()}, http.StatusInternalServerError
+	return p, http.StatusInternalServerError
 }
 
 func (p *problem) err() error {
 	for _, c := range codes {
-		if p.Code == c.code {
+		switch {
+		case p.Code != c.code:
+		case p.Entry != nil:
+			return projection.InBatch(&projection.Refusal{Kind: c.err, Message: p.Entry.Message}, p.Entry.Index, p.Entry.Of)
+		default:
 			return &projection.Refusal{Kind: c.err, Message: p.Message}
 		}
 	}

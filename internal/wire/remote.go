@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/rewindq/rewindq/projection"
 )
 
 // NewRemoteClient is [NewClient] for a server that is reached over TCP.
@@ -26,8 +28,8 @@ func NewRemoteClient(server *url.URL, token string, queueID *atomic.Pointer[stri
 // Ping returns nil if the server answers, and accepts the token.
 func (c *Client) Ping(ctx context.Context) error {
 	reply, err := c.post(ctx, pingName, nil)
-	if err == nil && strings.TrimSpace(string(reply)) != "{}" {
-		return errors.New("what answers there is not a rewindq server")
+	if errors.Is(err, projection.ErrNotFound) || err == nil && strings.TrimSpace(string(reply)) != "{}" {
+		return errors.New("what answers at that URL is not a rewindq server; check its port and path")
 	}
 	return err
 }

@@ -69,6 +69,20 @@ func TestTime(t *testing.T) {
 	refuses(t, clock.Point, "-1", "1.5", "soon")
 }
 
+func TestATimeThatTheClocksSkipIsRefused(t *testing.T) {
+	zone, err := time.LoadLocation("America/New_York")
+	if err != nil {
+		t.Fatal(err)
+	}
+	clock := Clock(time.Date(2027, 1, 2, 0, 0, 0, 0, zone))
+	refuses(t, clock.Time, "2027-03-14 02:30")
+	for _, text := range []string{"2027-03-14 03:30", "2027-03-14T02:30-05:00"} {
+		if got, err := clock.Time(text); got.UTC().Format(time.TimeOnly) != "07:30:00" || err != nil {
+			t.Errorf("%q is %v, error %v; want 07:30 UTC", text, got, err)
+		}
+	}
+}
+
 func TestNumbersAreDecimal(t *testing.T) {
 	if got, err := Int("010"); got != 10 || err != nil {
 		t.Errorf("010 is %d, error %v; want 10", got, err)

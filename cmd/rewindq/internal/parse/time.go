@@ -37,6 +37,10 @@ func (c Clock) Time(text string) (time.Time, error) {
 	for _, layout := range layouts {
 		// The zero time would be taken for no time at all.
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil && !t.IsZero() {
+			// Go moves a time that the clocks skip, in some zones to before it.
+			if asWritten, _ := time.Parse(layout, text); layout != time.DateOnly && asWritten.Format(time.DateTime) != t.Format(time.DateTime) {
+				return time.Time{}, errors.New("local clocks skip that time; give another, or add its offset, as in 2027-03-14T02:30-05:00")
+			}
 			return t, nil
 		}
 	}

@@ -14,15 +14,22 @@ import (
 	"github.com/rewindq/rewindq/queue"
 )
 
+// A File is the payloads that a file holds.
+type File struct {
+	Payloads []json.RawMessage
+	Lines    []int // on which each starts
+	OneArray bool  // they are the elements of the file's only value
+}
+
 // Read returns the JSON values of a file that starts each on a new line, or the
 // elements of a file that is one array. It stops at the first that is malformed,
 // that check refuses or that takes the batch past its limits, and names its line.
-func Read(file io.Reader, check func(json.RawMessage) error) ([]json.RawMessage, error) {
+func Read(file io.Reader, check func(json.RawMessage) error) (File, error) {
 	r := newReader(file, check)
 	if err := r.readFile(); err != nil {
-		return nil, err
+		return File{}, err
 	}
-	return r.payloads, nil
+	return File{r.payloads, r.lines, r.oneArray}, nil
 }
 
 type reader struct {
@@ -30,6 +37,8 @@ type reader struct {
 	decoder  *json.Decoder
 	check    func(json.RawMessage) error
 	payloads []json.RawMessage
+	lines    []int
+	oneArray bool
 	size     int
 }
 
@@ -66,7 +75,7 @@ func (r *reader) readFirstArray() error {
 		}
 		return err
 	}
-	if !r.more() {
+	if r.oneArray = !r.more(); r.oneArray {
 		return nil
 	}
 	array := []byte{'['}
@@ -76,8 +85,8 @@ func (r *reader) readFirstArray() error {
 		}
 		array = append(array, element...)
 	}
-	r.payloads, r.size = nil, 0
-	return atLine(line, r.add(append(array, ']')))
+	r.payloads, r.lines, r.size = nil, nil, 0
+	return atLine(line, r.add(line, append(array, ']')))
 }
 
 func (r *reader) readElements() error {
@@ -112,7 +121,7 @@ func (r *reader) readValue() error {
 	if err := json.Compact(&compact, value); err != nil {
 		return atLine(line, err)
 	}
-	return atLine(line, r.add(bytes.Clone(compact.Bytes())))
+	return atLine(line, r.add(line, bytes.Clone(compact.Bytes())))
 }
 
 // more moves to the next character that is not white space, if there is one.
@@ -122,14 +131,14 @@ func (r *reader) more() bool {
 	return len(r.text.unread) > 0
 }
 
-func (r *reader) add(payload json.RawMessage) error {
+func (r *reader) add(line int, payload json.RawMessage) error {
 	switch r.size += len(payload); {
 	case len(r.payloads) == queue.MaxBatchJobs:
 		return fmt.Errorf("one file holds at most %d jobs; split it", queue.MaxBatchJobs)
 	case r.size > queue.MaxBatchBytes:
 		return fmt.Errorf("one file holds at most %d MiB of payloads; split it", queue.MaxBatchBytes>>20)
 	}
-	r.payloads = append(r.payloads, payload)
+	r.payloads, r.lines = append(r.payloads, payload), append(r.lines, line)
 	return r.check(payload)
 }
 

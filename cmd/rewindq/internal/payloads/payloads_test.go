@@ -39,7 +39,8 @@ func TestRead(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			for _, file := range []io.Reader{strings.NewReader(c.file), iotest.OneByteReader(strings.NewReader(c.file))} {
-				payloads, err := Read(file, check)
+				read, err := Read(file, check)
+				payloads := read.Payloads
 				got := fmt.Sprintf("%s", payloads)
 				if err != nil {
 					got = err.Error()
@@ -54,7 +55,7 @@ func TestRead(t *testing.T) {
 
 func TestAFailedReadIsNotTheEndOfTheFile(t *testing.T) {
 	if payloads, err := Read(io.MultiReader(strings.NewReader("1\n23"), iotest.ErrReader(io.ErrClosedPipe)), check); err == nil {
-		t.Errorf("got %s, want an error", payloads)
+		t.Errorf("got %s, want an error", payloads.Payloads)
 	}
 }
 
@@ -84,7 +85,7 @@ func TestEndlessInputIsRefused(t *testing.T) {
 
 func TestTooManyBytesAreRefused(t *testing.T) {
 	r := reader{check: check, size: queue.MaxBatchBytes - 1}
-	if fits, over := r.add([]byte("1")), r.add([]byte("2")); fits != nil || over == nil {
+	if fits, over := r.add(1, []byte("1")), r.add(1, []byte("2")); fits != nil || over == nil {
 		t.Errorf("the last byte gave %v and the next %v; want an error only for the next", fits, over)
 	}
 }
