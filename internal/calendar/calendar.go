@@ -52,7 +52,7 @@ func Parse(expression, zone string) (*Calendar, error) {
 		err = errors.New("it names no time")
 	}
 	if err != nil && strings.Contains(err.Error(), "to be enabled") { // It names an option of the library.
-		err = errors.New("L, W, H and # are not supported")
+		err = errors.New("the signs L, W, H and # are not supported")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a cron expression such as \"30 2 * * MON\" or @daily: %w", expression, err)
