@@ -92,8 +92,8 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	if err := r.catchUp(ctx, old.Read, e.live.Seq()); err != nil {
 		return err
 	}
-	if r.live.Seq() != e.live.Seq() {
-		return fmt.Errorf("%w: the log ends at event %d and should reach %d", eventlog.ErrDamaged, r.live.Seq(), e.live.Seq())
+	if err := reached(r.live, e.live.Seq()); err != nil {
+		return err
 	}
 	if err := r.Finish(); err != nil {
 		return err

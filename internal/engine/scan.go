@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // One read of the file covers at most this much of the log.
@@ -43,6 +45,14 @@ func scan(ctx context.Context, read source, first, last int64, visit func(*event
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// reached fails if a replay ran out of events before the one numbered seq.
+func reached(replayed *projection.Live, seq int64) error {
+	if replayed.Seq() != seq {
+		return fmt.Errorf("%w: the log ends at event %d and should reach %d", eventlog.ErrDamaged, replayed.Seq(), seq)
 	}
 	return nil
 }

@@ -86,10 +86,7 @@ func (v *verifier) catchUp(ctx context.Context, seq int64) error {
 		v.replica.Shed()
 		return nil
 	})
-	if err == nil && v.replica.Seq() != seq {
-		return fmt.Errorf("%w: the log ends at event %d and should reach %d", eventlog.ErrDamaged, v.replica.Seq(), seq)
-	}
-	return cmp.Or(err, v.replica.CheckGaps())
+	return cmp.Or(err, reached(v.replica, seq), v.replica.CheckGaps())
 }
 
 func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*view) (*projection.Live, error)) error {
