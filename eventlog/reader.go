@@ -54,13 +54,9 @@ func (r *Reader) Event(seq int64, e *Event) error {
 }
 
 func (r *Reader) decodeEvent(key Key, value []byte, e *Event) error {
-	*e = Event{Seq: key.Int()}
 	r.bytes += len(value)
 	r.prefetch(value)
-	if err := r.codec.decodeValue(key, value, (*record)(e)); err != nil {
-		return badRecord(fmt.Sprint("event ", e.Seq), err)
-	}
-	return nil
+	return r.codec.decodeEvent(key, value, e)
 }
 
 // Events yields the events from seq on, in order. It reuses the one it yields.

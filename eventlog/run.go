@@ -1,0 +1,66 @@
+package eventlog
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+)
+
+// A Run is a series of events as the file stores them, checksums included. Each
+// is a 4-byte length, followed by that many bytes of key and value.
+type Run []byte
+
+const (
+	lengthSize = 4
+	seqSize    = 8
+)
+
+// AppendRun appends the events that the batch adds to run.
+func (b *Batch) AppendRun(run Run) Run {
+	for _, c := range b.changes {
+		if c.table == eventTable && c.value != c.end {
+			run = binary.BigEndian.AppendUint32(run, uint32(c.end-c.key))
+			run = append(run, b.codec.out[c.key:c.end]...)
+		}
+	}
+	return run
+}
+
+// cut splits off the key and value of the first event. It returns nil if they are cut short.
+func (run Run) cut() (stored []byte, rest Run) {
+	if len(run) < lengthSize {
+		return nil, nil
+	}
+	size, rest := binary.BigEndian.Uint32(run), run[lengthSize:]
+	if size < seqSize || uint64(size) > uint64(len(rest)) {
+		return nil, nil
+	}
+	return rest[:size], rest[size:]
+}
+
+// Events checks and yields the run's events. It reuses the one it yields.
+func (run Run) Events() iter.Seq2[*Event, error] {
+	return func(yield func(*Event, error) bool) {
+		codec := decoders.Get().(*Codec)
+		defer decoders.Put(codec)
+		var e Event
+		for rest := run; len(rest) > 0; {
+			var stored []byte
+			if stored, rest = rest.cut(); stored == nil {
+				yield(&e, fmt.Errorf("%w: a run of events is cut short", ErrDamaged))
+				return
+			}
+			if err := codec.decodeEvent(stored[:seqSize], stored[seqSize:], &e); !yield(&e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (c *Codec) decodeEvent(key Key, value []byte, e *Event) error {
+	*e = Event{Seq: key.Int()}
+	if err := c.decodeValue(key, value, (*record)(e)); err != nil {
+		return badRecord(fmt.Sprint("event ", e.Seq), err)
+	}
+	return nil
+}
