@@ -60,14 +60,14 @@ func TestCheatingFailsTheRun(t *testing.T) {
 
 func TestRatios(t *testing.T) {
 	all := []series{
-		{contender{name: "ours", role: embedded}, []float64{90, 400, 100}},
-		{contender{name: "guest", role: guest}, []float64{50}},
-		{contender{name: "low"}, []float64{5, 15}},
-		{contender{name: "high"}, []float64{20}},
+		{contender{name: "ours", role: embedded}, []float64{90, 400, 100}, 2},
+		{contender{name: "guest", role: guest}, []float64{50}, 0},
+		{contender{name: "low"}, []float64{5, 15}, 0},
+		{contender{name: "high"}, []float64{20}, 0},
 	}
 	for u, want := range map[unit][]string{
-		jobsPerSecond: {"5.00x high", "0.50x ours", "0.50x high", "-"},
-		microseconds:  {"0.10x low", "2.00x ours", "-", "0.50x low"},
+		jobsPerSecond: {"5.00x high, target 2x: met", "0.50x ours", "0.50x high", "best peer"},
+		microseconds:  {"0.10x low (0.04 to 0.06), target 2x: missed", "2.00x ours", "best peer", "0.50x low"},
 	} {
 		for i, s := range all {
 			if got := ratio(u, s, all); got != want[i] {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // measureFloor returns how many synced writes the disk takes in a second. They
@@ -37,6 +39,16 @@ func measureFloor(ctx context.Context, s settings) (float64, error) {
 			return syscall.Fdatasync(int(file.Fd()))
 		})
 	})
+}
+
+// syncDisk keeps what set-up and earlier trials have left unwritten out of the next run.
+func syncDisk(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return unix.Syncfs(int(folder.Fd()))
 }
 
 // diskUsage counts blocks, as du does: a file's length may include holes.

@@ -77,11 +77,9 @@ func (g *goqiteQueue) work(ctx context.Context, workers int, handle func(payload
 			}
 			return err
 		}
-		var job payload
-		if err := json.Unmarshal(message.Body, &job); err != nil {
+		if err := decodeFor(handle, message.Body); err != nil {
 			return err
 		}
-		handle(job)
 		if err := g.queue.Delete(context.WithoutCancel(ctx), message.ID); err != nil {
 			return err
 		}

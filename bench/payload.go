@@ -2,6 +2,7 @@ package main
 
 import (
 	cryptorand "crypto/rand"
+	"encoding/json"
 	"math/rand/v2"
 	"strings"
 )
@@ -27,4 +28,13 @@ var noise = func() string {
 
 func newPayload() payload {
 	return payload{noise[rand.N(len(noise)-textBytes):][:textBytes]}
+}
+
+func decodeFor(handle func(payload), body []byte) error {
+	var job payload
+	err := json.Unmarshal(body, &job)
+	if err == nil {
+		handle(job)
+	}
+	return err
 }

@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"log/slog"
 	"os"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
 )
 
@@ -19,38 +17,37 @@ type riverArgs struct{ payload }
 
 func (riverArgs) Kind() string { return "noop" }
 
-type riverSQLite struct {
-	db       *sql.DB
-	inserter *river.Client[*sql.Tx]
+const riverCountQuery = "select count(*) filter (where state != 'completed'), count(*) filter (where state = 'completed') from river_job"
+
+// A riverQueue is River on either database.
+type riverQueue[Tx any] struct {
+	driver   riverdriver.Driver[Tx]
+	pollOnly bool
+	inserter *river.Client[Tx]
 }
 
-func openRiverSQLite(ctx context.Context, dir string) (system, error) {
-	db, err := openSQLite(ctx, dir, func(db *sql.DB) error {
-		migrator, err := rivermigrate.New(riversqlite.New(db), &rivermigrate.Config{Logger: riverLogger})
-		if err == nil {
-			_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		}
-		return err
-	})
+func newRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], pollOnly bool) (riverQueue[Tx], error) {
+	r := riverQueue[Tx]{driver: driver, pollOnly: pollOnly}
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: riverLogger})
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	inserter, err := river.NewClient(riversqlite.New(db), riverConfig())
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return r, err
 	}
-	return riverSQLite{db, inserter}, nil
+	r.inserter, err = river.NewClient(driver, r.config())
+	return r, err
 }
 
-func riverConfig() *river.Config {
-	return &river.Config{FetchCooldown: time.Millisecond, FetchPollInterval: time.Millisecond, PollOnly: true, Logger: riverLogger}
+func (r riverQueue[Tx]) config() *river.Config {
+	return &river.Config{FetchCooldown: time.Millisecond, FetchPollInterval: time.Millisecond, PollOnly: r.pollOnly, Logger: riverLogger}
 }
 
-func (r riverSQLite) enqueue(ctx context.Context, job payload) error {
+func (r riverQueue[Tx]) enqueue(ctx context.Context, job payload) error {
 	return r.enqueueMany(ctx, []payload{job}) // Insert would also read the new row back.
 }
 
-func (r riverSQLite) enqueueMany(ctx context.Context, jobs []payload) error {
+func (r riverQueue[Tx]) enqueueMany(ctx context.Context, jobs []payload) error {
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		params[i].Args = riverArgs{job}
@@ -59,15 +56,15 @@ func (r riverSQLite) enqueueMany(ctx context.Context, jobs []payload) error {
 	return err
 }
 
-func (r riverSQLite) work(ctx context.Context, workers int, handle func(payload)) error {
-	config := riverConfig()
+func (r riverQueue[Tx]) work(ctx context.Context, workers int, handle func(payload)) error {
+	config := r.config()
 	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}}
 	config.Workers = river.NewWorkers()
 	river.AddWorker(config.Workers, river.WorkFunc(func(_ context.Context, job *river.Job[riverArgs]) error {
 		handle(job.Args.payload)
 		return nil
 	}))
-	client, err := river.NewClient(riversqlite.New(r.db), config)
+	client, err := river.NewClient(r.driver, config)
 	if err != nil {
 		return err
 	}
@@ -78,11 +75,3 @@ func (r riverSQLite) work(ctx context.Context, workers int, handle func(payload)
 	<-ctx.Done()
 	return client.Stop(lasting)
 }
-
-func (r riverSQLite) count(ctx context.Context) (stored counts, err error) {
-	const query = "select count(*) filter (where state != 'completed'), count(*) filter (where state = 'completed') from river_job"
-	err = r.db.QueryRowContext(ctx, query).Scan(&stored.unfinished, &stored.finished)
-	return stored, err
-}
-
-func (r riverSQLite) close() error { return r.db.Close() }

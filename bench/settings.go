@@ -20,7 +20,7 @@ type settings struct {
 	duration                        time.Duration
 	backlog                         int
 	dir                             string
-	cpuProfile                      string
+	chart, cpuProfile               string
 }
 
 func parseSettings(args []string) (settings, error) {
@@ -47,6 +47,7 @@ func parseSettings(args []string) (settings, error) {
 	flags.DurationVar(&s.duration, "duration", time.Second, "length of one run")
 	flags.IntVar(&s.backlog, "backlog", 300_000, "the most jobs that are enqueued ahead of a drain")
 	flags.StringVar(&s.dir, "dir", ".", "a `folder` on the disk to measure")
+	flags.StringVar(&s.chart, "chart", "", "peers: draw the ratios to the best peer in this SVG `file`")
 	flags.StringVar(&s.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`")
 	switch err := flags.Parse(args); {
 	case err != nil:

@@ -28,16 +28,20 @@ const (
 
 // A contender opens a system in an empty folder.
 type contender struct {
-	name        string
-	role        role
-	open        func(ctx context.Context, dir string) (system, error)
-	deletesJobs bool // once they have finished
+	name       string
+	role       role
+	open       func(ctx context.Context, dir string) (system, error)
+	findServer func() (string, error) // if it needs one installed
+	unsized    bool                   // its folder says nothing about the size of a finished job
 }
 
 var contenders = []contender{
 	{name: "rewindq", role: embedded, open: openRewindq},
 	{name: "rewindq-guest", role: guest, open: openRewindqGuest},
 	{name: "rewindq-tcp", role: guest, open: openRewindqTCP},
-	{name: "goqite", open: openGoqite, deletesJobs: true},
+	{name: "goqite", open: openGoqite, unsized: true},
 	{name: "river-sqlite", open: openRiverSQLite},
+	{name: "river-postgres", open: openRiverPostgres, findServer: findPostgres, unsized: true},
+	{name: "asynq", open: openAsynq, findServer: findRedis, unsized: true},
+	{name: "jetstream", open: openJetStream, unsized: true},
 }

@@ -32,6 +32,7 @@ func (u unit) advantage(a, b float64) float64 {
 type series struct {
 	contender
 	figures []float64
+	target  float64 // for its ratio, or 0
 }
 
 func median(figures []float64) float64 {
@@ -64,25 +65,7 @@ func formatFigure(figure float64) string {
 	return humanize.Comma(int64(math.Round(figure)))
 }
 
-// ratio compares a guest or a variant with embedded rewindq, and any other system with the best peer.
-func ratio(u unit, s series, all []series) string {
-	against := peer
-	if s.role == guest || s.role == variant {
-		against = embedded
-	}
-	var best *series
-	for _, other := range all {
-		if other.role == against && (best == nil || u.advantage(median(other.figures), median(best.figures)) > 1) {
-			best = &other
-		}
-	}
-	if best == nil || best.name == s.name {
-		return "-"
-	}
-	return fmt.Sprintf("%.2fx %s", u.advantage(median(s.figures), median(best.figures)), best.name)
-}
-
 // printFigures prints a row that is compared with no other.
 func printFigures(out io.Writer, title, what string, u unit, figures ...float64) {
-	printWorkload(out, title, u, []series{{contender{name: what}, figures}})
+	printWorkload(out, title, u, []series{{contender: contender{name: what}, figures: figures}})
 }

@@ -29,6 +29,9 @@ func measure(ctx context.Context, s settings, w workload, c contender) (float64,
 	if t.system, err = c.open(ctx, dir); err != nil {
 		return 0, err
 	}
+	if err := syncDisk(dir); err != nil {
+		return 0, errors.Join(err, t.system.close())
+	}
 	figure, err := w.run(ctx, t)
 	if err == nil {
 		err = t.audit(ctx)
