@@ -9,79 +9,74 @@ import (
 // deleted and built again.
 type Table string
 
-// eventTable stands for the log itself, which is not derived.
-const eventTable Table = ""
-
 // A Key names a record in a table. Keys sort bytewise.
 type Key []byte
 
 // IntKey is the key of a number that is not negative.
-func IntKey(n int64) Key { return binary.BigEndian.AppendUint64(make(Key, 0, 8), uint64(n)) }
+func IntKey(n int64) Key { return binary.BigEndian.AppendUint64(make(Key, 0, seqSize), uint64(n)) }
 
 // Int is the number in a key made by [IntKey].
 func (k Key) Int() int64 {
-	if len(k) != 8 {
+	if len(k) != seqSize {
 		return -1 // Only damage does this, and the checksum will say so.
 	}
 	return int64(binary.BigEndian.Uint64(k))
 }
 
-// A Batch collects the changes of one commit, already encoded. Within a table,
-// give it keys in order: bbolt takes quadratic time over unsorted ones.
+// A Batch collects the changes of one commit, already encoded.
 type Batch struct {
-	codec      Codec
-	changes    []change
-	scattered  []Table
-	dropped    []Table
-	newestKind int // the highest code appended
+	events     Codec // its output is a Run
+	newestKind int   // the highest code appended
+	erased     []int64
+	records    Codec // its output holds the keys and values of tables
+	tables     edits
 }
 
-// A change is a key and then a value in the batch's buffer. No value deletes.
-type change struct {
-	table           Table
-	key, value, end int
-}
-
-// Append adds an event to the log.
+// Append adds the log's next event.
 func (b *Batch) Append(e *Event) {
-	b.Put(eventTable, IntKey(e.Seq), (*record)(e))
+	c := &b.events
+	start := len(c.out) + lengthSize
+	c.out = binary.BigEndian.AppendUint64(append(c.out, 0, 0, 0, 0), uint64(e.Seq))
+	c.encodeValue(start, (*record)(e))
+	binary.BigEndian.PutUint32(c.out[start-lengthSize:], uint32(len(c.out)-start))
 	b.newestKind = max(b.newestKind, slices.Index(kinds, e.Kind))
 }
 
 // Erase removes an event from the log.
-func (b *Batch) Erase(seq int64) { b.Delete(eventTable, IntKey(seq)) }
+func (b *Batch) Erase(seq int64) { b.erased = append(b.erased, seq) }
 
 // Put sets a record of a table.
 func (b *Batch) Put(table Table, key Key, r Record) {
-	b.Delete(table, key)
-	b.codec.encode(r)
-	added, out := &b.changes[len(b.changes)-1], b.codec.out
-	b.codec.out = binary.BigEndian.AppendUint32(out, checksum(out[added.key:added.value], out[added.value:]))
-	added.end = b.Size()
+	c := &b.records
+	start := len(c.out)
+	c.out = append(c.out, key...)
+	c.encodeValue(start, r)
+	b.tables.of(table).add(change{start, start + len(key), len(c.out)})
 }
 
 // Delete removes a record of a table, if it is there.
 func (b *Batch) Delete(table Table, key Key) {
-	start := b.Size()
-	b.codec.out = append(b.codec.out, key...)
-	b.changes = append(b.changes, change{table, start, b.Size(), b.Size()})
+	c := &b.records
+	start := len(c.out)
+	c.out = append(c.out, key...)
+	b.tables.of(table).add(change{start, len(c.out), len(c.out)})
 }
 
 // Drop empties a table before the batch's other changes.
-func (b *Batch) Drop(table Table) { b.dropped = append(b.dropped, table) }
+func (b *Batch) Drop(table Table) { b.tables.of(table).dropped = true }
 
 // Scatter says that the batch's keys fall all over a table, whose pages then keep room for more.
-func (b *Batch) Scatter(table Table) { b.scattered = append(b.scattered, table) }
+func (b *Batch) Scatter(table Table) { b.tables.of(table).scattered = true }
 
 // Size is the number of bytes collected.
-func (b *Batch) Size() int { return len(b.codec.out) }
+func (b *Batch) Size() int { return len(b.events.out) + len(b.records.out) + seqSize*len(b.erased) }
 
-// Reset empties the batch. It keeps its memory unless that has grown large.
+// Reset empties the batch. It keeps the memory of its events unless that has grown large.
 func (b *Batch) Reset() {
 	const maxKept = 16 << 20
-	if cap(b.codec.out) > maxKept {
-		b.codec.out, b.changes = nil, nil
+	if cap(b.events.out) > maxKept {
+		b.events.out = nil
 	}
-	b.codec.out = b.codec.out[:0]
-	b.codec.err, b.changes, b.dropped, b.scattered, b.newestKind = nil, b.changes[:0], nil, nil, 0
+	b.events.out, b.events.err, b.newestKind, b.erased = b.events.out[:0], nil, 0, nil
+	b.records.out, b.records.err, b.tables = nil, nil, nil // A move into the file may still be using these.
 }

@@ -20,11 +20,26 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
-// decodeValue checks a stored value and only then decodes it into r.
-func (c *Codec) decodeValue(key, value []byte, r Record) error {
+// encodeValue appends the value that holds r to c.out, where its key begins at start.
+func (c *Codec) encodeValue(start int, r Record) {
+	c.encode(r)
+	c.out = binary.BigEndian.AppendUint32(c.out, crc32.Checksum(c.out[start:], castagnoli))
+}
+
+// checked returns a value without its checksum, or nil if that does not match.
+func checked(key, value []byte) []byte {
 	end := len(value) - checksumSize
 	if end < 0 || checksum(key, value[:end]) != binary.BigEndian.Uint32(value[end:]) {
+		return nil
+	}
+	return value[:end]
+}
+
+// decodeValue checks a stored value and only then decodes it into r.
+func (c *Codec) decodeValue(key, value []byte, r Record) error {
+	body := checked(key, value)
+	if body == nil {
 		return errChecksum
 	}
-	return c.decode(value[:end], r)
+	return c.decode(body, r)
 }

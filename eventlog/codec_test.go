@@ -75,7 +75,7 @@ func (f fields) Fields(c *Codec) { f(c) }
 func valueOf(r Record) []byte {
 	var b Batch
 	b.Put("table", testKey, r)
-	return b.codec.out[len(testKey):]
+	return b.records.out[len(testKey):]
 }
 
 func eventIn(key Key, value []byte) (e Event, err error) {
@@ -194,4 +194,22 @@ func TestAFieldThatDoesNotFitIsAnError(t *testing.T) {
 	if err := new(Codec).decode(claimsFourGigabytes, fields(func(c *Codec) { c.Text(new(string)) })); err == nil {
 		t.Error("a text longer than its record was decoded")
 	}
+}
+
+func FuzzEvent(f *testing.F) {
+	for _, g := range golden {
+		value, _ := hex.DecodeString(g.hex)
+		f.Add(value[:len(value)-checksumSize])
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		e := Event{Seq: testKey.Int()}
+		if new(Codec).decode(body, (*record)(&e)) != nil {
+			return
+		}
+		stored := valueOf((*record)(&e))
+		again, err := eventIn(testKey, stored)
+		if err != nil || !bytes.Equal(valueOf((*record)(&again)), stored) {
+			t.Fatalf("%+v was stored, and came back as %+v, %v", e, again, err)
+		}
+	})
 }

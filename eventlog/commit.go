@@ -1,81 +1,198 @@
 package eventlog
 
 import (
-	"errors"
-	"slices"
-	"strconv"
-
-	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
+	"bytes"
+	"cmp"
+	"io/fs"
+	"sync"
+	"time"
 )
 
-// Commit stores the whole batch, and returns once it is on disk. After an error
-// the file holds all of the batch or none, and only reopening it tells which.
+// A bbolt commit costs two syncs. So a busy log acknowledges a small batch after
+// one write and one sync to its tail, and moves many batches into bbolt at once,
+// while it goes on. The order that makes this safe:
+//
+//  1. The tail is on disk, with a new epoch, before the header names that epoch.
+//  2. A batch goes to the tail only while the header does.
+//  3. A half of the tail is reused only after its move has ended well.
+//  4. The header drops the epoch in the commit that stores the tail's last events.
+const (
+	// quietAfter is the pause after which the file alone is the whole queue again.
+	quietAfter = time.Second
+	// busyAfter small commits without such a pause make a tail worth its making.
+	busyAfter = 8
+)
+
+// The committer is the part of a [Log] that only its writer has.
+type committer struct {
+	mu         sync.Mutex
+	tail       *tail // nil until it is first needed
+	tailInUse  bool
+	move       *move // the latest, until its end has been seen
+	streak     int
+	lastCommit time.Time
+	quiet      *time.Timer
+	failed     bool // the last commit to the file did, so the header there may not be ours
+	closed     bool
+}
+
+// A move is a commit to bbolt in the background.
+type move struct {
+	events int
+	ended  chan error
+}
+
+// Commit stores the whole batch, and returns once its events are on disk. A crash
+// may yet undo its changes to tables, all together. After an error the log holds
+// all of the batch or none, and only reopening it tells which.
 func (l *Log) Commit(b *Batch) error {
-	if b.codec.err != nil || b.Size() == 0 {
-		return b.codec.err // Even an empty commit would cost two syncs.
-	}
-	err := guard(func() error {
-		return l.db.Update(func(tx *bbolt.Tx) error {
-			// Each growth costs a sync, yet a small queue should stay a small file.
-			l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
-			return write(tx, b)
-		})
+	return l.commit(b, func() error {
+		run := Run(b.events.out)
+		small := len(run) > 0 && frameSize(run) <= maxFrameSize && len(b.erased) == 0
+		if time.Since(l.lastCommit) > quietAfter {
+			l.streak = 0
+		}
+		if l.lastCommit = time.Now(); small {
+			l.streak++
+		}
+		if l.tailInUse && small && b.newestKind <= l.header.newestKind {
+			return l.commitToTail(run, b.tables)
+		}
+		if !l.tailInUse && l.streak >= busyAfter && l.header.epoch == 0 && !l.failed {
+			return l.commitAndStartTail(b)
+		}
+		return l.commitToFile(b)
 	})
+}
+
+// CommitToFile is [Log.Commit] for a log that is being copied into, and needs no tail.
+func (l *Log) CommitToFile(b *Batch) error {
+	return l.commit(b, func() error { return l.commitToFile(b) })
+}
+
+func (l *Log) commit(b *Batch, store func() error) error {
+	if err := cmp.Or(b.events.err, b.records.err); err != nil || b.Size() == 0 {
+		return err // Even an empty commit would cost a sync.
+	}
+	b.tables.seal(b.records.out)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return fs.ErrClosed
+	}
+	err := store()
 	if err == nil && l.Moved() {
 		return ErrMoved
 	}
 	return err
 }
 
-func write(tx *bbolt.Tx, b *Batch) error {
-	if meta := tx.Bucket(metaBucket); b.newestKind > newestKind(meta) {
-		if err := meta.Put(kindKey, []byte(strconv.Itoa(b.newestKind))); err != nil {
+func (l *Log) commitToTail(run Run, tables edits) error {
+	if !l.tail.hasRoom(run) {
+		if err := l.startMove(nil); err != nil {
 			return err
 		}
 	}
-	for _, table := range b.dropped {
-		if derived := tx.Bucket(derivedBucket); derived != nil {
-			if err := derived.DeleteBucket([]byte(table)); err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {
-				return err
-			}
-		}
+	if err := l.Intercept(WriteTail, func() error { return l.tail.append(run) }); err != nil {
+		l.tailInUse = false
+		return err
 	}
-	data := b.codec.out
-	buckets := map[Table]*bbolt.Bucket{}
-	var bucket *bbolt.Bucket
-	for i, c := range b.changes {
-		var err error
-		if i == 0 || c.table != b.changes[i-1].table {
-			if bucket = buckets[c.table]; bucket == nil {
-				if bucket, err = writableBucket(tx, c.table); err != nil {
-					return err
-				}
-				if !slices.Contains(b.scattered, c.table) {
-					bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
-				}
-				buckets[c.table] = bucket
-			}
-		}
-		if key := data[c.key:c.value]; c.value == c.end {
-			err = bucket.Delete(key)
-		} else {
-			err = bucket.Put(key, data[c.value:c.end])
-		}
-		if err != nil {
-			return err
-		}
+	l.pending.Store(l.pending.Load().with(bytes.Clone(run)))
+	if !exists(l.tail.file.Name()) { // Someone has deleted it.
+		l.tail.discard()
+		l.tail, l.tailInUse = nil, false
+		return l.commitToFile(&Batch{tables: tables})
+	}
+	if len(tables) > 0 {
+		return l.startMove(tables)
 	}
 	return nil
 }
 
-func writableBucket(tx *bbolt.Tx, table Table) (*bbolt.Bucket, error) {
-	if table == eventTable {
-		return tx.Bucket(eventsBucket), nil
+func (l *Log) startMove(tables edits) error {
+	if err := l.finishMove(); err != nil {
+		return err
 	}
-	derived, err := tx.CreateBucketIfNotExists(derivedBucket)
-	if err != nil {
-		return nil, err
+	p := *l.pending.Load()
+	p.tables = tables
+	l.pending.Store(&p)
+	l.tail.turn()
+	m, h := &move{events: len(p.events), ended: make(chan error, 1)}, l.header
+	l.move = m
+	go func() { m.ended <- l.Intercept(MoveTail, func() error { return l.store(&p, &Batch{}, h) }) }()
+	return nil
+}
+
+func (l *Log) finishMove() error {
+	m := l.move
+	if l.move = nil; m == nil {
+		return nil
 	}
-	return derived.CreateBucketIfNotExists([]byte(table))
+	if err := <-m.ended; err != nil {
+		l.tailInUse = false
+		return err
+	}
+	l.pending.Store(l.pending.Load().without(m.events))
+	return nil
+}
+
+// commitToFile stores all that is pending, and then b, in one bbolt commit.
+func (l *Log) commitToFile(b *Batch) error {
+	_ = l.finishMove() // What it failed to store is still pending.
+	h := l.header
+	if h.newestKind, h.epoch = max(h.newestKind, b.newestKind), 0; l.tailInUse {
+		h.epoch = l.tail.epoch
+	}
+	err := l.Intercept(WriteFile, func() error { return l.store(l.pending.Load(), b, h) })
+	if l.failed = err != nil; l.failed {
+		l.tailInUse = false
+		return err
+	}
+	if l.header.epoch != 0 && l.tail == nil && !l.Moved() { // The tail was another writer's.
+		clearAwayTail(l.file.Name()+TailSuffix, h.id)
+	}
+	l.header = h
+	l.pending.Store(&pending{})
+	return nil
+}
+
+func (l *Log) commitAndStartTail(b *Batch) error {
+	err := l.Intercept(StartTail, func() (err error) {
+		if l.tail == nil {
+			if l.tail, err = createTail(l.file.Name()); err != nil {
+				return err
+			}
+		}
+		return l.tail.restart(l.header.id)
+	})
+	if l.tailInUse = err == nil; l.tailInUse {
+		l.quiet = time.AfterFunc(quietAfter, l.restIfQuiet)
+	} else {
+		l.streak = -100 * busyAfter // The log works without a tail, and need not try again soon.
+	}
+	return l.commitToFile(b)
+}
+
+func (l *Log) restIfQuiet() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if left := quietAfter - time.Since(l.lastCommit); left > 0 && l.tailInUse {
+		l.quiet.Reset(left)
+	} else if l.tailInUse {
+		_ = l.rest() // The tail keeps its events, and the next commit tries again.
+	}
+}
+
+// Rest moves the tail into the file, which is then the whole queue.
+func (l *Log) Rest() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.rest()
+}
+
+func (l *Log) rest() error {
+	if l.tailInUse, l.streak = false, 0; l.header.epoch == 0 || l.db.IsReadOnly() {
+		return nil
+	}
+	return l.commitToFile(&Batch{})
 }

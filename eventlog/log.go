@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -22,11 +23,20 @@ const readersTimeout = 3 * time.Second
 
 // A Log is an open queue file. One goroutine may commit while others read.
 type Log struct {
-	db   *bbolt.DB
-	file *os.File
-	info fs.FileInfo
-	id   string
-	txid int // the file's last commit when it was opened
+	// Intercept wraps each step: the one seam through which tests bring faults.
+	// Set it before the first commit.
+	Intercept func(step Step, do func() error) error
+
+	db      *bbolt.DB
+	file    *os.File
+	info    fs.FileInfo
+	id      string
+	txid    int // the file's last commit when it was opened
+	pending atomic.Pointer[pending]
+
+	committer
+	header header
+	unsure error // why bbolt must take no more commits
 }
 
 // Open opens an existing queue for writing, or returns [ErrLocked]. It leaves
@@ -36,9 +46,17 @@ func Open(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A writer that was killed may have left a commit that is visible but not on disk.
-	if err := l.db.Sync(); err != nil {
-		return nil, errors.Join(err, l.Close())
+	pages, err := readMetaPages(l.file, l.db.Info().PageSize)
+	if err == nil {
+		err = syncAgain(l.file, pages)
+	}
+	if err == nil && l.header.epoch != 0 {
+		err = syncTailAgain(path + TailSuffix)
+	} else if err == nil {
+		clearAwayTail(path+TailSuffix, l.id)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Abandon())
 	}
 	return l, nil
 }
@@ -82,7 +100,7 @@ func OpenReadOnly(path string) (*Log, error) {
 }
 
 func open(path string, options bbolt.Options) (*Log, error) {
-	l := &Log{}
+	l := &Log{Intercept: func(_ Step, do func() error) error { return do() }}
 	options.Timeout, options.OpenFile, options.NoStatistics = lockTimeout, l.openFile, true
 	err := guard(func() (err error) {
 		if l.db, err = bbolt.Open(path, 0, &options); err != nil {
@@ -130,8 +148,22 @@ func (l *Log) inspect(tx *bbolt.Tx) (err error) {
 	if tx.Size() > l.info.Size() {
 		return fmt.Errorf("%w: it was cut to %d of its %d bytes", ErrDamaged, l.info.Size(), tx.Size())
 	}
-	l.txid = tx.ID()
-	l.id, err = identify(tx)
+	if l.header, err = readHeader(tx); err != nil {
+		return err
+	}
+	l.id, l.txid = l.header.id, tx.ID()
+	if _, err := readMetaPages(l.file, tx.DB().Info().PageSize); err != nil {
+		return err
+	}
+	p := &pending{}
+	if l.header.epoch != 0 {
+		key, value := tx.Bucket(eventsBucket).Cursor().Last()
+		if checked(key, value) == nil {
+			return badRecord("the file's last event", errChecksum)
+		}
+		p, err = recoverTail(l.file.Name()+TailSuffix, l.header, Key(key).Int())
+	}
+	l.pending.Store(p)
 	return err
 }
 
@@ -160,17 +192,44 @@ func (l *Log) Size() (int64, error) {
 func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) }
 
 // Stale reports whether the file has changed since it was opened.
-func (l *Log) Stale() bool {
-	var txid int
-	err := l.Read(func(r *Reader) error {
+func (l *Log) Stale() bool { return l.lastTxid() != l.txid || l.Moved() }
+
+// lastTxid returns bbolt's number for its last commit, or -1 if it cannot be read.
+func (l *Log) lastTxid() int {
+	txid := -1
+	_ = l.Read(func(r *Reader) error {
 		txid = r.tx.ID()
 		return nil
 	})
-	return err != nil || txid != l.txid || l.Moved()
+	return txid
 }
 
-// Close waits for reads in progress and closes the file.
-func (l *Log) Close() error { return closeDB(l.db, l.file) }
+// Close leaves the whole queue in the file, waits for reads in progress, and
+// closes it. If the tail cannot be moved, it stays, and the next open reads it.
+func (l *Log) Close() error { return l.close(l.rest) }
+
+// Abandon closes the log and writes nothing more, as is right after a failure.
+func (l *Log) Abandon() error { return l.close(func() error { return nil }) }
+
+func (l *Log) close(last func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return nil
+	}
+	err := last()
+	_ = l.finishMove() // What it failed to store is in the tail.
+	if l.closed, l.tailInUse = true, false; l.quiet != nil {
+		l.quiet.Stop()
+	}
+	// A failed commit may have named the tail, or may not have dropped it.
+	if l.tail != nil && l.header.epoch == 0 && !l.failed {
+		l.tail.discard()
+	} else if l.tail != nil {
+		_ = l.tail.file.Close()
+	}
+	return errors.Join(err, l.db.Close())
+}
 
 // closeDB also frees the file that bbolt leaves open when its Open panics.
 func closeDB(db *bbolt.DB, file *os.File) error {

@@ -12,13 +12,16 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// A Reader sees the file as one commit left it. What it returns is a copy.
+// A Reader sees the log as one commit left it, tail and all. What it returns is a copy.
 type Reader struct {
 	tx         *bbolt.Tx
+	pending    *pending
+	tables     map[Table]*bbolt.Bucket
 	file       *os.File
 	prefetcher prefetcher
 	events     *bbolt.Cursor
-	key        [8]byte
+	at         int64 // the Seq under that cursor, or 0
+	key        [seqSize]byte
 	codec      *Codec
 	bytes      int
 }
@@ -27,11 +30,13 @@ var decoders = sync.Pool{New: func() any { return new(Codec) }}
 
 // Read calls f with a reader that is valid until f returns. Keep f short: while
 // it runs, the file cannot reuse pages, and a writer that must remap it waits.
+// A read that begins during a commit can rely only on the events before it.
 func (l *Log) Read(f func(*Reader) error) error {
+	p := l.pending.Load() // First, so that whatever has left it is in the file.
 	codec := decoders.Get().(*Codec)
 	defer decoders.Put(codec)
 	return guard(func() error {
-		return l.db.View(func(tx *bbolt.Tx) error { return f(&Reader{tx: tx, file: l.file, codec: codec}) })
+		return l.db.View(func(tx *bbolt.Tx) error { return f(&Reader{tx: tx, pending: p, file: l.file, codec: codec}) })
 	})
 }
 
@@ -39,18 +44,42 @@ func (l *Log) Read(f func(*Reader) error) error {
 func (r *Reader) BytesRead() int { return r.bytes }
 
 // Has reports whether the log holds the event numbered seq.
-func (r *Reader) Has(seq int64) bool { return r.tx.Bucket(eventsBucket).Get(IntKey(seq)) != nil }
+func (r *Reader) Has(seq int64) bool { return r.find(seq) != nil }
 
-// Event fills e with the event numbered seq, which must exist.
-func (r *Reader) Event(seq int64, e *Event) error {
+// find returns the value of the event numbered seq, or nil.
+func (r *Reader) find(seq int64) []byte {
+	key := binary.BigEndian.AppendUint64(r.key[:0], uint64(seq))
+	if r.pending.covers(seq) {
+		if events := r.pending.from(seq); len(events) > 0 {
+			return events[0][seqSize:]
+		}
+		return nil
+	}
 	if r.events == nil {
 		r.events = r.tx.Bucket(eventsBucket).Cursor()
 	}
-	key, value := r.events.Seek(binary.BigEndian.AppendUint64(r.key[:0], uint64(seq)))
-	if Key(key).Int() != seq {
+	// Neighbours are often read in turn, and a step costs far less than a search.
+	var found, value []byte
+	if r.at != 0 && seq == r.at+1 {
+		found, value = r.events.Next()
+	}
+	if !bytes.Equal(found, key) {
+		found, value = r.events.Seek(key)
+	}
+	if r.at = seq; !bytes.Equal(found, key) {
+		r.at = 0
+		return nil
+	}
+	return value
+}
+
+// Event fills e with the event numbered seq, which must exist.
+func (r *Reader) Event(seq int64, e *Event) error {
+	value := r.find(seq)
+	if value == nil {
 		return fmt.Errorf("%w: event %d is missing", ErrDamaged, seq)
 	}
-	return r.decodeEvent(key, value, e)
+	return r.decodeEvent(r.key[:], value, e)
 }
 
 func (r *Reader) decodeEvent(key Key, value []byte, e *Event) error {
@@ -64,9 +93,23 @@ func (r *Reader) Events(seq int64) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
 		var e Event
 		r.ExpectScan()
-		cursor := r.tx.Bucket(eventsBucket).Cursor()
-		for key, value := cursor.Seek(IntKey(seq)); key != nil; key, value = cursor.Next() {
-			if err := r.decodeEvent(key, value, &e); !yield(&e, err) || err != nil {
+		emit := func(key, value []byte) bool {
+			err := r.decodeEvent(key, value, &e)
+			return yield(&e, err) && err == nil
+		}
+		if !r.pending.covers(seq) {
+			cursor := r.tx.Bucket(eventsBucket).Cursor()
+			for key, value := cursor.Seek(IntKey(seq)); key != nil; key, value = cursor.Next() {
+				if r.pending.covers(Key(key).Int()) && checked(key, value) != nil {
+					break
+				}
+				if !emit(key, value) {
+					return
+				}
+			}
+		}
+		for _, stored := range r.pending.from(seq) {
+			if !emit(stored[:seqSize], stored[seqSize:]) {
 				return
 			}
 		}
@@ -91,74 +134,3 @@ func (r *Reader) Chain(last int64, scratch []Event) ([]Event, error) {
 	slices.Reverse(chain)
 	return chain, nil
 }
-
-// A Stored record is one that a scan has reached and not yet decoded.
-type Stored struct {
-	Key   Key // valid as long as the reader
-	table Table
-	value []byte
-	codec *Codec
-}
-
-// Decode fills into, which must be zero.
-func (s Stored) Decode(into Record) error {
-	if err := s.codec.decodeValue(s.Key, s.value, into); err != nil {
-		return badRecord(fmt.Sprintf("record %x of the derived table %q", []byte(s.Key), s.table), err)
-	}
-	return nil
-}
-
-// Get fills into with a table's record, and reports whether there is one.
-func (r *Reader) Get(table Table, key Key, into Record) (bool, error) {
-	for stored := range r.Scan(table, key, false) {
-		if bytes.Equal(stored.Key, key) {
-			return true, stored.Decode(into)
-		}
-		break
-	}
-	return false, nil
-}
-
-// Scan yields a table's records from the given key on, up or down.
-func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
-	return func(yield func(Stored) bool) {
-		bucket := r.tx.Bucket(derivedBucket)
-		if bucket != nil {
-			bucket = bucket.Bucket([]byte(table))
-		}
-		if bucket == nil {
-			return
-		}
-		cursor := bucket.Cursor()
-		key, value := cursor.Seek(from)
-		step := cursor.Next
-		if down {
-			if step = cursor.Prev; key == nil {
-				key, value = cursor.Last()
-			} else if !bytes.Equal(key, from) {
-				key, value = step()
-			}
-		}
-		for key != nil && yield(Stored{key, table, value, r.codec}) {
-			key, value = step()
-		}
-	}
-}
-
-// CheckTable tests the checksums of at most n records, from the given key on. It
-// returns the key to go on from, or nil at the table's end.
-func (r *Reader) CheckTable(table Table, from Key, n int) (Key, error) {
-	for stored := range r.Scan(table, from, false) {
-		if n--; n < 0 {
-			return bytes.Clone(stored.Key), nil
-		}
-		if err := stored.Decode(noFields{}); err != nil {
-			return nil, err
-		}
-	}
-	return nil, nil
-}
-
-type noFields struct{}
-
-func (noFields) Fields(*Codec) {}

@@ -16,14 +16,14 @@ const (
 )
 
 // AppendRun appends the events that the batch adds to run.
-func (b *Batch) AppendRun(run Run) Run {
-	for _, c := range b.changes {
-		if c.table == eventTable && c.value != c.end {
-			run = binary.BigEndian.AppendUint32(run, uint32(c.end-c.key))
-			run = append(run, b.codec.out[c.key:c.end]...)
-		}
+func (b *Batch) AppendRun(run Run) Run { return append(run, b.events.out...) }
+
+// first returns the Seq of the first event, or 0 if there is none.
+func (run Run) first() int64 {
+	if stored, _ := run.cut(); stored != nil {
+		return Key(stored[:seqSize]).Int()
 	}
-	return run
+	return 0
 }
 
 // cut splits off the key and value of the first event. It returns nil if they are cut short.

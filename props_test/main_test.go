@@ -11,27 +11,15 @@
 package props_test
 
 import (
-	"cmp"
-	"flag"
-	"log"
-	"os"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/rewindq/rewindq/internal/testkit"
 )
 
-// defaults are the values of rapid's settings where no flag or variable gives one.
-var defaults = map[string]string{"seed": "1", "checks": "70", "steps": "60"}
-
-func variableOf(setting string) string { return os.Getenv("RAPID_" + strings.ToUpper(setting)) }
-
 func TestMain(m *testing.M) {
-	for setting, value := range defaults { // The command line is parsed later, and wins.
-		if err := flag.Set("rapid."+setting, cmp.Or(variableOf(setting), value)); err != nil {
-			log.Fatal(err)
-		}
-	}
+	testkit.RapidDefaults(map[string]string{"seed": "1", "checks": "70", "steps": "60"})
 	m.Run()
 }
 
@@ -41,10 +29,5 @@ func TestGuestFollowsTheModel(t *testing.T) { explore(t, asGuest, guestActions) 
 
 func explore(t *testing.T, role role, actions []action) {
 	t.Parallel()
-	// The test cache heeds only variables that are read during a test, and would
-	// otherwise answer a deep run with the result of a quick one.
-	for setting := range defaults {
-		variableOf(setting)
-	}
-	rapid.Check(t, func(t *rapid.T) { newMachine(t, role).play(actions) })
+	testkit.Check(t, func(t *rapid.T) { newMachine(t, role).play(actions) })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -40,11 +40,7 @@ type fault struct{ lands bool }
 var errInjected = errors.New("injected fault")
 
 func newRig(role role, checkpointEvery int64) (*rig, error) {
-	// No property here is about power loss, and syncs to a disk would take most of the time.
-	dir, err := os.MkdirTemp("/dev/shm", "rewindq-props-")
-	if err != nil {
-		dir, err = os.MkdirTemp("", "rewindq-props-")
-	}
+	dir, err := testkit.MemoryDir()
 	clock := clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 15, 4, 5, 123456789, time.UTC))
 	return &rig{role: role, dir: dir, clock: clock, checkpointEvery: checkpointEvery}, err
 }

@@ -91,7 +91,7 @@ func (w *writer) store() error {
 // so the state is loaded from there again.
 func (w *writer) dropMemory(cause error) error {
 	w.config.Log(slog.LevelError, "rewindq: a commit failed", slog.String("queue", w.config.Path), slog.Any("error", cause))
-	_ = w.log.Load().Close() // It has failed already, and is opened again below.
+	_ = w.log.Load().Abandon() // It has failed already, and is opened again below.
 	w.live, w.down = nil, cause
 	w.releaseAsking(cause)
 	_ = w.revive() // Reads can go on at once if it works, and get the error if not.

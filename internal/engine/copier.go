@@ -100,7 +100,7 @@ func (c *Copier) flush() error {
 		return err
 	}
 	full, outcome := c.batch, make(chan error, 1)
-	go func() { outcome <- c.log.Commit(full) }()
+	go func() { outcome <- c.log.CommitToFile(full) }()
 	c.batch, c.other, c.committed = c.other, full, sync.OnceValue(func() error { return <-outcome })
 	c.batch.Reset()
 	return nil

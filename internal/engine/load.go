@@ -22,15 +22,16 @@ func (e *Engine) load() error {
 		return err
 	}
 	if e.id != "" && log.ID() != e.id {
-		return errors.Join(eventlog.ErrMoved, log.Close())
+		return errors.Join(eventlog.ErrMoved, log.Abandon())
 	}
 	live, err := e.restore(log)
 	if err != nil && e.config.ReadOnly && log.Stale() {
 		err = eventlog.ErrLocked // What looked like damage was a writer at work.
 	}
 	if err != nil {
-		return errors.Join(err, log.Close())
+		return errors.Join(err, log.Abandon())
 	}
+	_ = log.Rest() // A full disk must not keep reads from being answered.
 	if e.id == "" {
 		e.id = log.ID()
 	}
@@ -59,7 +60,7 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		if err := live.Checkpoint(&batch); err != nil {
 			return err
 		}
-		return log.Commit(&batch)
+		return log.CommitToFile(&batch)
 	})
 	return live, cmp.Or(err, live.CheckGaps())
 }

@@ -29,7 +29,7 @@ func socketPath(queuePath string) string { return queuePath + ".sock" }
 // IsSideFile reports whether an owner of the queue may replace or delete the file at path.
 func IsSideFile(queuePath, path string) bool {
 	path, err := files.Resolve(path)
-	return err == nil && slices.Contains([]string{lockPath(queuePath), socketPath(queuePath), queuePath + engine.RewriteSuffix}, path)
+	return err == nil && slices.Contains([]string{lockPath(queuePath), socketPath(queuePath), queuePath + engine.RewriteSuffix, queuePath + eventlog.TailSuffix}, path)
 }
 
 // EverOwned reports whether the queue at path has been opened for writing under that name.

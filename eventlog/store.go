@@ -1,0 +1,101 @@
+package eventlog
+
+import (
+	"errors"
+	"slices"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// A Step is one change to the disk.
+type Step string
+
+// The steps. Only a move runs beside others.
+const (
+	WriteFile Step = "commit to the file"
+	StartTail Step = "start the tail"
+	WriteTail Step = "commit to the tail"
+	MoveTail  Step = "move the tail"
+)
+
+// store makes one bbolt commit of p, then b, and the header h.
+func (l *Log) store(p *pending, b *Batch, h header) error {
+	if l.unsure != nil {
+		return l.unsure
+	}
+	var txid int
+	err := guard(func() error {
+		return l.db.Update(func(tx *bbolt.Tx) error {
+			txid = tx.ID()
+			// Each growth costs a sync, yet a small queue should stay a small file.
+			l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
+			return errors.Join(writeEvents(tx, p, b), p.tables.write(tx), b.tables.write(tx), h.write(tx))
+		})
+	})
+	if err != nil && l.lastTxid() != txid-1 {
+		l.unsure = err // The commit is visible and may not be on disk, so none may build on it.
+	}
+	return err
+}
+
+func writeEvents(tx *bbolt.Tx, p *pending, b *Batch) error {
+	bucket := tx.Bucket(eventsBucket)
+	bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
+	for _, stored := range p.events {
+		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
+			return err
+		}
+	}
+	for stored, rest := Run(b.events.out).cut(); stored != nil; stored, rest = rest.cut() {
+		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
+			return err
+		}
+	}
+	slices.Sort(b.erased)
+	for _, seq := range slices.Backward(b.erased) { // Deleting a page's last key shifts no others.
+		if err := bucket.Delete(IntKey(seq)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (es edits) write(tx *bbolt.Tx) error {
+	for _, e := range es {
+		derived, err := tx.CreateBucketIfNotExists(derivedBucket)
+		if err != nil {
+			return err
+		}
+		if err := e.write(derived); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *edit) write(derived *bbolt.Bucket) error {
+	if e.dropped {
+		if err := derived.DeleteBucket([]byte(e.table)); err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {
+			return err
+		}
+	}
+	bucket, err := derived.CreateBucketIfNotExists([]byte(e.table))
+	if err != nil {
+		return err
+	}
+	if !e.scattered {
+		bucket.FillPercent = 1
+	}
+	for _, c := range e.changes {
+		if value := e.value(c); len(value) == 0 {
+			err = bucket.Delete(e.key(c))
+		} else {
+			err = bucket.Put(e.key(c), value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

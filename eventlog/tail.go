@@ -1,0 +1,121 @@
+package eventlog
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"unsafe"
+
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// TailSuffix names the side file that holds a busy queue's latest commits.
+const TailSuffix = ".tail"
+
+// The tail is one block that names the queue, and then two halves: one is filled
+// while the other moves into bbolt. It is written in full when it is made, so a
+// sync never has to record growth.
+//
+// A frame holds one batch: the epoch, a length, a checksum and a [Run]. It starts
+// on a block of its own, so no write touches what was acknowledged before.
+const (
+	blockSize     = 4 << 10
+	halfSize      = 1 << 20
+	tailSize      = blockSize + 2*halfSize
+	frameHeadSize = 16
+	// maxFrameSize is where writing a batch twice comes to cost more than a second sync.
+	maxFrameSize = 256 << 10
+)
+
+type tail struct {
+	file      *os.File
+	epoch     int64
+	next, end int64  // the free part of the half in use
+	frame     []byte // aligned, as direct writes need
+}
+
+// createTail makes an empty tail beside the queue's file.
+func createTail(queuePath string) (*tail, error) {
+	file, err := os.OpenFile(queuePath+TailSuffix, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	bypassCache(file)
+	t := &tail{file: file, frame: alignedBytes(maxFrameSize)}
+	err = files.CopyAccess(file.Name(), queuePath)
+	for at := int64(0); at < tailSize && err == nil; at += maxFrameSize {
+		_, err = file.WriteAt(t.frame[:min(maxFrameSize, tailSize-at)], at)
+	}
+	if err = errors.Join(err, file.Sync(), files.SyncFolderOf(file.Name())); err != nil {
+		t.discard()
+		return nil, err
+	}
+	return t, nil
+}
+
+func alignedBytes(n int) []byte {
+	b := make([]byte, n+blockSize)
+	skip := int(-uintptr(unsafe.Pointer(&b[0])) % blockSize)
+	return b[skip : skip+n]
+}
+
+// restart gives the tail a new epoch, which voids all that it held.
+func (t *tail) restart(queueID string) error {
+	t.epoch, t.next = 1+rand.Int64N(math.MaxInt64), 0
+	err := t.append([]byte(queueID))
+	t.end = t.next + halfSize
+	return err
+}
+
+func frameSize(body []byte) int {
+	return (frameHeadSize + len(body) + blockSize - 1) &^ (blockSize - 1)
+}
+
+func (t *tail) hasRoom(body []byte) bool { return t.next+int64(frameSize(body)) <= t.end }
+
+// turn goes on in the other half, whose batches must all be in bbolt.
+func (t *tail) turn() {
+	if t.next = t.end; t.next == tailSize {
+		t.next = blockSize
+	}
+	t.end = t.next + halfSize
+}
+
+// append returns once body is on disk.
+func (t *tail) append(body []byte) error {
+	frame := t.frame[:frameSize(body)]
+	binary.BigEndian.PutUint64(frame, uint64(t.epoch))
+	binary.BigEndian.PutUint32(frame[8:], uint32(len(body)))
+	binary.BigEndian.PutUint32(frame[12:], checksum(frame[:12], body))
+	clear(frame[frameHeadSize+copy(frame[frameHeadSize:], body):])
+	if _, err := t.file.WriteAt(frame, t.next); err != nil {
+		return err
+	}
+	t.next += int64(len(frame))
+	return syncData(t.file)
+}
+
+// readFrame returns the frame at the start of data, or epoch 0 if there is no sound one.
+func readFrame(data []byte) (epoch int64, body []byte) {
+	if len(data) < frameHeadSize {
+		return 0, nil
+	}
+	size := int64(binary.BigEndian.Uint32(data[8:]))
+	if size > int64(min(len(data), maxFrameSize)-frameHeadSize) {
+		return 0, nil
+	}
+	if body = data[frameHeadSize:][:size]; checksum(data[:12], body) != binary.BigEndian.Uint32(data[12:]) {
+		return 0, nil
+	}
+	return int64(binary.BigEndian.Uint64(data)), body
+}
+
+// discard deletes a tail that nothing needs, unless its name has gone to another file.
+func (t *tail) discard() {
+	info, err := t.file.Stat()
+	if _ = t.file.Close(); err == nil && files.StillAt(t.file.Name(), info) {
+		_ = os.Remove(t.file.Name()) // If it stays, the next writer clears it away.
+	}
+}

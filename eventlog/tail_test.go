@@ -1,0 +1,230 @@
+package eventlog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func must(t interface{ Fatal(...any) }, err error) {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// noteAt is the event that these tests store under seq.
+func noteAt(seq int64, size int) *Event {
+	return &Event{Seq: seq, Time: time.Unix(seq, 0).UTC(), Kind: Noted, Job: 1, Text: strings.Repeat(fmt.Sprint(seq%10), size)}
+}
+
+// busyLog returns a log whose first busyAfter events are in the file, and whose tail holds one of each size.
+func busyLog(t testing.TB, sizes ...int) (_ *Log, path string) {
+	path = filepath.Join(t.TempDir(), "q.db")
+	must(t, Create(path))
+	l, err := Open(path)
+	must(t, err)
+	t.Cleanup(func() { must(t, l.Abandon()) })
+	for i, size := range append(make([]int, busyAfter), sizes...) {
+		must(t, commitNote(l, int64(i+1), size))
+	}
+	return l, path
+}
+
+func commitNote(l *Log, seq int64, size int) error {
+	var b Batch
+	b.Append(noteAt(seq, size))
+	return l.Commit(&b)
+}
+
+func countEvents(path string) (n int, err error) {
+	l, err := OpenReadOnly(path)
+	if err != nil {
+		return 0, err
+	}
+	return n, errors.Join(l.Read(func(r *Reader) error {
+		for _, err := range r.Events(1) {
+			if n++; err != nil {
+				return err
+			}
+		}
+		return nil
+	}), l.Close())
+}
+
+func expectEvents(t *testing.T, path string, want int) {
+	t.Helper()
+	if n, err := countEvents(path); n != want || err != nil {
+		t.Errorf("read %d events, want %d; error %v", n, want, err)
+	}
+}
+
+func readFile(t testing.TB, path string) []byte {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return data
+}
+
+func TestEveryByteOfTheTailCanBeCutOrChanged(t *testing.T) {
+	sizes := []int{10, 5000, blockSize - 50, 0, 9000}
+	l, path := busyLog(t, sizes...)
+	data := readFile(t, path+TailSuffix)
+	// held[i] is the frame, counting the head as 0, that byte i belongs to; padding belongs to none.
+	held, used := map[int]int{}, 0
+	for frame := range len(sizes) + 1 {
+		_, body := readFrame(data[used:])
+		for i := range frameHeadSize + len(body) {
+			held[used+i] = frame
+		}
+		used += frameSize(body)
+	}
+	const damage = -1
+	expect := func(what string, at int, data []byte, want int) {
+		got := damage
+		if p, err := parseTail(data, l.header, busyAfter); err == nil {
+			got = len(p.events)
+		}
+		if got != want {
+			t.Fatalf("%s at %d: recovered %d events, want %d (%d is an error)", what, at, got, want, damage)
+		}
+	}
+	for at := 0; at < tailSize; at++ {
+		if at > used {
+			at += blockSize / 3 // Nothing was ever written from here on.
+		}
+		at = min(at, tailSize-1)
+		expect("cut", at, data[:at], damage)
+		want := len(sizes)
+		if frame, inFrame := held[at]; frame == len(sizes) {
+			want-- // It looks as a write does that the power cut short.
+		} else if inFrame {
+			want = damage
+		}
+		data[at] ^= 1 << (at % 8)
+		expect("a flipped bit", at, data, want)
+		data[at] ^= 1 << (at % 8)
+	}
+	for at, want := used-1, len(sizes); at >= 0; at-- {
+		if frame, inFrame := held[at]; inFrame && data[at] != 0 {
+			want = frame - 1
+		}
+		data[at] = 0
+		expect("writes that ended", at, data, want)
+	}
+}
+
+func TestATailThatIsMissingOrForeignIsNamed(t *testing.T) {
+	_, otherPath := busyLog(t, 1)
+	l, path := busyLog(t, 1)
+	earlier := readFile(t, path+TailSuffix)
+	must(t, l.Rest())
+	for seq := range int64(busyAfter + 1) {
+		must(t, commitNote(l, busyAfter+2+seq, 1))
+	}
+	must(t, l.Abandon())
+	own, file := readFile(t, path+TailSuffix), readFile(t, path)
+	for want, tail := range map[string][]byte{
+		"is missing": nil, "another queue": readFile(t, otherPath+TailSuffix), "another time": earlier,
+		"bytes long": own[:blockSize], "does not begin": make([]byte, tailSize),
+	} {
+		if _ = os.Remove(path + TailSuffix); tail != nil {
+			must(t, os.WriteFile(path+TailSuffix, tail, 0o600))
+		}
+		_, err := Open(path)
+		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), path+TailSuffix) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want damage that says %q", err, want)
+		}
+		if !bytes.Equal(readFile(t, path), file) || tail != nil && !bytes.Equal(readFile(t, path+TailSuffix), tail) {
+			t.Errorf("%s: the files were changed", want)
+		}
+	}
+	must(t, os.WriteFile(path+TailSuffix, own, 0o600))
+	expectEvents(t, path, 2*busyAfter+2)
+}
+
+func TestTheFileAloneIsTheQueueAfterAQuietSecondOrClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, path := busyLog(t, 1, 1)
+		copied := filepath.Join(t.TempDir(), "copy.db")
+		time.Sleep(quietAfter / 2)
+		must(t, commitNote(l, busyAfter+3, 1))
+		time.Sleep(quietAfter)
+		synctest.Wait()
+		must(t, os.WriteFile(copied, readFile(t, path), 0o600))
+		expectEvents(t, copied, busyAfter+3)
+
+		l, path = busyLog(t, 1)
+		must(t, l.Close())
+		if exists(path + TailSuffix) {
+			t.Error("closing has left the tail")
+		}
+		expectEvents(t, path, busyAfter+1)
+	})
+}
+
+func TestSlowCommitsMakeNoTail(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, path := busyLog(t)
+		must(t, l.Close())
+		l, err := Open(path)
+		must(t, err)
+		for seq := range int64(3 * busyAfter) {
+			must(t, commitNote(l, busyAfter+1+seq, 1))
+			time.Sleep(2 * quietAfter)
+		}
+		if exists(path + TailSuffix) {
+			t.Error("there is a tail")
+		}
+		must(t, l.Close())
+	})
+}
+
+func TestADeletedTailLosesNothingThatIsAcknowledgedAfterwards(t *testing.T) {
+	l, path := busyLog(t, 1)
+	must(t, os.Remove(path+TailSuffix))
+	for seq := range int64(3) {
+		must(t, commitNote(l, busyAfter+2+seq, 1))
+	}
+	must(t, l.Abandon())
+	expectEvents(t, path, busyAfter+4)
+}
+
+func TestANewQueueKeepsTheTailOfOneThatWasMovedAway(t *testing.T) {
+	l, path := busyLog(t, 1)
+	must(t, l.Abandon())
+	must(t, errors.Join(os.Rename(path, path+".old"), Create(path)))
+	l, err := Open(path)
+	must(t, errors.Join(err, l.Close()))
+	kept, _ := filepath.Glob(path + TailSuffix + "-*")
+	if len(kept) != 1 {
+		t.Fatalf("kept %q", kept)
+	}
+	must(t, os.Rename(kept[0], path+".old"+TailSuffix))
+	expectEvents(t, path+".old", busyAfter+1)
+}
+
+func FuzzTail(f *testing.F) {
+	l, path := busyLog(f, 10, 5000, 20)
+	sound := readFile(f, path+TailSuffix)
+	f.Add(uint32(blockSize+8), []byte{0xff, 0xff, 0xff, 0xff})
+	f.Add(uint32(5*blockSize), sound[blockSize:blockSize+100])
+	f.Add(uint32(tailSize-blockSize), sound[2*blockSize:3*blockSize])
+	f.Fuzz(func(t *testing.T, at uint32, patch []byte) {
+		data := bytes.Clone(sound)
+		copy(data[at%tailSize:], patch)
+		p, err := parseTail(data, l.header, busyAfter)
+		if err != nil {
+			return
+		}
+		for i, stored := range p.events {
+			if acknowledged := l.pending.Load().events; i >= len(acknowledged) || !bytes.Equal(stored, acknowledged[i]) {
+				t.Fatalf("event %d of the tail was never written", i)
+			}
+		}
+	})
+}
