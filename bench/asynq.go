@@ -18,7 +18,7 @@ import (
 const (
 	redisConnections = 300 // so that no caller or worker waits for one
 	asynqCallers     = 128 // that share a batch
-	asynqServers     = 16
+	asynqServers     = 64
 )
 
 type asynqQueue struct {

@@ -85,7 +85,7 @@ func TestEveryModeChecksItsAnswersAndPrintsItsRows(t *testing.T) {
 		}
 		s.dir = t.TempDir()
 		var out strings.Builder
-		if err := s.mode(t.Context(), s, &out); err != nil || !strings.Contains(out.String(), row) {
+		if err := s.mode.run(t.Context(), s, &out); err != nil || !strings.Contains(out.String(), row) {
 			t.Errorf("%s printed no %q (%v):\n%s", name, row, err, &out)
 		}
 	}

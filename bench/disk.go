@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -39,6 +41,29 @@ func measureFloor(ctx context.Context, s settings) (float64, error) {
 			return syscall.Fdatasync(int(file.Fd()))
 		})
 	})
+}
+
+// measureAppends returns the MiB that the disk takes in a second, as synced appends of 4 MiB.
+func measureAppends(ctx context.Context, s settings) (float64, error) {
+	file, err := os.CreateTemp(s.dir, "bench-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if err := syncDisk(s.dir); err != nil {
+		return 0, err
+	}
+	block := []byte(strings.Repeat(noise[:1<<20], 4))
+	var written atomic.Int64
+	rate, err := s.rate(ctx, &written, func(ctx context.Context) (err error) {
+		for err == nil && ctx.Err() == nil && written.Load() < maxWritten {
+			written.Add(int64(len(block)))
+			err = errors.Join(errorOf(file.Write(block)), syscall.Fdatasync(int(file.Fd())))
+		}
+		return err
+	})
+	return rate / (1 << 20), err
 }
 
 // syncDisk keeps what set-up and earlier trials have left unwritten out of the next run.

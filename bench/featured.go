@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -12,58 +15,101 @@ import (
 // tickQueue holds the jobs of schedules, which are run but not counted.
 const tickQueue = "ticks"
 
-// featured is rewindq with one feature in use.
-type featured struct {
-	rewindq
-	feature
-	settings  settings
-	sent      atomic.Int64
-	chainEnds [chainCount]atomic.Int64 // the ids of the latest jobs
-	neverDue  int64                    // jobs that are not the trial's
+// A padded payload without padding has the JSON of a plain one.
+type padded struct {
+	Text    string `json:"text"`
+	Length  int    `json:"length,omitzero"` // of Padding
+	Padding string `json:"padding,omitzero"`
 }
 
-func (f feature) opener(s settings) func(context.Context, string) (system, error) {
-	return func(ctx context.Context, dir string) (system, error) {
-		plain, err := openRewindq(ctx, dir)
-		if err != nil {
+var paddedTask = queue.NewTask[padded](rewindqTask.Name())
+
+// featured is rewindq with one feature in use.
+type featured struct {
+	system
+	feature
+	queue     *queue.Queue
+	settings  settings
+	dir       string
+	sent      atomic.Int64
+	chainEnds [chainCount]atomic.Int64 // the ids of the latest jobs
+	prepared  int64                    // jobs that the trial did not enqueue
+}
+
+// on returns c with the feature in use.
+func (f feature) on(c contender, s settings) contender {
+	open := c.open
+	c.open = func(ctx context.Context, dir string) (_ system, err error) {
+		r := &featured{feature: f, settings: s, dir: dir}
+		if r.system, err = open(ctx, dir); err != nil {
 			return nil, err
 		}
-		r := &featured{rewindq: plain.(rewindq), feature: f, settings: s}
-		if f.prepare != nil {
-			if err := f.prepare(ctx, r); err != nil {
-				return nil, errors.Join(err, r.close())
-			}
+		if r.queue, err = queueOf(r.system); err == nil && f.prepare != nil {
+			err = f.prepare(ctx, r)
+		}
+		if err != nil {
+			return nil, errors.Join(err, r.close())
 		}
 		return r, nil
 	}
+	return c
+}
+
+func queueOf(s system) (*queue.Queue, error) {
+	if r, ok := s.(interface{ library() *queue.Queue }); ok {
+		return r.library(), nil
+	}
+	return nil, errors.New("this mode measures only rewindq; leave the peers out of -systems")
 }
 
 func (r *featured) enqueue(ctx context.Context, job payload) error {
-	if r.option == nil {
-		return r.rewindq.enqueue(ctx, job)
+	n, body := r.sent.Add(1), padded{Text: job.Text}
+	if r.size != nil {
+		body.Length = r.size() - payloadBytes
+		body.Padding = noise[rand.N(len(noise)-body.Length):][:body.Length]
 	}
-	n := r.sent.Add(1)
-	stored, err := rewindqTask.Enqueue(ctx, r.queue, job, r.option(r, n))
+	var options []queue.Option
+	if r.options != nil {
+		options = r.options(r, n)
+	}
+	stored, err := paddedTask.Enqueue(ctx, r.queue, body, options...)
 	r.chainEnds[n%chainCount].Store(stored.ID)
 	return err
 }
 
 func (r *featured) work(ctx context.Context, workers int, handle func(payload)) error {
-	return r.newWorker(workers, func(ctx context.Context, job *worker.Job[payload]) error {
-		if job.Queue != tickQueue {
-			handle(job.Payload)
+	w := worker.New(r.queue, worker.Concurrency(workers))
+	worker.Handle(w, paddedTask, func(ctx context.Context, job *worker.Job[padded]) error {
+		if r.during != nil {
+			if err := r.during(ctx, job); err != nil {
+				return err
+			}
 		}
-		if r.during == nil {
+		switch {
+		case len(job.Payload.Padding) != job.Payload.Length:
+			handle(payload{}) // The audit counts it as garbled.
+		case job.Queue != tickQueue:
+			handle(payload{job.Payload.Text})
+		}
+		return nil
+	})
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return w.Run(ctx) })
+	for _, watch := range r.beside {
+		group.Go(func() error {
+			if err := watch(ctx, r); !errors.Is(err, ctx.Err()) {
+				return err
+			}
 			return nil
-		}
-		return r.during(ctx, job)
-	}).Run(ctx)
+		})
+	}
+	return group.Wait()
 }
 
 func (r *featured) count(ctx context.Context) (counts, error) {
 	stats, err := r.queue.Stats(ctx)
 	all, ticks := countsOf(stats.Counts), countsOf(stats.Queues[tickQueue])
-	return counts{unfinished: all.unfinished - ticks.unfinished - r.neverDue, finished: all.finished - ticks.finished}, err
+	return counts{unfinished: all.unfinished - ticks.unfinished - r.prepared, finished: all.finished - ticks.finished}, err
 }
 
 // enqueueRange enqueues the jobs numbered first to last, in batches.

@@ -2,13 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"math/rand/v2"
 	"strconv"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -25,41 +21,37 @@ const (
 type feature struct {
 	name    string
 	prepare func(context.Context, *featured) error
-	option  func(r *featured, n int64) queue.Option // of the nth job
-	during  func(context.Context, *worker.Job[payload]) error
+	options func(r *featured, n int64) []queue.Option // of the nth job
+	size    func() int                                // of a payload, in bytes
+	during  func(context.Context, *worker.Job[padded]) error
+	beside  []watcher
+	volume  bool // it is measured in bytes against the disk, and not in jobs against plain
 }
 
+var plain = feature{name: "plain"}
+
 var features = []feature{
-	{name: "keys", option: randomKey},
-	{name: "key-limit", option: randomKey, prepare: limitTo(queue.Limit{PerKey: true, Concurrency: 2, Rate: 100})},
+	plain,
+	{name: "keys", options: one(randomKey)},
+	{name: "key-limit", options: one(randomKey), prepare: limitTo(queue.Limit{PerKey: true, Concurrency: 2, Rate: 100})},
 	{name: "queue-limit", prepare: limitTo(queue.Limit{Concurrency: 10_000, Rate: 1_000_000})},
-	{name: "unique", option: func(_ *featured, n int64) queue.Option { return queue.Unique(scatteredKey(n)) }},
-	{name: "idempotent", option: func(_ *featured, n int64) queue.Option { return queue.Idempotent(scatteredKey(n)) }},
-	{name: "dependencies", option: afterItsChain},
+	{name: "unique", options: one(func(_ *featured, n int64) queue.Option { return queue.Unique(scatteredKey(n)) })},
+	{name: "idempotent", options: one(func(_ *featured, n int64) queue.Option { return queue.Idempotent(scatteredKey(n)) })},
+	{name: "dependencies", options: one(afterItsChain)},
 	{name: "schema", prepare: setSchema},
 	{name: "steps", during: takeStep},
 	{name: "schedules", prepare: setSchedules},
-	{name: "queues", option: func(_ *featured, n int64) queue.Option { return queue.InQueue(strconv.FormatInt(n%queueCount, 10)) }},
+	{name: "queues", options: one(func(_ *featured, n int64) queue.Option { return queue.InQueue(strconv.FormatInt(n%queueCount, 10)) })},
 	{name: "delayed", prepare: enqueueDelayed},
+	{name: "backlog", prepare: enqueueBacklog},
+	{name: "watched", beside: []watcher{followExport, pollDashboard, stallReader}},
+	{name: "mixed", options: func(*featured, int64) []queue.Option { return mixedOptions() }, size: mixedSize, during: failSometimes},
+	{name: "10KiB", size: func() int { return 10 << 10 }, volume: true},
+	{name: "500KiB", size: func() int { return 500 << 10 }, volume: true},
 }
 
-// compareFeatures runs W5 plain, and with each feature in turn.
-func compareFeatures(ctx context.Context, s settings, out io.Writer) error {
-	s.contenders = []contender{{name: "plain", role: embedded, open: openRewindq}}
-	for _, f := range s.features {
-		s.contenders = append(s.contenders, contender{name: f.name, role: variant, open: f.opener(s)})
-	}
-	length := s.duration.String()
-	if s.jobs > 0 {
-		length = humanize.Comma(int64(s.jobs)) + " jobs"
-	}
-	fmt.Fprintf(out, "%d × %s each\n\n", s.runs, length)
-	all, err := compare(ctx, s, workload{name: "W5", run: flowing(s.jobs)})
-	if err == nil {
-		printHeader(out)
-		printWorkload(out, "W5     with one feature", jobsPerSecond, all)
-	}
-	return err
+func one(option func(*featured, int64) queue.Option) func(*featured, int64) []queue.Option {
+	return func(r *featured, n int64) []queue.Option { return []queue.Option{option(r, n)} }
 }
 
 func randomKey(*featured, int64) queue.Option { return queue.Key(strconv.Itoa(rand.N(keyCount))) }
@@ -81,14 +73,16 @@ func limitTo(limit queue.Limit) func(context.Context, *featured) error {
 	return func(ctx context.Context, r *featured) error { return r.queue.SetLimit(ctx, queue.DefaultQueue, limit) }
 }
 
+const payloadSchema = `{
+	"type": "object", "required": ["text"], "additionalProperties": false,
+	"properties": {"text": {"type": "string", "minLength": 1, "maxLength": 200}}
+}`
+
 func setSchema(ctx context.Context, r *featured) error {
-	return r.queue.SetSchema(ctx, rewindqTask.Name(), []byte(`{
-		"type": "object", "required": ["text"], "additionalProperties": false,
-		"properties": {"text": {"type": "string", "minLength": 1, "maxLength": 200}}
-	}`))
+	return r.queue.SetSchema(ctx, rewindqTask.Name(), []byte(payloadSchema))
 }
 
-func takeStep(ctx context.Context, job *worker.Job[payload]) error {
+func takeStep(ctx context.Context, job *worker.Job[padded]) error {
 	_, err := worker.Step(ctx, job, "step", func() (int64, error) { return job.ID, nil })
 	return err
 }
@@ -104,9 +98,14 @@ func setSchedules(ctx context.Context, r *featured) error {
 }
 
 func enqueueDelayed(ctx context.Context, r *featured) error {
-	r.neverDue = int64(r.settings.delayed)
-	return enqueueRange(ctx, r.queue, 1, r.neverDue, func(int64) queue.Request {
+	r.prepared = int64(r.settings.delayed)
+	return enqueueRange(ctx, r.queue, 1, r.prepared, func(int64) queue.Request {
 		const day = 24 * time.Hour
 		return queue.Request{Task: rewindqTask.Name(), Payload: newPayload(), Options: []queue.Option{queue.Delay(day + rand.N(day))}}
 	})
+}
+
+func enqueueBacklog(ctx context.Context, r *featured) error {
+	r.prepared = int64(r.settings.queued)
+	return addQueued(ctx, r.queue, 1, r.prepared)
 }

@@ -41,10 +41,20 @@ func run() error {
 		defer pprof.StopCPUProfile()
 	}
 	fmt.Printf("%s, %d cores\n", runtime.Version(), runtime.GOMAXPROCS(0))
-	return s.mode(ctx, s, os.Stdout)
+	return s.mode.run(ctx, s, os.Stdout)
 }
 
 // A mode measures one subject and prints its table.
-type mode func(context.Context, settings, io.Writer) error
+type mode struct {
+	run      func(context.Context, settings, io.Writer) error
+	defaults []string // flags that the user's own come after
+}
 
-var modes = map[string]mode{"peers": comparePeers, "features": compareFeatures, "history": measureHistory, "backlog": measureBacklog}
+var modes = map[string]mode{
+	"peers":      {run: comparePeers},
+	"features":   {compareFeatures, []string{"-systems=rewindq"}},
+	"latency":    {measureLatency, []string{"-systems=rewindq,rewindq-guest", "-workloads=W1,W2,W5", "-features=plain,idempotent", "-duration=1m"}},
+	"interfaces": {compareInterfaces, []string{"-runs=9"}},
+	"history":    {run: measureHistory},
+	"backlog":    {run: measureBacklog},
+}

@@ -31,7 +31,7 @@ func comparePeers(ctx context.Context, s settings, out io.Writer) error {
 	for _, w := range s.workloads {
 		all, err := compare(ctx, s, w)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", w.name, err)
 		}
 		printWorkload(out, fmt.Sprintf("%-6s %s", w.name, w.about), w.unit, all)
 		for _, entry := range all {
@@ -49,25 +49,18 @@ func comparePeers(ctx context.Context, s settings, out io.Writer) error {
 	return os.WriteFile(s.chart, drawChart(bars), 0o644)
 }
 
-// compare has the systems take turns, so that a change in the machine's speed falls on all.
 func compare(ctx context.Context, s settings, w workload) ([]series, error) {
-	var all []series
+	var entrants []entrant
 	for _, c := range s.contenders {
 		if w.suits(c) {
-			all = append(all, series{contender: c, target: w.targetOf(c)})
+			entrants = append(entrants, entrant{
+				series{contender: c, target: w.targetOf(c)},
+				func(ctx context.Context) (float64, error) { return measure(ctx, s, w, c) },
+			})
 		}
 	}
 	if w.unit == bytesPerJob {
-		s.runs = 1 // It does not depend on timing.
+		return takeTurns(ctx, 1, entrants) // It does not depend on timing.
 	}
-	for range s.runs {
-		for i, entry := range all {
-			figure, err := measure(ctx, s, w, entry.contender)
-			if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", w.name, entry.name, err)
-			}
-			all[i].figures = append(all[i].figures, figure)
-		}
-	}
-	return all, nil
+	return takeTurns(ctx, s.runs, entrants)
 }

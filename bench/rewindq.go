@@ -15,7 +15,7 @@ var rewindqTask = queue.NewTask[payload]("noop")
 type rewindq struct{ queue *queue.Queue }
 
 func openRewindq(_ context.Context, dir string) (system, error) {
-	q, err := queue.Open(filepath.Join(dir, rewindqFile))
+	q, err := queue.Open(filepath.Join(dir, rewindqFile), queue.WithLogger(quietLogger))
 	return rewindq{q}, err
 }
 
@@ -30,17 +30,15 @@ func (r rewindq) enqueueMany(ctx context.Context, jobs []payload) error {
 }
 
 func (r rewindq) work(ctx context.Context, workers int, handle func(payload)) error {
-	return r.newWorker(workers, func(_ context.Context, job *worker.Job[payload]) error {
+	w := worker.New(r.queue, worker.Concurrency(workers))
+	worker.Handle(w, rewindqTask, func(_ context.Context, job *worker.Job[payload]) error {
 		handle(job.Payload)
 		return nil
-	}).Run(ctx)
+	})
+	return w.Run(ctx)
 }
 
-func (r rewindq) newWorker(workers int, handler func(context.Context, *worker.Job[payload]) error) *worker.Worker {
-	w := worker.New(r.queue, worker.Concurrency(workers))
-	worker.Handle(w, rewindqTask, handler)
-	return w
-}
+func (r rewindq) library() *queue.Queue { return r.queue }
 
 func (r rewindq) count(ctx context.Context) (counts, error) {
 	stats, err := r.queue.Stats(ctx)

@@ -27,7 +27,7 @@ func joinOwner(dir, token string) (system, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the owner: %w", err)
 	}
-	q, err := queue.Open(address, queue.WithToken(token))
+	q, err := queue.Open(address, queue.WithToken(token), queue.WithLogger(quietLogger))
 	if err != nil {
 		return nil, errors.Join(err, stopOwner())
 	}

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"log/slog"
-	"os"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
 )
-
-var riverLogger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 
 type riverArgs struct{ payload }
 
@@ -28,7 +24,7 @@ type riverQueue[Tx any] struct {
 
 func newRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], pollOnly bool) (riverQueue[Tx], error) {
 	r := riverQueue[Tx]{driver: driver, pollOnly: pollOnly}
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: riverLogger})
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: quietLogger})
 	if err != nil {
 		return r, err
 	}
@@ -40,7 +36,7 @@ func newRiver[Tx any](ctx context.Context, driver riverdriver.Driver[Tx], pollOn
 }
 
 func (r riverQueue[Tx]) config() *river.Config {
-	return &river.Config{FetchCooldown: time.Millisecond, FetchPollInterval: time.Millisecond, PollOnly: r.pollOnly, Logger: riverLogger}
+	return &river.Config{FetchCooldown: time.Millisecond, FetchPollInterval: time.Millisecond, PollOnly: r.pollOnly, Logger: quietLogger}
 }
 
 func (r riverQueue[Tx]) enqueue(ctx context.Context, job payload) error {

@@ -1,6 +1,13 @@
 package main
 
-import "context"
+import (
+	"context"
+	"log/slog"
+	"os"
+)
+
+// quietLogger leaves out all but errors, such as the failures that a feature plans.
+var quietLogger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 
 // A system is an open queue that syncs to disk before it acknowledges anything.
 type system interface {

@@ -12,12 +12,13 @@ import (
 type unit string
 
 const (
-	jobsPerSecond   unit = "jobs/s"
-	syncsPerSecond  unit = "syncs/s"
-	microseconds    unit = "µs"
-	eventsPerSecond unit = "events/s"
-	mebibytes       unit = "MiB"
-	bytesPerJob     unit = "bytes"
+	jobsPerSecond      unit = "jobs/s"
+	syncsPerSecond     unit = "syncs/s"
+	microseconds       unit = "µs"
+	eventsPerSecond    unit = "events/s"
+	mebibytesPerSecond unit = "MiB/s"
+	mebibytes          unit = "MiB"
+	bytesPerJob        unit = "bytes"
 )
 
 // advantage is how many times better a is than b.

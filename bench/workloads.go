@@ -42,7 +42,7 @@ func (w workload) suits(c contender) bool {
 }
 
 func (w workload) targetOf(c contender) float64 {
-	return map[role]float64{embedded: w.target, guest: 1.0 / 3, variant: 0.5}[c.role]
+	return map[role]float64{embedded: w.target, guest: 1.0 / 3}[c.role]
 }
 
 func enqueueing(callers, jobsPerCall int) load {
@@ -112,7 +112,11 @@ func (t *trial) flow(ctx context.Context, lastJob int64) error {
 			}
 			select {
 			case <-waiting:
-			default: // A job has run twice, which the audit will report.
+			default: // The job is from a backlog, which stays level if it waits for a new one.
+				select {
+				case <-waiting:
+				case <-ctx.Done():
+				}
 			}
 		})
 	})
