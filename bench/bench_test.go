@@ -3,10 +3,19 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 	"time"
 )
+
+func TestMain(m *testing.M) {
+	if os.Args[0] == ownerProgram {
+		main()
+		return
+	}
+	m.Run()
+}
 
 func briefly(t *testing.T) settings {
 	return settings{runs: 1, duration: 300 * time.Millisecond, backlog: 100, dir: t.TempDir()}
@@ -77,16 +86,39 @@ func TestRatios(t *testing.T) {
 	}
 }
 
+func TestRatioShowsItsSpread(t *testing.T) {
+	ours := series{contender{name: "ours", role: embedded}, []float64{30, 80, 50}, 20}
+	all := []series{ours, {contender{name: "peer"}, []float64{10, 20, 10}, 0}}
+	if got, want := ratio(jobsPerSecond, ours, all), "5.00x peer (3.00 to 5.00), target 20x: missed"; got != want {
+		t.Errorf("got %q; want %q", got, want)
+	}
+}
+
 func TestEveryModeChecksItsAnswersAndPrintsItsRows(t *testing.T) {
-	for name, row := range map[string]string{"features": "x plain", "history": "Prune", "backlog": "heap per job"} {
-		s, err := parseSettings(strings.Fields("-runs 1 -jobs 300 -delayed 100 -finished 600 -queued 2000 -mode " + name))
+	const short = "-runs 1 -duration 100ms -jobs 100 -delayed 100 -finished 600 -queued 2000 -small 1000 -large 1000 -mode "
+	for args, row := range map[string]string{
+		"features": "x disk",
+		"features -systems rewindq-guest,rewindq-tcp -features mixed,watched": "x plain",
+		"latency -workloads W2,W5": "enqueue to start",
+		"interfaces":               "* compact",
+		"history":                  "Prune",
+		"backlog":                  "heap per job",
+	} {
+		s, err := parseSettings(strings.Fields(short + args))
 		if err != nil {
 			t.Fatal(err)
 		}
 		s.dir = t.TempDir()
 		var out strings.Builder
 		if err := s.mode.run(t.Context(), s, &out); err != nil || !strings.Contains(out.String(), row) {
-			t.Errorf("%s printed no %q (%v):\n%s", name, row, err, &out)
+			t.Errorf("%s printed no %q (%v):\n%s", args, row, err, &out)
 		}
+	}
+}
+
+func TestFlagsOverrideTheModesDefaults(t *testing.T) {
+	s, err := parseSettings(strings.Fields("-systems rewindq-tcp -mode latency"))
+	if err != nil || s.duration != time.Minute || len(s.contenders) != 1 || s.contenders[0].name != "rewindq-tcp" {
+		t.Errorf("got %s on %v (%v)", s.duration, s.contenders, err)
 	}
 }

@@ -6,29 +6,33 @@ import (
 	"text/tabwriter"
 )
 
-// A gap above its limit is marked.
+// A gap above its limit is marked, unless it costs so little that it may be noise.
 const (
-	growthLimit   = 2
-	overheadLimit = 3
+	growthLimit            = 2
+	overheadLimit          = 3
+	noticeableMilliseconds = 1
 )
 
 // A gap is the worst ratio in a row, and the interface that has it.
 type gap struct {
-	ratio float64
-	where string
+	ratio  float64
+	where  string
+	marked bool
 }
 
-func (g *gap) widen(ratio float64, where string) {
-	if ratio > g.ratio {
-		*g = gap{ratio, where}
+func (g *gap) widen(took, expected, limit float64, where string) {
+	ratio := took / expected
+	marked := ratio > limit && took-expected > noticeableMilliseconds
+	if marked && !g.marked || marked == g.marked && ratio > g.ratio {
+		*g = gap{ratio, where, marked}
 	}
 }
 
-func (g gap) describe(limit float64) string {
+func (g gap) String() string {
 	switch {
 	case g.where == "":
 		return "-"
-	case g.ratio > limit:
+	case g.marked:
 		return fmt.Sprintf("! %.1fx %s", g.ratio, g.where)
 	}
 	return fmt.Sprintf("%.1fx %s", g.ratio, g.where)
@@ -52,14 +56,14 @@ func (s settings) printGaps(out io.Writer, small, large []column) error {
 		var growth, overhead gap
 		for i, c := range s.interfaces {
 			fmt.Fprintf(table, "%.3f\t%.3f\t", small[i][row], large[i][row])
-			growth.widen(large[i][row]/small[i][row]/expected, c.name)
+			growth.widen(large[i][row], small[i][row]*expected, growthLimit, c.name)
 			if i > 0 { // It cannot beat the first interface's time plus its own for doing nothing.
 				for _, size := range [][]column{small, large} {
-					overhead.widen(size[i][row]/(size[0][row]+size[i][0]), c.name)
+					overhead.widen(size[i][row], size[0][row]+size[i][0], overheadLimit, c.name)
 				}
 			}
 		}
-		fmt.Fprintf(table, "%s\t%s\t\n", growth.describe(growthLimit), overhead.describe(overheadLimit))
+		fmt.Fprintf(table, "%s\t%s\t\n", growth, overhead)
 	}
 	return table.Flush()
 }

@@ -87,7 +87,7 @@ func choice[T any](flags *flag.FlagSet, flagName string, items *[]T, namesOf fun
 	}
 	slices.Sort(known)
 	known = slices.Compact(known)
-	flags.Func(flagName, "comma-separated `names` out of "+strings.Join(known, ", ")+" (default all, or as the mode says in README.md)", func(list string) error {
+	flags.Func(flagName, "comma-separated `names` out of "+strings.Join(known, ", ")+" (default all, unless the mode has its own)", func(list string) error {
 		wanted := strings.Split(list, ",")
 		for _, name := range wanted {
 			if !slices.Contains(known, name) {
