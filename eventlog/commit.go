@@ -58,7 +58,7 @@ func (l *Log) Commit(b *Batch) error {
 		if l.tailInUse && small && b.newestKind <= l.header.newestKind {
 			return l.commitToTail(run, b.tables)
 		}
-		if !l.tailInUse && l.streak >= busyAfter && l.header.epoch == 0 && !l.failed {
+		if !l.tailInUse && l.streak >= busyAfter && l.header.epoch == 0 {
 			return l.commitAndStartTail(b)
 		}
 		return l.commitToFile(b)

@@ -208,6 +208,44 @@ func TestANewQueueKeepsTheTailOfOneThatWasMovedAway(t *testing.T) {
 	expectEvents(t, path+".old", busyAfter+1)
 }
 
+func TestATailOutlivesAFailedCommitThatNamesIt(t *testing.T) {
+	l, path := busyLog(t)
+	must(t, l.Close())
+	l, err := Open(path)
+	must(t, err)
+	l.Intercept = func(step Step, do func() error) error {
+		if err := do(); step != WriteFile || !l.tailInUse {
+			return err
+		}
+		return errInjected
+	}
+	seq := int64(busyAfter + 1)
+	for commitNote(l, seq, 1) == nil {
+		seq++
+	}
+	must(t, l.Close())
+	expectEvents(t, path, int(seq))
+}
+
+func TestATailIsNotReusedWhileTheFileNeedsIt(t *testing.T) {
+	l, path := busyLog(t, 1)
+	l.Intercept = func(step Step, do func() error) error {
+		if step == WriteFile {
+			return errInjected
+		}
+		return do()
+	}
+	if l.Rest() == nil {
+		t.Fatal("the fault was missed")
+	}
+	l.streak = busyAfter
+	if commitNote(l, busyAfter+2, 1) == nil {
+		t.Fatal("the commit went to the tail")
+	}
+	must(t, l.Abandon())
+	expectEvents(t, path, busyAfter+1)
+}
+
 func FuzzTail(f *testing.F) {
 	l, path := busyLog(f, 10, 5000, 20)
 	sound := readFile(f, path+TailSuffix)
