@@ -8,12 +8,14 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 )
 
 // Past one of these limits a request is refused whole.
 const (
 	MaxValueBytes   = 512 << 10 // of a payload or a result
-	MaxValueDepth   = 200
+	MaxValueDepth   = jsonvalue.MaxDepth
 	MaxNameBytes    = 255
 	MaxHeaders      = 32
 	MaxHeaderBytes  = 8 << 10 // of all names and values of one job
@@ -52,7 +54,7 @@ func CheckValue(what string, value json.RawMessage) error {
 	case !utf8.Valid(value):
 		return Invalid("the %s is not valid UTF-8", what)
 	case tooDeep(value):
-		return Invalid("the %s is nested too deep; the limit is %d levels", what, MaxValueDepth)
+		return Invalid("the %s is %v", what, jsonvalue.ErrTooDeep)
 	}
 	return nil
 }

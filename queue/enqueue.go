@@ -68,6 +68,9 @@ func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request)
 		if err := request(i).fill(&call.Jobs[i]); err != nil {
 			return nil, projection.InBatch(err, i, n)
 		}
+		if len(call.Jobs[i].Payload) > projection.MaxValueBytes { // To split the batch would not help.
+			return nil, projection.InBatch(projection.CheckValue("payload", call.Jobs[i].Payload), i, n)
+		}
 		size += call.Jobs[i].Size()
 		if err := projection.CheckBatchSize(n, size); err != nil {
 			return nil, err

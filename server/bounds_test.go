@@ -95,6 +95,8 @@ func TestSlowAndIdleClientsAreCutOff(t *testing.T) {
 		s.begin("GET /healthz", 10),
 		s.begin("POST /v1/enqueue", 10),
 		s.begin("POST /v1/enqueue", 10, bearer(token)),
+		s.begin("OPTIONS *", 10),
+		s.begin("POST /v1/jobs", 10, "Expect: wonders"),
 		trickling,
 	} {
 		s.expectHangUp(conn)

@@ -38,7 +38,7 @@ func callRoutes() []route {
 	empty := reflect.TypeFor[backend.Empty]()
 	all := []route{
 		callRoute("ping", nil, empty),
-		callRoute("batch", reflect.TypeFor[batch](), reflect.TypeFor[batchReply]()),
+		callRoute("batch", reflect.TypeFor[wire.BatchRequest](), reflect.TypeFor[wire.BatchReply[json.RawMessage]]()),
 	}
 	for _, name := range slices.Sorted(maps.Keys(backend.Calls)) {
 		request := backend.Calls[name]
@@ -62,29 +62,3 @@ func callRoute(name string, request, reply reflect.Type) route {
 	}
 	return rt
 }
-
-// These describe the wire's envelopes, whose own types are generic.
-type (
-	batch struct {
-		Calls []batchEntry `json:"calls"`
-	}
-	batchEntry struct {
-		Call    string          `json:"call"`
-		Request json.RawMessage `json:"request"`
-	}
-	batchReply struct {
-		Results []batchResult `json:"results"`
-	}
-	batchResult struct {
-		Reply json.RawMessage `json:"reply,omitzero"`
-		Error *problem        `json:"error,omitzero"`
-	}
-	failure struct {
-		Error problem `json:"error"`
-	}
-	problem struct {
-		Code    string      `json:"code"`
-		Message string      `json:"message"`
-		Entry   *wire.Entry `json:"entry,omitzero"`
-	}
-)

@@ -1,17 +1,14 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"reflect"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
@@ -30,10 +27,7 @@ func enqueueRoute() route {
 		parameters: enqueueParameters, maxBody: maxJobsBytes, creates: true,
 		body: reflect.TypeFor[oneOrMany[projection.NewJob]](), reply: reflect.TypeFor[oneOrMany[queue.Job]](),
 		serve: func(a *api, w http.ResponseWriter, r *http.Request) {
-			err := enqueue(a.queue, w, r)
-			if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
-				refuse(w, r, http.StatusRequestEntityTooLarge, tooLarge(over.Limit))
-			} else if err != nil {
+			if err := enqueue(a.queue, w, r); err != nil {
 				wire.WriteError(w, err)
 			}
 		},
@@ -46,11 +40,7 @@ func enqueue(q *queue.Queue, w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return fmt.Errorf("%w: read its body: %w", queue.ErrInvalid, err)
-	}
-	asked, many, err := decodeJobs(body)
+	asked, many, err := decodeJobs(r)
 	if err != nil {
 		return err
 	}
@@ -80,20 +70,30 @@ func enqueue(q *queue.Queue, w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func decodeJobs(body []byte) (jobs []projection.NewJob, many bool, err error) {
-	if !utf8.Valid(body) {
-		return nil, false, projection.Invalid("the request is not valid UTF-8")
+// posted is the body of a request: a job, or an array of them.
+type posted struct {
+	jobs []projection.NewJob
+	many bool
+}
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (p *posted) UnmarshalJSONFrom(body *jsontext.Decoder) error {
+	if p.many = body.PeekKind() == '['; p.many {
+		return json.UnmarshalDecode(body, &p.jobs)
 	}
-	if many = bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")); many {
-		err = json.Unmarshal(body, &jobs, wire.Strict)
-	} else {
-		jobs = make([]projection.NewJob, 1)
-		err = json.Unmarshal(body, &jobs[0], wire.Strict)
+	p.jobs = make([]projection.NewJob, 1)
+	return json.UnmarshalDecode(body, &p.jobs[0])
+}
+
+func decodeJobs(r *http.Request) (jobs []projection.NewJob, many bool, err error) {
+	var body posted
+	if err = new(wire.Decoder).Decode(r.Body, r.ContentLength, &body); err == nil && body.jobs == nil {
+		err = projection.Invalid("the request is empty")
 	}
 	if err != nil {
-		return nil, false, projection.Invalid(`send a job like {"task": "greet", "payload": {}}, or an array of them: %.500v`, err)
+		return nil, false, fmt.Errorf(`%w; send a job like {"task": "greet", "payload": {}}, or an array of them`, err)
 	}
-	return jobs, many, nil
+	return body.jobs, body.many, nil
 }
 
 func requestFor(asked *projection.NewJob) queue.Request {

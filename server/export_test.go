@@ -13,7 +13,7 @@ func Patience(d time.Duration) Option { return func(c *config) { c.patience = d 
 // ServeImpatiently is [Serve] with about half a second for headers and for idling.
 func ServeImpatiently(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	s := httpServer(handler)
-	s.ReadHeaderTimeout, s.IdleTimeout = s.ReadHeaderTimeout/20, s.IdleTimeout/200
+	s.ReadHeaderTimeout, s.ReadTimeout, s.IdleTimeout = s.ReadHeaderTimeout/20, s.ReadTimeout/20, s.IdleTimeout/200
 	return serve(ctx, listener, s)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/internal/wire"
 )
 
 // These are the parts of OpenAPI 3.1 that the API needs.
@@ -84,7 +85,7 @@ func describe(routes []route) *document {
 func (c components) operation(rt route) operation {
 	op := operation{ID: rt.name, Summary: rt.summary, Parameters: rt.parameters, Responses: map[string]message{
 		"200":     c.message("Done.", rt.reply),
-		"default": c.message("Refused or failed; the code says how.", reflect.TypeFor[failure]()),
+		"default": c.message("Refused or failed; the code says how.", reflect.TypeFor[wire.Failure]()),
 	}}
 	if rt.creates {
 		op.Responses["200"] = c.message("Nothing was new: each job is a duplicate.", rt.reply)

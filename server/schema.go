@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
@@ -38,12 +40,16 @@ func oneOfWords[T ~string](words []T) *schema {
 	return s
 }
 
-var timeSchema = &schema{Type: "string", Format: "date-time"}
+var (
+	timeSchema = &schema{Type: "string", Format: "date-time"}
+	anyValue   = &schema{Description: "Any JSON value."}
+)
 
 // leaves are the types whose JSON does not follow from their Go kind.
 var leaves = map[reflect.Type]*schema{
 	reflect.TypeFor[time.Time]():       timeSchema,
-	reflect.TypeFor[json.RawMessage](): {Description: "Any JSON value."},
+	reflect.TypeFor[json.RawMessage](): anyValue,
+	reflect.TypeFor[jsontext.Value]():  anyValue,
 	reflect.TypeFor[queue.Seconds]():   {Type: "number", Description: "Seconds."},
 	reflect.TypeFor[queue.State]():     oneOfWords(queue.States()),
 	reflect.TypeFor[queue.Kind]():      oneOfWords(queue.Kinds()),
@@ -88,7 +94,7 @@ func (c components) of(t reflect.Type) *schema {
 }
 
 func nameOf(t reflect.Type) string {
-	name := strings.ToUpper(t.Name()[:1]) + t.Name()[1:]
+	name, _, _ := strings.Cut(strings.ToUpper(t.Name()[:1])+t.Name()[1:], "[") // without type arguments
 	if reflect.PointerTo(t).Implements(reflect.TypeFor[backend.Call]()) {
 		return name + "Call" // A call can have the name of its reply.
 	}

@@ -31,8 +31,11 @@ func httpServer(handler http.Handler) *http.Server {
 		Handler:           handler,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: clientPatience,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+		// net/http answers some requests itself, and would wait for ever for their
+		// bodies. Our own handlers move this deadline as a body arrives.
+		ReadTimeout: clientPatience,
+		IdleTimeout: idleTimeout,
+		ErrorLog:    slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"sync"
 	"unicode/utf8"
@@ -40,6 +41,9 @@ func Encode(v any) (json.RawMessage, error) {
 // UTF-8, whose bytes encoding/json would silently replace.
 func EncodeExact(v any) (json.RawMessage, error) {
 	text, err := Encode(v)
+	if IsTooDeep(err) {
+		return nil, fmt.Errorf("it is %w", ErrTooDeep)
+	}
 	if marshalErr, ok := errors.AsType[*json.MarshalerError](err); ok {
 		return nil, marshalErr.Err
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net"
 	"net/http"
 	"sync/atomic"
@@ -113,9 +115,14 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 		return nil, transportError(err)
 	}
 	defer response.Body.Close()
+	// Only a queue's answer to a call can be large. Whatever else is at the URL may never end.
+	limit := int64(math.MaxInt64)
+	if name == pingName || response.StatusCode != http.StatusOK {
+		limit = 1 << 20
+	}
 	var reply bytes.Buffer
-	reply.Grow(int(min(max(response.ContentLength, 0), 64<<20)) + bytes.MinRead)
-	if _, err := reply.ReadFrom(response.Body); err != nil {
+	reply.Grow(int(min(max(response.ContentLength, 0), limit, 64<<20)) + bytes.MinRead)
+	if _, err := reply.ReadFrom(io.LimitReader(response.Body, limit)); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrGone, err)
 	}
 	c.watchdog.heard()
@@ -125,7 +132,7 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 	if response.StatusCode == http.StatusOK {
 		return reply.Bytes(), nil
 	}
-	var failure result[any]
+	var failure Failure
 	if decodeReply(reply.Bytes(), &failure) != nil || failure.Error == nil {
 		return nil, statusError(response)
 	}

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	prefix    = "/v1/"
-	batchName = "batch"
-	pingName  = "ping"
+	prefix       = "/v1/"
+	batchName    = "batch"
+	exchangeName = "exchange"
+	pingName     = "ping"
 
 	versionHeader = "Rewindq-Version"
 	// queueHeader holds a queue's UUID. A request that has one is refused by any other queue.
@@ -27,28 +28,35 @@ const (
 // payload pass byte for byte, even with repeated keys or half a surrogate pair.
 var (
 	verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
-	// Strict is for requests, in which a misspelt field is an error.
-	Strict = json.JoinOptions(verbatim, json.RejectUnknownMembers(true))
+	// strict is for requests, in which a misspelt field is an error.
+	strict = json.JoinOptions(verbatim, json.RejectUnknownMembers(true))
 )
 
-// A batchRequest holds writes that share a commit, and succeed or fail each on its own.
-type batchRequest struct {
-	Calls []batchCall `json:"calls"`
+// A BatchRequest holds writes that share a commit, and succeed or fail each on its own.
+type BatchRequest struct {
+	Calls []BatchCall `json:"calls"`
 }
 
-type batchCall struct {
+// A BatchCall is one of those writes.
+type BatchCall struct {
 	Call    string         `json:"call"`
 	Request jsontext.Value `json:"request"`
 }
 
-type batchReply[R any] struct {
-	Results []result[R] `json:"results"`
+// A BatchReply has a result for each call, in their order.
+type BatchReply[R any] struct {
+	Results []Result[R] `json:"results"`
 }
 
-// A result has a reply or an error. On its own, it is the body of a failed call.
-type result[R any] struct {
+// A Result has a reply or an error.
+type Result[R any] struct {
 	Reply R        `json:"reply,omitzero"`
-	Error *problem `json:"error,omitzero"`
+	Error *Problem `json:"error,omitzero"`
+}
+
+// A Failure is the body of a call that failed.
+type Failure struct {
+	Error *Problem `json:"error"`
 }
 
 var callNames = func() map[reflect.Type]string {

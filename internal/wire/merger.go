@@ -108,7 +108,7 @@ func (m *merger) take() []*parcel {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	n := 0
-	for size := 0; n < len(m.waiting) && size < mergeBytes; n++ {
+	for size := 0; n < min(len(m.waiting), maxBatchCalls) && size < mergeBytes; n++ {
 		size += len(m.waiting[n].body)
 	}
 	parcels := m.waiting[:n:n]
@@ -131,7 +131,7 @@ func (m *merger) sendTogether(parcels []*parcel) {
 		body = append(append(append(append(append(body, `{"call":"`...), p.name...), `","request":`...), p.body...), `},`...)
 	}
 	text, err := m.send(batchName, append(body[:len(body)-1], `]}`...))
-	var reply batchReply[jsontext.Value]
+	var reply BatchReply[jsontext.Value]
 	if err == nil {
 		err = decodeReply(text, &reply)
 	}

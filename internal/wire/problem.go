@@ -9,8 +9,8 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// A problem is an error on the wire. Its code brings back the sentinel that it matched.
-type problem struct {
+// A Problem is an error on the wire. Its code brings back the sentinel that it matched.
+type Problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Entry   *Entry `json:"entry,omitzero"`
@@ -46,8 +46,8 @@ var codes = []struct {
 	{"format_too_new", http.StatusInternalServerError, eventlog.ErrFormatTooNew},
 }
 
-func problemOf(err error) (*problem, int) {
-	p := &problem{Code: "internal", Message: err.Error()}
+func problemOf(err error) (*Problem, int) {
+	p := &Problem{Code: "internal", Message: err.Error()}
 	if entry, ok := errors.AsType[*projection.EntryError](err); ok {
 		p.Entry = &Entry{entry.Index, entry.Of, entry.Err.Error()}
 	}
@@ -60,7 +60,7 @@ func problemOf(err error) (*problem, int) {
 	return p, http.StatusInternalServerError
 }
 
-func (p *problem) err() error {
+func (p *Problem) err() error {
 	for _, c := range codes {
 		switch {
 		case p.Code != c.code:

@@ -16,11 +16,13 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// NewRemoteClient is [NewClient] for a server that is reached over TCP.
+// NewRemoteClient is [NewClient] for a server that is reached over TCP. The token
+// goes to that server alone: no redirect is followed, and no proxy of the environment used.
 func NewRemoteClient(server *url.URL, token string, queueID *atomic.Pointer[string]) *Client {
 	c := NewClient(nil, queueID)
 	c.base, c.token, c.overTCP = strings.TrimSuffix(server.String(), "/"), token, true
 	c.transport.DialContext = (&net.Dialer{Timeout: SilenceLimit, KeepAlive: 5 * time.Second}).DialContext
+	c.transport.TLSHandshakeTimeout = SilenceLimit // A handshake outlives the request that began it.
 	c.transport.IdleConnTimeout = 30 * time.Second
 	return c
 }
@@ -69,6 +71,10 @@ func statusError(response *http.Response) error {
 	switch response.StatusCode {
 	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return fmt.Errorf("%w: %s", ErrGone, http.StatusText(response.StatusCode))
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return fmt.Errorf("the server redirects to %.200q, where the token is not sent; if the queue is there, use that URL", response.Header.Get("Location"))
+	case http.StatusRequestEntityTooLarge:
+		return projection.Invalid("the request is too large for a proxy in front of the server; split it, or raise the proxy's limit")
 	}
 	return fmt.Errorf("the server answered %d %s, and not as a rewindq server does", response.StatusCode, http.StatusText(response.StatusCode))
 }

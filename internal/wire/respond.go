@@ -27,5 +27,5 @@ func WriteJSON(w http.ResponseWriter, status int, v any) {
 // WriteError sends err with the status and the code of the sentinel that it matches.
 func WriteError(w http.ResponseWriter, err error) {
 	problem, status := problemOf(err)
-	WriteJSON(w, status, result[any]{Error: problem})
+	WriteJSON(w, status, Failure{problem})
 }

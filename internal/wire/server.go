@@ -1,14 +1,11 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -20,6 +17,8 @@ const (
 	longestWait = eventlog.Seconds(4 * time.Second)
 	// maxBody leaves room for the names and options of the largest batch.
 	maxBody = projection.MaxBatchBytes + projection.MaxBatchJobs<<10
+	// maxBatchCalls bounds a batch's reply, which can hold an error for each call.
+	maxBatchCalls = 1 << 16
 )
 
 // A Server is the [http.Handler] of one queue.
@@ -47,15 +46,18 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err 
 	case want != "" && want != s.QueueID:
 		return nil, eventlog.ErrMoved
 	}
-	body, err := readBody(w, r)
-	if err != nil {
-		return nil, err
+	version, decoder := clientVersion(cmp.Or(r.Header.Get(versionHeader), "unknown")), &Decoder{freeText: name == exchangeName}
+	decodeBody := func(into any) error {
+		return decoder.Decode(http.MaxBytesReader(w, r.Body, maxBody), r.ContentLength, into)
 	}
-	decoder := requestDecoder{clientVersion: cmp.Or(r.Header.Get(versionHeader), "unknown")}
 	if name == batchName {
-		return s.answerBatch(r.Context(), decoder, body)
+		var request BatchRequest
+		if err := decodeBody(&request); err != nil {
+			return nil, version.explain(err)
+		}
+		return s.answerBatch(r.Context(), version, decoder, request.Calls)
 	}
-	call, err := decoder.call(name, body)
+	call, err := version.call(name, decodeBody)
 	if err != nil {
 		return nil, err
 	}
@@ -65,33 +67,18 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err 
 	return call.Answer(), s.Do(r.Context(), call)
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	var body bytes.Buffer
-	body.Grow(int(min(max(r.ContentLength, 0), 8<<20)) + bytes.MinRead)
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
-	switch over, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge:
-		return nil, projection.Invalid("the request is too large: the limit is %d MiB", over.Limit>>20)
-	case err != nil:
-		return nil, projection.Invalid("read the request: %v", err)
-	case !utf8.Valid(body.Bytes()):
-		return nil, projection.Invalid("the request is not valid UTF-8")
-	case body.Len() == 0:
-		return []byte("{}"), nil
+func (s *Server) answerBatch(ctx context.Context, version clientVersion, decoder *Decoder, calls []BatchCall) (any, error) {
+	if len(calls) > maxBatchCalls {
+		return nil, projection.Invalid("one batch holds at most %d calls; split it", maxBatchCalls)
 	}
-	return body.Bytes(), nil
-}
-
-func (s *Server) answerBatch(ctx context.Context, decoder requestDecoder, body []byte) (any, error) {
-	var request batchRequest
-	if err := decoder.decode(body, &request); err != nil {
-		return nil, err
-	}
-	results := make([]result[any], len(request.Calls))
+	results := make([]Result[any], len(calls))
 	batch := backend.Batch{Writes: make([]backend.Write, 0, len(results))}
-	var places []*result[any]
-	for i, c := range request.Calls {
-		call, err := decoder.call(c.Call, c.Request)
+	var places []*Result[any]
+	for i, c := range calls {
+		if err := projection.CheckBatchSize(decoder.jobs, decoder.jobBytes); err != nil {
+			return nil, err
+		}
+		call, err := version.call(c.Call, func(into any) error { return decoder.decodeText(c.Request, into) })
 		if write, ok := call.(backend.Write); ok {
 			batch.Writes, places = append(batch.Writes, write), append(places, &results[i])
 		} else {
@@ -108,5 +95,5 @@ func (s *Server) answerBatch(ctx context.Context, decoder requestDecoder, body [
 			places[i].Reply = batch.Writes[i].Answer()
 		}
 	}
-	return batchReply[any]{results}, nil
+	return BatchReply[any]{results}, nil
 }

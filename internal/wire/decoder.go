@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rewindq/rewindq/projection"
+)
+
+const (
+	// smallBody is too little to grow into much memory, whatever it holds.
+	smallBody = 256 << 10
+	// maxPartBytes bounds one payload or name, or one call of a batch, with the white space before it.
+	maxPartBytes = 16 << 20
+	maxEntries   = projection.MaxBatchJobs // of one array or object
+)
+
+// A Decoder reads one request, and refuses a field that it does not know.
+//
+// Three bytes of JSON can ask for a job that takes hundreds in memory. So a large
+// request is judged as it arrives, and refused as soon as it is past a limit.
+type Decoder struct {
+	careful bool
+	// freeText is set for a worker's errors and log lines, which are never refused.
+	freeText       bool
+	body           meter
+	jobs, jobBytes int
+}
+
+// Decode fills into from a request's body, or returns [projection.ErrInvalid].
+func (d *Decoder) Decode(body io.Reader, length int64, into any) error {
+	var start bytes.Buffer
+	start.Grow(int(min(max(length, 0), smallBody)) + bytes.MinRead)
+	d.body = meter{source: body}
+	if _, err := start.ReadFrom(io.LimitReader(&d.body, smallBody)); err != nil {
+		return err
+	}
+	if start.Len() == 0 {
+		return nil
+	}
+	if start.Len() < smallBody {
+		return d.decodeText(start.Bytes(), into)
+	}
+	d.careful = true
+	err := json.UnmarshalRead(io.MultiReader(&start, &d.body), into, d.carefulOptions())
+	if d.body.failure != nil {
+		return d.body.failure
+	}
+	return malformed(err)
+}
+
+func (d *Decoder) decodeText(text []byte, into any) error {
+	options := strict
+	if d.careful || !utf8.Valid(text) || bytes.Contains(text, []byte(`\ud`)) || bytes.Contains(text, []byte(`\uD`)) {
+		options = d.carefulOptions()
+	}
+	return malformed(json.Unmarshal(text, into, options))
+}
+
+func (d *Decoder) carefulOptions() json.Options {
+	return json.JoinOptions(strict, json.WithUnmarshalers(json.UnmarshalFromFunc(d.visit)))
+}
+
+// visit comes before each value. [errors.ErrUnsupported] has it decoded as usual.
+func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
+	d.body.inPart, d.body.unbounded = 0, false
+	_, isJob := into.(*projection.NewJob)
+	if _, entries := text.StackIndex(text.StackDepth()); entries >= maxEntries && !isJob {
+		return tooManyEntries(text.StackPointer().Parent().LastToken())
+	}
+	switch into := into.(type) {
+	case *projection.NewJob:
+		return d.job(text, into)
+	case *string:
+		d.body.unbounded = d.freeText
+		if text.PeekKind() == '"' {
+			return d.text(text, into)
+		}
+	}
+	return errors.ErrUnsupported
+}
+
+func tooManyEntries(field string) error {
+	switch field {
+	case "after", "after_entries":
+		return projection.Invalid("the job has too many parents; the limit is %d", projection.MaxParents)
+	case "headers":
+		return projection.Invalid("the job has too many headers; the limit is %d", projection.MaxHeaders)
+	}
+	return projection.Invalid("an array holds at most %d entries; split the request", maxEntries)
+}
+
+func (d *Decoder) job(text *jsontext.Decoder, job *projection.NewJob) error {
+	type unvisited projection.NewJob
+	if err := json.UnmarshalDecode(text, (*unvisited)(job)); err != nil {
+		return err
+	}
+	d.jobs, d.jobBytes = d.jobs+1, d.jobBytes+job.Size()
+	return projection.CheckBatchSize(d.jobs, d.jobBytes)
+}
+
+// text refuses what would be read as U+FFFD: two keys that differ would become one.
+func (d *Decoder) text(text *jsontext.Decoder, into *string) error {
+	quoted, err := text.ReadValue()
+	if err != nil {
+		return err
+	}
+	unquoted, err := jsontext.AppendUnquote(make([]byte, 0, 64), quoted)
+	if *into = string(unquoted); err == nil {
+		return nil
+	}
+	if field := text.StackPointer().LastToken(); d.freeText && (field == "error" || field == "text") {
+		return nil
+	}
+	return projection.Invalid("the text is not valid UTF-8, or holds half of a surrogate pair")
+}
+
+// A meter keeps the decoder from buffering an endless value.
+type meter struct {
+	source    io.Reader
+	inPart    int // bytes read since a value last began
+	unbounded bool
+	failure   error
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.source.Read(p[:min(len(p), smallBody)])
+	m.inPart += n
+	switch over, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		m.failure = projection.Invalid("the request is too large: the limit is %d MiB; split it", over.Limit>>20)
+	case err != nil && err != io.EOF:
+		m.failure = projection.Invalid("read the request: %v", err)
+	case m.inPart > maxPartBytes && !m.unbounded:
+		m.failure = projection.Invalid("a part of the request is too large: it goes on for over %d MiB, and the limit of a payload is %d KiB",
+			maxPartBytes>>20, projection.MaxValueBytes>>10)
+	default:
+		return n, err
+	}
+	return 0, m.failure
+}
