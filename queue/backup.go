@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/rewindq/rewindq/internal/engine"
 	"github.com/rewindq/rewindq/internal/files"
@@ -38,6 +39,7 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 		}
 		publish = (*files.Draft).Replace
 	}
+	files.SweepDrafts(filepath.Dir(path))
 	draft, err := files.NewDraft(path)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/rewindq/rewindq/internal/files"
 )
@@ -29,6 +30,7 @@ func claim(path string) (*destination, error) {
 	if err != nil {
 		return nil, err
 	}
+	files.SweepDrafts(filepath.Dir(path))
 	model := path
 	if !exists {
 		blank, err := files.NewDraft(path)

@@ -7,35 +7,48 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // A Draft is a file under a temporary name. Whatever happens while it is
 // written, its destination holds the old content or all of the new.
 type Draft struct {
-	Path string // where to write
-	dst  string
+	Path    string // where to write
+	dst     string
+	release func()
 }
 
 // NewDraft creates an empty draft with mode 0600. It sits beside dst, because
-// neither a link nor a rename can cross file systems.
+// neither a link nor a rename can cross file systems. If the process dies before
+// [Draft.Discard], [SweepDrafts] can remove it.
 func NewDraft(dst string) (*Draft, error) {
-	f, err := os.CreateTemp(filepath.Dir(dst), ".rewindq-draft-*")
-	if err != nil {
-		return nil, fmt.Errorf("create a file in %s: %w", filepath.Dir(dst), Reason(err))
+	path, release, err := claimDraft(filepath.Dir(dst))
+	if err == nil {
+		if err = createEmpty(path); err == nil {
+			return &Draft{Path: path, dst: dst, release: sync.OnceFunc(release)}, nil
+		}
+		release()
 	}
-	return &Draft{Path: f.Name(), dst: dst}, f.Close()
+	return nil, fmt.Errorf("create a file in %s: %w", filepath.Dir(dst), Reason(err))
 }
 
 // NewNamedDraft is [NewDraft] for a caller that holds a lock, and so can use a
 // fixed name. It replaces what an interrupted predecessor left there.
 func NewNamedDraft(path, dst string) (*Draft, error) {
-	d := &Draft{Path: path, dst: dst}
+	d := &Draft{Path: path, dst: dst, release: func() {}}
 	d.Discard()
-	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
+	if err := createEmpty(path); err != nil {
 		return nil, err
 	}
-	return d, f.Close()
+	return d, nil
+}
+
+func createEmpty(path string) error {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return f.Close()
 }
 
 // Create publishes the draft, or returns [fs.ErrExist] if its destination exists.
@@ -45,7 +58,10 @@ func (d *Draft) Create() error { return d.publish(os.Link) }
 func (d *Draft) Replace() error { return d.publish(os.Rename) }
 
 // Discard removes the temporary name. It is harmless after publishing.
-func (d *Draft) Discard() { _ = os.Remove(d.Path) }
+func (d *Draft) Discard() {
+	_ = os.Remove(d.Path)
+	d.release()
+}
 
 func (d *Draft) publish(place func(from, to string) error) error {
 	if err := syncPath(d.Path, syncFlag); err != nil {

@@ -1,10 +1,14 @@
 package files_test
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/files"
@@ -45,5 +49,43 @@ func TestADraftAppearsWholeOrNotAtAll(t *testing.T) {
 		if string(content) != step.want || len(entries) != 1 {
 			t.Errorf("%s: the file holds %q and its folder %v", step.content, content, entries)
 		}
+	}
+}
+
+func TestASweepTakesOnlyTheDraftsOfTheDead(t *testing.T) {
+	folder := t.TempDir()
+	live, err := files.NewDraft(filepath.Join(folder, "file"))
+	ok(t, err)
+	defer live.Discard()
+	dead := filepath.Join(folder, ".rewindq-draft-"+strings.Repeat("A", 26))
+	for _, path := range []string{dead, dead + "-wal", dead + ".lock", filepath.Join(folder, ".rewindq-draft-.lock")} {
+		ok(t, os.WriteFile(path, nil, 0o600))
+	}
+	files.SweepDrafts(folder)
+	left, err := filepath.Glob(filepath.Join(folder, "*"))
+	ok(t, err)
+	if want := []string{filepath.Join(folder, ".rewindq-draft-.lock"), live.Path, live.Path + ".lock"}; !slices.Equal(left, want) {
+		t.Errorf("the sweep left %q, want %q", left, want)
+	}
+}
+
+func TestSweepsNeverTakeADraftThatIsBeingMade(t *testing.T) {
+	folder := t.TempDir()
+	ctx, stop := context.WithCancel(t.Context())
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	defer stop()
+	sweeping.Go(func() {
+		for ctx.Err() == nil {
+			files.SweepDrafts(folder)
+		}
+	})
+	for range 1000 {
+		draft, err := files.NewDraft(filepath.Join(folder, "file"))
+		ok(t, err)
+		files.SweepDrafts(folder)
+		_, err = os.Stat(draft.Path)
+		ok(t, err)
+		draft.Discard()
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
+	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/worker"
 )
 
@@ -17,17 +19,22 @@ type parentLine struct {
 	Result json.RawMessage `json:"result"`
 }
 
-// parentsFile writes a job's parents to a private file, which the caller removes.
+// parentsFile writes a job's parents to a private file, which the caller discards.
 // Their results can be far larger than an environment may be.
-func parentsFile(ctx context.Context, job *worker.Job[json.RawMessage]) (path string, err error) {
-	file, err := os.CreateTemp("", "rewindq-parents-*.jsonl")
+func parentsFile(ctx context.Context, job *worker.Job[json.RawMessage]) (*files.Draft, error) {
+	draft, err := files.NewDraft(filepath.Join(os.TempDir(), "never-published"))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if err := errors.Join(writeParents(ctx, file, job), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
+	file, err := os.OpenFile(draft.Path, os.O_WRONLY, 0)
+	if err == nil {
+		err = errors.Join(writeParents(ctx, file, job), file.Close())
 	}
-	return file.Name(), nil
+	if err != nil {
+		draft.Discard()
+		return nil, err
+	}
+	return draft, nil
 }
 
 func writeParents(ctx context.Context, file io.Writer, job *worker.Job[json.RawMessage]) error {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/worker"
 )
 
@@ -42,6 +43,7 @@ func NewRunner() *Runner {
 	// Waiting for a process takes a thread, and past the limit Go would crash.
 	const defaultMaxThreads = 10_000
 	debug.SetMaxThreads(defaultMaxThreads + backend.MaxConcurrency)
+	files.SweepDrafts(os.TempDir()) // A worker that was killed leaves its jobs' files of parents.
 	stopping := make(chan struct{})
 	return &Runner{
 		starting: make(chan struct{}, maxStarting),
@@ -60,12 +62,12 @@ func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.
 	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
 		environment := jobEnvironment(inherited, job)
 		if len(job.ParentIDs) > 0 {
-			path, err := parentsFile(ctx, job)
+			parents, err := parentsFile(ctx, job)
 			if err != nil {
 				return fmt.Errorf("store the results of its parents: %w", err)
 			}
-			defer os.Remove(path)
-			environment = append(environment, parentsVariable+"="+path)
+			defer parents.Discard()
+			environment = append(environment, parentsVariable+"="+parents.Path)
 		}
 		stdout, stderr := &resultWriter{}, &stderrWriter{logLine: func(line string) { job.Logger().Info(line) }}
 		end, err := r.run(ctx, invocation{command, environment, job.Payload, stdout, stderr})
@@ -130,8 +132,8 @@ func (r *Runner) run(ctx context.Context, call invocation) (exit, error) {
 	return end, err
 }
 
-func closeAll(files ...*os.File) {
-	for _, file := range files {
+func closeAll(open ...*os.File) {
+	for _, file := range open {
 		file.Close()
 	}
 }
