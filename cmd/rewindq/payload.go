@@ -13,6 +13,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/payloads"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -78,7 +79,9 @@ func (p *payloadFlags) refused(err error) error {
 func (p *payloadFlags) payload(args []string) (any, error) {
 	if p.json != "" {
 		var payload json.RawMessage
-		if err := json.Unmarshal([]byte(p.json), &payload); err != nil {
+		if err := json.Unmarshal([]byte(p.json), &payload); jsonvalue.IsTooDeep(err) {
+			return nil, usageErrorf("--json is %w", jsonvalue.ErrTooDeep)
+		} else if err != nil {
 			return nil, usageErrorf(`--json is not valid JSON: %w; quote it like '{"to":"ada"}'`, err)
 		}
 		return payload, nil

@@ -109,16 +109,16 @@ type Pair struct{ Name, Value string }
 // Pairs reads texts like NAME=VALUE, of which no two may have the same name.
 // form is what an error calls their shape.
 func Pairs(texts []string, form string) ([]Pair, error) {
-	pairs := make([]Pair, len(texts))
+	pairs, given := make([]Pair, len(texts)), map[string]bool{}
 	for i, text := range texts {
 		name, value, found := strings.Cut(text, "=")
 		if !found || name == "" {
 			return nil, fmt.Errorf("%q is not of the form %s", text, form)
 		}
-		if slices.ContainsFunc(pairs[:i], func(p Pair) bool { return p.Name == name }) {
+		if given[name] {
 			return nil, fmt.Errorf("%q is given twice", name)
 		}
-		pairs[i] = Pair{name, value}
+		pairs[i], given[name] = Pair{name, value}, true
 	}
 	return pairs, nil
 }

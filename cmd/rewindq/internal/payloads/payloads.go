@@ -3,14 +3,14 @@ package payloads
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -43,7 +43,7 @@ type reader struct {
 }
 
 func newReader(file io.Reader, check func(json.RawMessage) error) *reader {
-	text := &window{source: transform.NewReader(file, unicode.BOMOverride(transform.Nop)), line: 1}
+	text := &window{source: asUTF8(file), line: 1}
 	return &reader{text: text, decoder: json.NewDecoder(text), check: check}
 }
 
@@ -56,7 +56,8 @@ func (r *reader) readFile() error {
 	for r.more() {
 		if r.text.sameLine {
 			// Or else 2027-01-02 would pass for five numbers.
-			return atLine(r.text.line, errors.New("there is more after its JSON value; put one value on each line"))
+			next := cmp.Or(r.text.advice(), "; put one value on each line")
+			return atLine(r.text.line, errors.New("there is more after its JSON value"+next))
 		}
 		if err := r.readValue(); err != nil {
 			return err
@@ -117,6 +118,9 @@ func (r *reader) readValue() error {
 	r.text.skipTo(r.decoder.InputOffset() - int64(len(value)))
 	line := r.text.line
 	r.text.consume(r.decoder.InputOffset())
+	if !utf8.Valid(value) {
+		return atLine(line, errors.New("the value is not valid UTF-8; if the file is Latin-1 or Windows-1252, save it as UTF-8"))
+	}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, value); err != nil {
 		return atLine(line, err)
@@ -157,6 +161,9 @@ func (r *reader) malformed(err error) error {
 		r.text.skipTo(r.text.offset + 1)
 		r.text.skipSpace()
 	}
+	if jsonvalue.IsTooDeep(err) {
+		return atLine(r.text.line, fmt.Errorf("the value is %w", jsonvalue.ErrTooDeep))
+	}
 	// The decoder's own offsets leave out what it read as tokens.
 	again := json.NewDecoder(bytes.NewReader(r.text.unread)).Decode(new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](again); ok {
@@ -164,7 +171,7 @@ func (r *reader) malformed(err error) error {
 			err = fmt.Errorf("%w on line %d", err, line)
 		}
 	}
-	return atLine(r.text.line, fmt.Errorf("%w: %w", errMalformed, err))
+	return atLine(r.text.line, fmt.Errorf("%w: %w%s", errMalformed, err, r.text.advice()))
 }
 
 func atLine(line int, err error) error {

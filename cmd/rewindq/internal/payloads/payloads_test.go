@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -34,8 +35,13 @@ func TestRead(t *testing.T) {
 		{"stray bracket", "1\n]\n2", "line 2: not valid JSON: invalid character ']' looking for beginning of value"},
 		{"date", "1\n2027-01-02\n", "line 2: there is more after its JSON value; put one value on each line"},
 		{"commas between lines", "{},\n{}\n", "line 1: there is more after its JSON value; put one value on each line"},
-		{"Latin-1", "1\n\"caf\xe9\"", "line 2: the payload is not valid UTF-8"},
-		{"Latin-1 after a BOM", "\xef\xbb\xbf[1,\n\"caf\xe9\"]", "line 2: the payload is not valid UTF-8"},
+		{"U+FFFD in UTF-8", "\xef\xbb\xbf\"\ufffd\"", "[\"\ufffd\"]"},
+		{"a pair in UTF-16", "\xff\xfe\"\x00\x3d\xd8\x00\xde\"\x00", `["😀"]`},
+		{"half a pair in UTF-16", "\xff\xfe1\x00\n\x00\"\x00\x3d\xd8\"\x00", "line 2: " + errLoss.Error()},
+		{"UTF-16 cut short", "\xff\xfe1\x00\n\x002", "line 2: " + errLoss.Error()},
+		{"too deep", "1\n" + strings.Repeat("[", 20_000), "line 2: the value is nested too deep; the limit is 200 levels"},
+		{"Latin-1", "1\n\"caf\xe9\"", "line 2: the value is not valid UTF-8; if the file is Latin-1 or Windows-1252, save it as UTF-8"},
+		{"Latin-1 after a BOM", "\xef\xbb\xbf[1,\n\"caf\xe9\"]", "line 2: the value is not valid UTF-8; if the file is Latin-1 or Windows-1252, save it as UTF-8"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			for _, file := range []io.Reader{strings.NewReader(c.file), iotest.OneByteReader(strings.NewReader(c.file))} {
@@ -50,6 +56,22 @@ func TestRead(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnotherKindOfFileGetsAdvice(t *testing.T) {
+	for file, want := range map[string]string{
+		"id,name\n1,Ada\n":              "line 1: .*CSV",
+		"\"id\";\"name\"\r\n":           "line 1: .*CSV",
+		"1\tAda\n":                      "line 1: .*CSV",
+		"{\x00}\x00":                    "line 1: .*byte order mark",
+		"{}\n\xff\xfe{\x00}\x00":        "line 2: .*not UTF-8",
+		"\xff\xfe\x00\x001\x00\x00\x00": "line 1: .*not UTF-8",
+		"\ufeff{}\n\ufeff{}\n":          "line 2: .*files are joined",
+	} {
+		if _, err := Read(strings.NewReader(file), check); !regexp.MustCompile(want).MatchString(fmt.Sprint(err)) {
+			t.Errorf("%q: got %v, want %s", file, err, want)
+		}
 	}
 }
 
@@ -74,6 +96,7 @@ func (e *endless) Read(p []byte) (int, error) {
 func TestEndlessInputIsRefused(t *testing.T) {
 	for _, c := range []struct{ start, repeated, want string }{
 		{"", "1\n", "line 1000001: one file holds at most 1000000 jobs"},
+		{"1\n", "\n", "line 1: white space goes on for over 16 MiB"},
 		{"1\n\"", "x", "line 2: the value goes on for over 16 MiB"},
 	} {
 		file := io.MultiReader(strings.NewReader(c.start), &endless{text: strings.Repeat(c.repeated, 4096)})

@@ -28,18 +28,32 @@ type window struct {
 
 func (w *window) Read(p []byte) (n int, err error) {
 	if w.err == nil && len(w.unread) > windowBytes {
-		w.skipSpace()
-		w.err = atLine(w.line, fmt.Errorf("the value goes on for over %d MiB; the limit of a payload is %d KiB",
-			windowBytes>>20, queue.MaxValueBytes>>10))
+		w.err = w.overflow()
 	}
-	if w.err == nil {
-		n, w.err = w.source.Read(p[:min(len(p), readBytes)])
-		w.unread = append(w.unread, p[:n]...)
+	// After each read the decoder looks through pending white space again, so reads grow with it.
+	least := len(w.unread)/4 + 1
+	p = p[:min(len(p), max(readBytes, least))]
+	for w.err == nil && n < min(least, len(p)) {
+		var more int
+		more, w.err = w.source.Read(p[n:])
+		n += more
+	}
+	if w.unread = append(w.unread, p[:n]...); w.err == errLoss { //nolint:errorlint // Once it is wrapped, it has its line.
+		w.err = atLine(w.lineAhead(int64(len(w.unread))), w.err)
 	}
 	if n > 0 {
 		return n, nil
 	}
 	return 0, w.err
+}
+
+func (w *window) overflow() error {
+	line := w.line
+	if w.skipSpace(); len(w.unread) == 0 {
+		return atLine(line, fmt.Errorf("white space goes on for over %d MiB", windowBytes>>20))
+	}
+	return atLine(w.line, fmt.Errorf("the value goes on for over %d MiB; the limit of a payload is %d KiB",
+		windowBytes>>20, queue.MaxValueBytes>>10))
 }
 
 // failure is the error, if any, that ended the text early.
