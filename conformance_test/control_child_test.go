@@ -13,6 +13,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -55,10 +56,10 @@ func dieInSecondStep(address string) error {
 
 func dieInBulkRetry(address string) error {
 	q, err := queue.Open(address, atEpoch, func(c *backend.Config) {
-		c.Commit = func(commit func() error) error {
+		c.Intercept = intercept.Commits(func(commit func() error) error {
 			defer awaitKill()
 			return commit()
-		}
+		})
 	})
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -54,13 +55,13 @@ func newRig(t *testing.T, m mode, options []queue.OpenOption) *rig {
 
 func (q *rig) configure(c *backend.Config) {
 	c.Clock, c.Jitter, c.Logger = q.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
-	c.Commit = func(commit func() error) error {
+	c.Intercept = intercept.Commits(func(commit func() error) error {
 		q.commits.Add(1)
 		if fault := q.fault.Swap(nil); fault != nil {
 			return (*fault)(commit)
 		}
 		return commit()
-	}
+	})
 	for _, option := range q.options {
 		option(c)
 	}

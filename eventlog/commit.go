@@ -61,13 +61,13 @@ func (l *Log) Commit(b *Batch) error {
 		if !l.tailInUse && l.streak >= busyAfter && l.header.epoch == 0 {
 			return l.commitAndStartTail(b)
 		}
-		return l.commitToFile(b)
+		return l.commitToFile(WriteFile, b)
 	})
 }
 
 // CommitToFile is [Log.Commit] for a log that is being copied into, and needs no tail.
 func (l *Log) CommitToFile(b *Batch) error {
-	return l.commit(b, func() error { return l.commitToFile(b) })
+	return l.commit(b, func() error { return l.commitToFile(WriteBulk, b) })
 }
 
 func (l *Log) commit(b *Batch, store func() error) error {
@@ -101,7 +101,7 @@ func (l *Log) commitToTail(run Run, tables edits) error {
 	if !exists(l.tail.file.Name()) { // Someone has deleted it.
 		l.tail.discard()
 		l.tail, l.tailInUse = nil, false
-		return l.commitToFile(&Batch{tables: tables})
+		return l.commitToFile(WriteFile, &Batch{tables: tables})
 	}
 	if len(tables) > 0 {
 		return l.startMove(tables)
@@ -137,13 +137,13 @@ func (l *Log) finishMove() error {
 }
 
 // commitToFile stores all that is pending, and then b, in one bbolt commit.
-func (l *Log) commitToFile(b *Batch) error {
+func (l *Log) commitToFile(step Step, b *Batch) error {
 	_ = l.finishMove() // What it failed to store is still pending.
 	h := l.header
 	if h.newestKind, h.epoch = max(h.newestKind, b.newestKind), 0; l.tailInUse {
 		h.epoch = l.tail.epoch
 	}
-	err := l.Intercept(WriteFile, func() error { return l.store(l.pending.Load(), b, h) })
+	err := l.Intercept(step, func() error { return l.store(l.pending.Load(), b, h) })
 	if l.failed = err != nil; l.failed {
 		l.tailInUse = false
 		return err
@@ -170,7 +170,7 @@ func (l *Log) commitAndStartTail(b *Batch) error {
 	} else {
 		l.streak = -100 * busyAfter // The log works without a tail, and need not try again soon.
 	}
-	return l.commitToFile(b)
+	return l.commitToFile(WriteFile, b)
 }
 
 func (l *Log) restIfQuiet() {
@@ -194,5 +194,5 @@ func (l *Log) rest() error {
 	if l.tailInUse, l.streak = false, 0; l.header.epoch == 0 || l.db.IsReadOnly() {
 		return nil
 	}
-	return l.commitToFile(&Batch{})
+	return l.commitToFile(EndTail, &Batch{})
 }

@@ -25,7 +25,7 @@ const readersTimeout = 3 * time.Second
 type Log struct {
 	// Intercept wraps each step: the one seam through which tests bring faults.
 	// Set it before the first commit.
-	Intercept func(step Step, do func() error) error
+	Intercept Interceptor
 
 	db      *bbolt.DB
 	file    *os.File
@@ -100,7 +100,7 @@ func OpenReadOnly(path string) (*Log, error) {
 }
 
 func open(path string, options bbolt.Options) (*Log, error) {
-	l := &Log{Intercept: func(_ Step, do func() error) error { return do() }}
+	l := &Log{Intercept: Proceed}
 	options.Timeout, options.OpenFile, options.NoStatistics = lockTimeout, l.openFile, true
 	err := guard(func() (err error) {
 		if l.db, err = bbolt.Open(path, 0, &options); err != nil {

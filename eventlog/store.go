@@ -17,7 +17,15 @@ const (
 	StartTail Step = "start the tail"
 	WriteTail Step = "commit to the tail"
 	MoveTail  Step = "move the tail"
+	EndTail   Step = "empty the tail"
+	WriteBulk Step = "commit a copy or a replay"
 )
+
+// An Interceptor stands between a log and a step, which it may fail, delay or skip.
+type Interceptor func(step Step, do func() error) error
+
+// Proceed is the [Interceptor] that changes nothing.
+func Proceed(_ Step, do func() error) error { return do() }
 
 // store makes one bbolt commit of p, then b, and the header h.
 func (l *Log) store(p *pending, b *Batch, h header) error {

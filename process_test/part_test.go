@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -81,13 +82,13 @@ func (p part) configure(c *backend.Config) {
 		c.CheckpointEvery = p.CheckpointEvery
 	}
 	commits := 0
-	c.Commit = func(commit func() error) error {
+	c.Intercept = intercept.Commits(func(commit func() error) error {
 		err := commit()
 		if commits++; commits == p.DieAtCommit {
 			die()
 		}
 		return err
-	}
+	})
 }
 
 func die() {

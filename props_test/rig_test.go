@@ -12,6 +12,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -52,7 +53,7 @@ func (r *rig) openHandle() (*queue.Queue, error) { return r.openFile(r.path()) }
 func (r *rig) openFile(path string, options ...queue.OpenOption) (*queue.Queue, error) {
 	return queue.Open(path, append(options, func(c *backend.Config) {
 		c.Clock, c.Jitter, c.Logger = r.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
-		c.CheckpointEvery, c.Commit = r.checkpointEvery, r.commit
+		c.CheckpointEvery, c.Intercept = r.checkpointEvery, intercept.Commits(r.commit)
 	})...)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -113,12 +114,12 @@ func TestRunSaysSoIfItStopsWithAnOutcomeUnstored(t *testing.T) {
 		time.Sleep(time.Minute)
 		equal(t, "the state once the disk works", q.Jobs(queue.Filter{})[0].State, queue.Succeeded)
 	}, func(c *backend.Config) {
-		c.Commit = func(commit func() error) error {
+		c.Intercept = intercept.Commits(func(commit func() error) error {
 			if broken.Load() {
 				return errBoom
 			}
 			return commit()
-		}
+		})
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -64,11 +65,11 @@ func relayUntilKilled(dir, moment string) error {
 		return err
 	}
 	d.Queue, err = queue.Open(filepath.Join(dir, "rewindq.db"), func(c *backend.Config) {
-		c.Commit = func(commit func() error) error {
+		c.Intercept = intercept.Commits(func(commit func() error) error {
 			d.reach("before the commit")
 			defer d.reach("before the reply")
 			return commit()
-		}
+		})
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+
+	"github.com/rewindq/rewindq/eventlog"
 )
 
 // CheckpointEvery is the number of events between checkpoints, and so the most that opening replays.
@@ -34,8 +36,8 @@ type Config struct {
 	CheckpointEvery int64
 	// Lease is how long a worker without a lock may stay silent.
 	Lease time.Duration
-	// Commit wraps each commit: the one seam through which faults enter.
-	Commit func(commit func() error) error
+	// Intercept wraps each change to the disk: the one seam through which faults enter.
+	Intercept eventlog.Interceptor
 }
 
 // DefaultConfig lacks only a path.
@@ -46,7 +48,7 @@ func DefaultConfig() Config {
 		Jitter:          rand.Float64,
 		CheckpointEvery: CheckpointEvery,
 		Lease:           30 * time.Second,
-		Commit:          func(commit func() error) error { return commit() },
+		Intercept:       eventlog.Proceed,
 	}
 }
 

@@ -84,7 +84,7 @@ func (w *writer) checkpoint() error {
 
 func (w *writer) store() error {
 	defer func(start time.Time) { w.measured.Commit.Observe(time.Since(start)) }(time.Now())
-	return w.config.Commit(func() error { return w.log.Load().Commit(&w.batch) })
+	return w.log.Load().Commit(&w.batch)
 }
 
 // dropMemory handles a failed commit. Only the file knows whether it happened,

@@ -48,7 +48,7 @@ func Open(config *backend.Config) (*Engine, error) {
 	}
 	err := e.load()
 	if errors.Is(err, eventlog.ErrDamaged) && config.Repair && !config.ReadOnly {
-		if err = rewriteClosed(config.Path); err == nil {
+		if err = rewriteClosed(config); err == nil {
 			err = e.load()
 		}
 	}

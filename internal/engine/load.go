@@ -8,16 +8,24 @@ import (
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
 
+func openLog(config *backend.Config) (*eventlog.Log, error) {
+	if config.ReadOnly {
+		return eventlog.OpenReadOnly(config.Path)
+	}
+	log, err := eventlog.Open(config.Path)
+	if err == nil {
+		log.Intercept = config.Intercept
+	}
+	return log, err
+}
+
 // load opens the file, restores the last checkpoint and replays from there.
 func (e *Engine) load() error {
-	open := eventlog.Open
-	if e.config.ReadOnly {
-		open = eventlog.OpenReadOnly
-	}
-	log, err := open(e.config.Path)
+	log, err := openLog(e.config)
 	if err != nil {
 		return err
 	}

@@ -20,13 +20,15 @@ type rewrite struct {
 	draft *files.Draft
 }
 
-func startRewrite(path, id string) (*rewrite, error) {
+func startRewrite(config *backend.Config, id string) (*rewrite, error) {
+	path := config.Path
 	draft, err := files.NewNamedDraft(path+RewriteSuffix, path)
 	if err != nil {
 		return nil, err
 	}
 	copier, err := NewCopier(draft.Path, id)
 	if err == nil {
+		copier.log.Intercept = config.Intercept
 		if err = files.CopyAccess(draft.Path, path); err == nil {
 			return &rewrite{copier, draft}, nil
 		}
@@ -61,7 +63,7 @@ func (e *Engine) rewrite(ctx context.Context) error {
 	if e.config.ReadOnly {
 		return backend.ErrReadOnly
 	}
-	r, err := startRewrite(e.config.Path, e.id)
+	r, err := startRewrite(e.config, e.id)
 	if err != nil {
 		return err
 	}
@@ -102,7 +104,7 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	err := r.replace(old)
 	var log *eventlog.Log
 	if err == nil {
-		log, err = eventlog.Open(e.config.Path)
+		log, err = openLog(e.config)
 	}
 	if err != nil {
 		// Either file is the whole queue. The writer loads whichever is there.
@@ -116,12 +118,12 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 }
 
 // rewriteClosed rebuilds a queue that cannot be loaded because its derived tables are damaged.
-func rewriteClosed(path string) error {
-	old, err := eventlog.Open(path)
+func rewriteClosed(config *backend.Config) error {
+	old, err := openLog(config)
 	if err != nil {
 		return err
 	}
-	r, err := startRewrite(path, old.ID())
+	r, err := startRewrite(config, old.ID())
 	if err != nil {
 		return errors.Join(err, old.Close())
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -40,13 +41,13 @@ func withRig(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOpt
 	synctest.Test(t, func(t *testing.T) {
 		q := &rig{t: t, config: backend.DefaultConfig()}
 		q.config.Path, q.config.Logger = filepath.Join(t.TempDir(), "q.db"), slog.New(slog.DiscardHandler)
-		q.config.Commit = func(commit func() error) error {
+		q.config.Intercept = intercept.Commits(func(commit func() error) error {
 			q.commits.Add(1)
 			if fault := q.fault.Load(); fault != nil {
 				return (*fault)(commit)
 			}
 			return commit()
-		}
+		})
 		for _, option := range options {
 			option(&q.config)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -45,7 +46,7 @@ func newSlowOwner(t *testing.T) *slowOwner {
 	}
 	hold := sync.OnceFunc(func() { close(o.committing); <-released })
 	o.Backend = openAt(t, o.path, func(c *backend.Config) {
-		c.Commit = func(commit func() error) error { hold(); return commit() }
+		c.Intercept = intercept.Commits(func(commit func() error) error { hold(); return commit() })
 	})
 	t.Cleanup(o.release)
 	return o

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
@@ -43,10 +44,10 @@ func TestTheRefusalsOfARealQueue(t *testing.T) {
 func TestAnUnknownOutcomeIsSettledByRepeatingTheRequest(t *testing.T) {
 	fault := errors.New("the disk failed after the write")
 	s := newStranger(t, realQueue(t, func(c *backend.Config) {
-		c.Commit = func(commit func() error) error {
+		c.Intercept = intercept.Commits(func(commit func() error) error {
 			defer func() { fault = nil }()
 			return errors.Join(commit(), fault)
-		}
+		})
 	}))
 	const request = `{"request_id":"a","jobs":[{"task":"greet"}]}`
 	s.call("enqueue", request).fails(http.StatusServiceUnavailable, "outcome_unknown")
