@@ -56,7 +56,7 @@ func (r *reader) readFile() error {
 	for r.more() {
 		if r.text.sameLine {
 			// Or else 2027-01-02 would pass for five numbers.
-			next := cmp.Or(r.text.advice(), "; put one value on each line")
+			next := cmp.Or(r.text.advice(0), "; put one value on each line")
 			return atLine(r.text.line, errors.New("there is more after its JSON value"+next))
 		}
 		if err := r.readValue(); err != nil {
@@ -72,7 +72,7 @@ func (r *reader) readFirstArray() error {
 	line := r.text.line
 	if err := r.readElements(); err != nil {
 		if errors.Is(err, errMalformed) && r.text.line != line {
-			return fmt.Errorf("%w, in the array that starts on line %d", err, line)
+			return fmt.Errorf("%w (in the array that starts on line %d)", err, line)
 		}
 		return err
 	}
@@ -170,8 +170,9 @@ func (r *reader) malformed(err error) error {
 		if line := r.text.lineAhead(syntax.Offset - 1); line != r.text.line {
 			err = fmt.Errorf("%w on line %d", err, line)
 		}
+		err = fmt.Errorf("%w%s", err, r.text.advice(syntax.Offset-1))
 	}
-	return atLine(r.text.line, fmt.Errorf("%w: %w%s", errMalformed, err, r.text.advice()))
+	return atLine(r.text.line, fmt.Errorf("%w: %w", errMalformed, err))
 }
 
 func atLine(line int, err error) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,19 +26,4 @@ func (l lossless) Transform(dst, src []byte, atEOF bool) (written, read int, err
 		return at, read, errLoss
 	}
 	return written, read, err
-}
-
-// advice says what to do about unread text that is not JSON.
-func (w *window) advice() string {
-	line, _, _ := bytes.Cut(w.unread, []byte("\n"))
-	first, size := utf8.DecodeRune(line)
-	switch {
-	case first == '\ufeff':
-		return "; a byte order mark is in the middle, as when files are joined"
-	case bytes.IndexByte(line, 0) >= 0 || first == utf8.RuneError && size == 1:
-		return "; this is not UTF-8 text, nor UTF-16 that starts with a byte order mark"
-	case w.line == 1 && len(bytes.Trim(line, ", \r")) > 0 && !bytes.ContainsAny(line, "{}[]"):
-		return "; if this is CSV, turn each row into a JSON object"
-	}
-	return ""
 }
