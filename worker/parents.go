@@ -2,11 +2,11 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
 
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -46,7 +46,7 @@ func ParentResults[V, T any](ctx context.Context, job *Job[T]) ([]V, error) {
 		}
 		var result V
 		if parent.Result != nil {
-			if err := json.Unmarshal(parent.Result, &result); err != nil {
+			if err := jsonvalue.Decode(parent.Result, &result); err != nil {
 				return nil, fmt.Errorf("the result of parent job %d does not fit %T: %w", parent.ID, result, err)
 			}
 		}

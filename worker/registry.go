@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -37,7 +38,7 @@ func Handle[T any](w *Worker, task queue.Task[T], handler func(ctx context.Conte
 			ID: raw.ID, Task: raw.Task, Queue: raw.Queue, Key: raw.Key, Headers: raw.Headers, ParentIDs: raw.ParentIDs,
 			Attempt: raw.Attempt, MaxAttempts: raw.MaxAttempts, IsRerun: raw.IsRerun, attempt: raw.attempt,
 		}
-		if err := json.Unmarshal(raw.Payload, &job.Payload); err != nil {
+		if err := jsonvalue.Decode(raw.Payload, &job.Payload); err != nil {
 			return &verdict{cause: queue.CauseBadPayload, err: fmt.Errorf("the payload does not fit %T: %w", job.Payload, err)}
 		}
 		return handler(ctx, job)

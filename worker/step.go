@@ -30,7 +30,7 @@ func Step[V, T any](ctx context.Context, job *Job[T], name string, do func() (V,
 		return value, err
 	}
 	if recorded != nil {
-		if err := json.Unmarshal(recorded, &value); err != nil {
+		if err := jsonvalue.Decode(recorded, &value); err != nil {
 			return value, fmt.Errorf("the recorded value of step %q does not fit %T: %w", name, value, err)
 		}
 		return value, nil

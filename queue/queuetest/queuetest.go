@@ -3,7 +3,6 @@ package queuetest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -79,7 +79,7 @@ func Enqueued[T any](q *Queue, task queue.Task[T]) []T {
 	jobs := q.Jobs(queue.Filter{Task: task.Name()})
 	payloads := make([]T, len(jobs))
 	for i, job := range jobs {
-		if err := json.Unmarshal(job.Payload, &payloads[i]); err != nil {
+		if err := jsonvalue.Decode(job.Payload, &payloads[i]); err != nil {
 			q.t.Fatalf("the payload of job %d: %v", job.ID, err)
 		}
 	}
