@@ -56,20 +56,21 @@ func (f *Filter) AdmitsState(s State) bool {
 
 // AdmitsNames tests the parts of a row that never change.
 func (f *Filter) AdmitsNames(r *Row) bool {
-	return r.ID > f.Parent && (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue())
+	return r.ID > f.Parent && (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue()) &&
+		(f.Key == "" || f.Key == r.tied().key)
 }
 
-// Admits tests all but Key, Parent, Search and IDs.
+// Admits tests all but Parent, Search and IDs.
 func (f *Filter) Admits(r *Row) bool {
 	return f.AdmitsState(r.State) && f.AdmitsNames(r) && (f.Since.IsZero() || !timeOf(r.ChangedAt).Before(f.Since))
 }
 
-// Searcher returns the test for Key, Parent and Search, which need the whole job.
+// Searcher returns the test for Parent and Search, which need the whole job.
 func (f *Filter) Searcher() func(*Job) bool {
 	want := bytes.ToLower([]byte(f.Search))
 	found := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), want) }
 	return func(j *Job) bool {
-		return (f.Key == "" || f.Key == j.Key) && (f.Parent == 0 || slices.Contains(j.After, f.Parent)) &&
+		return (f.Parent == 0 || slices.Contains(j.After, f.Parent)) &&
 			(len(want) == 0 || found([]byte(j.LastError)) || found(j.Payload) || found([]byte(unescaped(j.Payload))))
 	}
 }

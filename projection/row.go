@@ -145,6 +145,8 @@ func (r *Row) Fields(c *eventlog.Codec) {
 		c.Bool(&r.stranded)
 		eventlog.Int(c, &r.steps)
 		r.tieFields(c)
+	} else {
+		r.keyField(c)
 	}
 	if c.Decoding() {
 		r.spec = intern(shared)
@@ -156,7 +158,7 @@ func (r *Row) Hash(seed maphash.Seed) uint64 {
 	kept, shared := *r, r.spec.Value()
 	if r.State.Finished() {
 		kept = Row{ID: r.ID, First: r.First, Last: r.Last, State: r.State, ChangedAt: r.ChangedAt}
-		shared.backoff = eventlog.Backoff{}
+		shared.backoff, kept.ties = eventlog.Backoff{}, &ties{key: r.tied().key}
 	}
 	tied := kept.tied()
 	var parents uint64

@@ -36,6 +36,14 @@ func (r *Row) tieFields(c *eventlog.Codec) {
 	}
 }
 
+// keyField is all of its ties that a finished job's row keeps.
+func (r *Row) keyField(c *eventlog.Codec) {
+	key := r.tied().key
+	if c.Text(&key); c.Decoding() && key != "" {
+		r.ties = &ties{key: key}
+	}
+}
+
 // bind registers an unfinished job with what it is tied to.
 func (l *Live) bind(job *entry) {
 	if job.ties == nil {
