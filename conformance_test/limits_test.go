@@ -45,6 +45,18 @@ func TestPayloadsPastTheirLimitsAreRefused(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		q.expectRefused(withPayload(ofSize(valueBytes+1)), "512 KiB")
 		q.expectRefused(withPayload(ofDepth(valueDepth+1)), "200 levels")
+		q.expectRefused(withPayload(ofDepth(1_000_000)), "200 levels")
+		q.expectNothingStored()
+	})
+}
+
+func TestAGoValueOfAnyDepthIsRefused(t *testing.T) {
+	var deep any
+	for range 100_000 {
+		deep = []any{deep}
+	}
+	eachMode(t, func(_ *testing.T, q *rig) {
+		q.expectRefused(withPayload(deep), "200 levels")
 		q.expectNothingStored()
 	})
 }
@@ -71,7 +83,9 @@ func TestNamesAreLimited(t *testing.T) {
 			"": "empty", longest + "x": "255", "a\xff": "UTF-8", "a\x00": "control", "a\nb": "control", "\u009b": "control",
 		} {
 			q.expectRefused(queue.Request{Task: name}, why)
-			q.expectRefused(withOption(queue.InQueue(name)), why)
+			for _, option := range []func(string) queue.Option{queue.InQueue, queue.Key, queue.Unique, queue.Idempotent} {
+				q.expectRefused(withOption(option(name)), why)
+			}
 		}
 		q.expectNothingStored()
 
@@ -111,6 +125,14 @@ func huge(t *testing.T) {
 	if os.Getenv("REWINDQ_TEST_HUGE") == "" {
 		t.Skip("set REWINDQ_TEST_HUGE=1 to run it")
 	}
+}
+
+func TestHugePayloadIsRefusedForItsOwnLimit(t *testing.T) {
+	huge(t)
+	eachMode(t, func(_ *testing.T, q *rig) {
+		q.expectRefused(withPayload(ofSize(batchBytes+1)), "512 KiB")
+		q.expectNothingStored()
+	})
 }
 
 func TestHugeBatchOfTheMostJobs(t *testing.T) {

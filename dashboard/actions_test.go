@@ -99,3 +99,14 @@ func TestPagesCarryAStrictPolicy(t *testing.T) {
 		t.Errorf("the policy is %q", policy)
 	}
 }
+
+// Package url drops a parameter that it cannot read, and no filter means every job.
+func TestAnUnreadableFilterChangesNothing(t *testing.T) {
+	r := newRig(t)
+	r.enqueue("mail", "a")
+	for _, query := range []string{"task=a;b", "search=100%"} {
+		r.send(http.MethodPost, "cancel-all?"+query, nil, http.StatusBadRequest).says("malformed")
+		r.send(http.MethodGet, "confirm?action=cancel&"+query, nil, http.StatusBadRequest).says("malformed")
+	}
+	r.wantState(1, queue.Queued)
+}

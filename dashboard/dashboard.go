@@ -5,7 +5,9 @@
 package dashboard
 
 import (
+	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"time"
@@ -38,7 +40,7 @@ func New(q *queue.Queue, options ...Option) http.Handler {
 	for _, option := range options {
 		option(s)
 	}
-	return withPolicy(http.NewCrossOriginProtection().Handler(rooted(s.routes())))
+	return withPolicy(http.NewCrossOriginProtection().Handler(rooted(s.legible(s.routes()))))
 }
 
 func (s *site) routes() http.Handler {
@@ -61,6 +63,18 @@ func (s *site) routes() http.Handler {
 	mux.Handle("POST /pause", s.serveAction(onQueue(s.q.Pause)))
 	mux.Handle("POST /resume", s.serveAction(onQueue(s.q.Resume)))
 	return mux
+}
+
+// legible refuses a query that [url.URL.Query] would read only in part: without its
+// filter, an action would change every job.
+func (s *site) legible(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
+			s.newVisit(r, "").fail(w, fmt.Errorf("%w: the address is malformed: %.200s", queue.ErrInvalid, err.Error()))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func withPolicy(next http.Handler) http.Handler {

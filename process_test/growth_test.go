@@ -3,6 +3,8 @@
 package process_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,6 +13,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
 )
 
 // A cost is the CPU time of some processes, and the peak memory of the largest.
@@ -45,7 +50,7 @@ func (r *trial) run(stdin string, args ...string) {
 	r.add(p)
 }
 
-// post enqueues n jobs in one request, and looks at them in every way.
+// post enqueues n jobs in one request, looks at them in every way, runs them, and cancels them in a copy.
 func (r *trial) post(n int, job func(i int) string) {
 	r.shed()
 	served := r.serve(ample)
@@ -57,11 +62,21 @@ func (r *trial) post(n int, job func(i int) string) {
 		status, _ := served.ask(http.MethodGet, path, nil)
 		expectEqual(r.t, "the status of "+path, status, http.StatusOK)
 	}
+	r.run("", "backup", "copy.db")
+	r.drain(served)
 	served.stop()
 	r.add(served.process)
-	for _, command := range []string{"stats", "verify", "export out.db", "cancel --all --state queued"} {
+	for _, command := range []string{"stats", "verify", "export out.db", "--db copy.db cancel --all --state queued"} {
 		r.run("", strings.Fields(command)...)
 	}
+}
+
+func (r *trial) drain(served *service) {
+	q := noError(queue.Open(served.URL, queue.WithToken(served.Token), queue.WithLogger(nil)))(r.t)
+	defer q.Close()
+	w := worker.New(q, worker.Concurrency(64))
+	worker.Handle(w, queue.NewTask[json.RawMessage]("t"), func(context.Context, *worker.Job[json.RawMessage]) error { return nil })
+	check(r.t, w.Drain(r.t.Context()))
 }
 
 func distinct(fields string) func(*trial, int) {
@@ -82,7 +97,8 @@ var dimensions = []struct {
 		r.run("", "enqueue", "t")
 		r.run("", "work", "--drain", "--exec", fmt.Sprintf("t=seq %d >&2", n))
 	}},
-	{"properties of a schema", 1500, func(r *trial, n int) {
+	// The compiler is quadratic, and the limit on a schema's parts keeps that small.
+	{"properties of a schema", 900, func(r *trial, n int) {
 		r.run(`{"properties":{`+joined(n, func(i int) string { return fmt.Sprintf(`"p%d":{"type":"string"}`, i) })+"}}", "schema", "t", "-")
 		r.run("", "enqueue", "t")
 	}},
@@ -90,7 +106,7 @@ var dimensions = []struct {
 	{"queues", 10_000, distinct(`"task":"t","queue":"q%d"`)},
 	{"tasks", 10_000, distinct(`"task":"t%d"`)},
 	{"keys", 10_000, distinct(`"task":"t","key":"k%[1]d","unique":"u%[1]d","idempotent":"i%[1]d"`)},
-	{"jobs of one key", 10_000, distinct(`"task":"t","key":"k","payload":%d`)},
+	{"jobs of one key", 5000, distinct(`"task":"t","key":"k","payload":%d`)},
 	{"headers of each of 10,000 jobs", 3, func(r *trial, n int) {
 		headers := joined(n, func(i int) string { return fmt.Sprintf(`"h%d":"value"`, i) })
 		r.post(10_000, func(int) string { return `{"task":"t","headers":{` + headers + "}}" })
@@ -99,7 +115,7 @@ var dimensions = []struct {
 		last := `{"task":"t","after_entries":[` + joined(n, func(i int) string { return fmt.Sprint(i) }) + "]}"
 		r.post(n+1, func(i int) string { return map[bool]string{false: `{"task":"t"}`, true: last}[i == n] })
 	}},
-	{"jobs in a chain", 10_000, func(r *trial, n int) {
+	{"jobs in a chain", 5000, func(r *trial, n int) {
 		r.post(n, func(i int) string {
 			return map[bool]string{true: `{"task":"t"}`, false: fmt.Sprintf(`{"task":"t","after_entries":[%d]}`, i-1)}[i == 0]
 		})

@@ -101,5 +101,8 @@ func requestFor(asked *projection.NewJob) queue.Request {
 		*job = *asked
 		return nil
 	}
+	if asked.Payload == nil { // It would be encoded as null.
+		asked.Payload = []byte("{}")
+	}
 	return queue.Request{Task: asked.Task, Payload: asked.Payload, Options: []queue.Option{asAsked}}
 }

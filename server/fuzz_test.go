@@ -17,10 +17,10 @@ import (
 	"github.com/rewindq/rewindq/server"
 )
 
-func FuzzWireCalls(f *testing.F) {
+func wireCalls() [][2]string {
 	const job = `{"task":"t","payload":{"a":[1]},"key":"k","unique":"u","after":[1],"headers":{"h":"v"},"delay_seconds":1.5,"priority":-2}`
 	const worker = `"worker":{"id":"w","name":"n","tasks":["t"],"queues":[]},"turn":2`
-	for _, seed := range [][2]string{
+	return [][2]string{
 		{"enqueue", `{"request_id":"r","jobs":[` + job + `,{"task":"t","after_entries":[0],"backoff":{"base_seconds":1,"limit_seconds":2}}]}`},
 		{"batch", `{"calls":[{"call":"cancel","request":{"id":1}},{"call":"retry","request":{"id":1}}]}`},
 		{"exchange", `{` + worker + `,"free":2,"holding":[4],"notes":[{"claim":4,"number":1,"note":"step","text":"s","value":1}]}`},
@@ -37,7 +37,25 @@ func FuzzWireCalls(f *testing.F) {
 		{"activity", `{"from":"2027-01-02T03:00:00Z","step_seconds":60,"steps":3}`},
 		{"stats", `{"at":{"time":"0001-01-02T03:00:00Z"}}`},
 		{"get", `{"id":-1,"at":{"seq":-1}}`},
-	} {
+	}
+}
+
+// A fuzzer seldom spells a long number.
+func TestEveryNumberOfACallMayBeExtreme(t *testing.T) {
+	t.Parallel()
+	numbers := regexp.MustCompile(`[:\[](-?[\d.]+)[,}\]]`)
+	for _, call := range wireCalls() {
+		for _, at := range numbers.FindAllStringSubmatchIndex(call[1], -1) {
+			for _, extreme := range []string{"0", "-1", "4294967296", "9223372036", "9223372036854775807", "-9223372036854775808"} {
+				body := call[1][:at[2]] + extreme + call[1][at[3]:]
+				t.Run(call[0], func(t *testing.T) { expectSoundAnswer(t, http.MethodPost, "/v1/"+call[0], body) })
+			}
+		}
+	}
+}
+
+func FuzzWireCalls(f *testing.F) {
+	for _, seed := range wireCalls() {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, name, body string) {
@@ -73,6 +91,7 @@ func expectSoundAnswer(t *testing.T, method, target, body string) {
 	if err != nil {
 		t.Skip("HTTP cannot carry it")
 	}
+	t.Log(method, target, body)
 	q := queuetest.New(t)
 	api := server.API(q.Queue)
 	for _, call := range [][2]string{

@@ -22,6 +22,13 @@ func TestPostingAJob(t *testing.T) {
 	s.ask("GET /v1/jobs/3", "").is(200, `"after":[2]`)
 }
 
+func TestAMissingPayloadIsAnEmptyObjectAsInTheProtocol(t *testing.T) {
+	t.Parallel()
+	s := newRig(t)
+	s.ask("POST /v1/jobs", `{"task":"t"}`).is(201, `"payload":{}`)
+	s.ask("POST /v1/jobs", `{"task":"t","payload":null}`).is(201, `"payload":null`)
+}
+
 func TestPayloadsKeepTheirBytes(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)

@@ -85,6 +85,18 @@ func TestJSONIsTextByteForByte(t *testing.T) {
 	wantFaithful(t, q, path)
 }
 
+// SQLite's functions end a text at a NUL, and other programs refuse one that is not UTF-8.
+func TestAnErrorOfAnyBytesIsSoundText(t *testing.T) {
+	t.Parallel()
+	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	task, w := queue.NewTask[int]("task", queue.MaxAttempts(1)), worker.New(q)
+	worker.Handle(w, task, func(context.Context, *worker.Job[int]) error { return errors.New("a\x00b\xff'); --") })
+	must(task.Enqueue(t.Context(), q, 1))
+	ok(t, w.Drain(t.Context()))
+	export(t, q, path)
+	wantAnswer(t, path, `SELECT last_error, length(last_error), error = last_error FROM jobs JOIN attempts ON job_id = id`, `a\x00b\xff'); --|16|1`)
+}
+
 func TestUnsetValuesAreNull(t *testing.T) {
 	t.Parallel()
 	q, path := queuetest.New(t), tempPath(t)

@@ -15,9 +15,14 @@ import (
 // A Schema is safe for concurrent use.
 type Schema struct {
 	compiled *jsonschema.Schema
+	effort   *effort // nil if it needs no bound
 }
 
-const location = "rewindq:///schema"
+const (
+	location = "rewindq:///schema"
+	// maxParts bounds a compilation, whose time grows with the square of the parts.
+	maxParts = 10_000
+)
 
 // noLoader keeps a schema from making us read a file or a URL.
 type noLoader struct{}
@@ -31,6 +36,9 @@ func Compile(text []byte) (*Schema, error) {
 	document, err := decode(text)
 	if err != nil {
 		return nil, err
+	}
+	if parts := countParts(document); parts > maxParts {
+		return nil, fmt.Errorf("it holds %d objects and booleans; the limit is %d", parts, maxParts)
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noLoader{})
@@ -46,19 +54,38 @@ func Compile(text []byte) (*Schema, error) {
 		return nil, faults(err)
 	}
 	// The validator meets a loop of references only when it is used.
-	if err := faults(compiled.Validate(nil)); err != nil && strings.Contains(err.Error(), "reference cycle") {
+	s := &Schema{compiled, meter(compiled)}
+	if err := s.validate(nil, 0); errors.Is(err, errEffort) || err != nil && strings.Contains(err.Error(), "reference cycle") {
 		return nil, err
 	}
-	return &Schema{compiled}, nil
+	return s, nil
+}
+
+// countParts counts the values that could be schemas.
+func countParts(value any) (n int) {
+	switch v := value.(type) {
+	case bool:
+		return 1
+	case []any:
+		for _, item := range v {
+			n += countParts(item)
+		}
+	case map[string]any:
+		n = 1
+		for _, item := range v {
+			n += countParts(item)
+		}
+	}
+	return n
 }
 
 // Check returns an error that names the fields at fault, or nil.
 func (s *Schema) Check(payload []byte) error {
 	value, err := decode(payload)
-	if err == nil {
-		err = s.compiled.Validate(value)
+	if err != nil {
+		return err
 	}
-	return faults(err)
+	return s.validate(value, len(payload))
 }
 
 // decode refuses a number such as 1e999999, which the validator would spell out in full.

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -78,5 +80,41 @@ func TestAHugeExponentIsRefusedUnchecked(t *testing.T) {
 	}
 	if err := check(t, `{"items": {"minimum": 0}}`, `[1.7e308, 5e-324, "1e999999"]`); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestACheckThatDoublesAtEachLevelIsGivenUp(t *testing.T) {
+	const tree = `{"oneOf": [
+		{"required": ["and"], "properties": {"of": {"$ref": "#"}}},
+		{"required": ["or"], "properties": {"of": {"$ref": "#"}}}]}`
+	const toldApart = `{"if": {"required": ["and"]}, "then": {"properties": {"of": {"$ref": "#"}}},
+		"else": {"required": ["or"], "properties": {"of": {"$ref": "#"}}}}`
+	nested := func(levels int) string {
+		return strings.Repeat(`{"or":1,"of":`, levels) + `{"or":1}` + strings.Repeat("}", levels)
+	}
+	compiled, err := Compile([]byte(tree))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := compiled.Check([]byte(nested(100))); !errors.Is(err, errEffort) {
+		t.Errorf("a deep tree gave %v", err)
+	}
+	if err := errors.Join(compiled.Check([]byte(nested(8))), check(t, toldApart, nested(100))); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASchemaThatIsTooCostlyIsBroken(t *testing.T) {
+	doubling := `{"$ref": "#/$defs/0", "$defs": {`
+	for i := range 60 {
+		doubling += fmt.Sprintf(`"%d": {"allOf": [{"$ref": "#/$defs/%d"}, {"$ref": "#/$defs/%[2]d"}]},`, i, i+1)
+	}
+	for schema, want := range map[string]string{
+		doubling + `"60": {}}}`:                                   "too many steps",
+		`{"anyOf": [` + strings.Repeat("{},true,", 5000) + "{}]}": "the limit is 10000",
+	} {
+		if _, err := Compile([]byte(schema)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

@@ -70,16 +70,14 @@ func (d *Decoder) carefulOptions() json.Options {
 // visit comes before each value. [errors.ErrUnsupported] has it decoded as usual.
 func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 	d.body.inPart, d.body.unbounded = 0, false
-	_, isJob := into.(*projection.NewJob)
-	if _, entries := text.StackIndex(text.StackDepth()); entries >= maxEntries && !isJob {
+	if job, ok := into.(*projection.NewJob); ok {
+		return d.job(text, job)
+	}
+	if _, entries := text.StackIndex(text.StackDepth()); entries >= maxEntries {
 		return tooManyEntries(text.StackPointer().Parent().LastToken())
 	}
-	switch into := into.(type) {
-	case *projection.NewJob:
-		return d.job(text, into)
-	case *string:
-		d.body.unbounded = d.freeText
-		if text.PeekKind() == '"' {
+	if into, ok := into.(*string); ok {
+		if d.body.unbounded = d.freeText; text.PeekKind() == '"' {
 			return d.text(text, into)
 		}
 	}
@@ -97,11 +95,15 @@ func tooManyEntries(field string) error {
 }
 
 func (d *Decoder) job(text *jsontext.Decoder, job *projection.NewJob) error {
+	d.jobs++
+	if err := projection.CheckBatchSize(d.jobs, d.jobBytes); err != nil {
+		return err
+	}
 	type unvisited projection.NewJob
 	if err := json.UnmarshalDecode(text, (*unvisited)(job)); err != nil {
 		return err
 	}
-	d.jobs, d.jobBytes = d.jobs+1, d.jobBytes+job.Size()
+	d.jobBytes += job.Size()
 	return projection.CheckBatchSize(d.jobs, d.jobBytes)
 }
 
