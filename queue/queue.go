@@ -44,7 +44,8 @@ func WithToken(token string) OpenOption { return func(c *backend.Config) { c.Tok
 // needed. It never changes a file that is not a queue.
 //
 // Any number of processes on one machine may open the same path at once. For
-// others, path can be the http or https URL of a server: see [WithToken].
+// others, path can be the http or https URL of a server: see [WithToken]. A list of
+// URLs with commas names the servers of a cluster, and calls go to one that answers.
 func Open(path string, options ...OpenOption) (*Queue, error) {
 	config := backend.DefaultConfig()
 	for _, option := range options {
@@ -64,7 +65,12 @@ func (q *Queue) Close() error { return q.handle().Backend().Close() }
 // Yield prepares this process to be suspended, as by Ctrl-Z. It hands the file to
 // any other process that wants it, and holds back all calls until resume is
 // called. A process that is suspended without it may stall the others.
-func (q *Queue) Yield() (resume func()) { return q.handle().Backend().(share.Yielder).Yield() }
+func (q *Queue) Yield() (resume func()) {
+	if yielder, ok := q.handle().Backend().(share.Yielder); ok {
+		return yielder.Yield()
+	}
+	return func() {} // A server of a cluster keeps its file.
+}
 
 // Info identifies the queue.
 func (q *Queue) Info(ctx context.Context) (Info, error) {

@@ -27,6 +27,7 @@ type service struct {
 	*app
 	address           string
 	certFile, keyFile string
+	cluster           clusterFlags
 }
 
 func serveCommand(a *app) *cobra.Command {
@@ -40,9 +41,13 @@ All but /healthz need the token in $REWINDQ_TOKEN, on loopback too. If that is n
 set, a token is generated and printed with a login link. $REWINDQ_READ_TOKEN is an
 optional second token, which may look and change nothing.
 
-An interrupt lets requests finish. Remote workers and producers try again.`,
+An interrupt lets requests finish. Remote workers and producers try again.
+
+With --nats, several servers keep one queue, each in a file of its own, and the
+queue outlives any one of them. Give all the same token, and clients all their URLs.`,
 		Example: `  rewindq serve
-  REWINDQ_TOKEN=$(cat token) rewindq serve --listen :7766 --tls-cert cert.pem --tls-key key.pem`,
+  REWINDQ_TOKEN=$(cat token) rewindq serve --listen :7766 --tls-cert cert.pem --tls-key key.pem
+  REWINDQ_TOKEN=$(cat token) rewindq serve --nats nats://n1:4222,nats://n2:4222,nats://n3:4222`,
 		Args: needs(),
 		RunE: a.action(s.run),
 	}
@@ -50,6 +55,7 @@ An interrupt lets requests finish. Remote workers and producers try again.`,
 	parsedFlag(flags, "listen", "listen on `HOST:PORT`; port 0 picks a free one (default "+defaultListen+")", listenAddress, into(&s.address))
 	parsedFlag(flags, "tls-cert", "serve HTTPS with the certificate chain in this PEM `FILE`", parse.Text, into(&s.certFile))
 	parsedFlag(flags, "tls-key", "the certificate's private key, a PEM `FILE`", parse.Text, into(&s.keyFile))
+	s.cluster.addTo(flags)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
@@ -65,6 +71,9 @@ func listenAddress(text string) (string, error) {
 // run opens the queue last, so that a mistake creates no file.
 func (s *service) run(ctx context.Context, _ []string) error {
 	token, generated := os.Getenv("REWINDQ_TOKEN"), ""
+	if err := s.cluster.check(token); err != nil {
+		return err
+	}
 	if token == "" {
 		generated = rand.Text()
 	}
@@ -78,7 +87,7 @@ func (s *service) run(ctx context.Context, _ []string) error {
 	}
 	defer listener.Close()
 	slog.SetDefault(slog.New(warnings{app: s.app}))
-	return s.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+	use := func(ctx context.Context, q *queue.Queue) error {
 		handler, err := server.New(q, options...)
 		if err != nil {
 			return err
@@ -91,7 +100,11 @@ func (s *service) run(ctx context.Context, _ []string) error {
 		}
 		s.say(display.Text("Stopped"))
 		return nil
-	})
+	}
+	if s.cluster.NATS != "" {
+		return s.join(ctx, use)
+	}
+	return s.write(ctx, use)
 }
 
 func (s *service) listen() (net.Listener, error) {

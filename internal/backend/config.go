@@ -18,7 +18,7 @@ const CheckpointEvery = 8192
 // Config is what a queue is opened with.
 type Config struct {
 	Path      string   // absolute, with symbolic links resolved
-	URL       *url.URL // of a server, in place of Path
+	URL       *url.URL // of the first server, in place of Path
 	Token     string
 	ReadOnly  bool
 	MustExist bool

@@ -24,15 +24,20 @@ type WorkerInfo struct {
 	Concurrency int      `json:"concurrency"`
 }
 
-// An id becomes part of a file's name.
 var workerID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
 
-// Check refuses an introduction with a bad name or number.
-func (w *WorkerInfo) Check() error {
+// CheckID refuses an id that could not be part of a file's name.
+func (w *WorkerInfo) CheckID() error {
 	if !workerID.MatchString(w.ID) {
 		return projection.Invalid("a worker's id is 1 to 40 letters, digits, dashes and underscores, not %.50q", w.ID)
 	}
+	return nil
+}
+
+// Check refuses an introduction with a bad name or number.
+func (w *WorkerInfo) Check() error {
 	err := cmp.Or(
+		w.CheckID(),
 		projection.CheckName("worker name", w.Name),
 		projection.CheckName("worker version", cmp.Or(w.Version, "-")),
 	)

@@ -84,13 +84,20 @@ func (w *writer) checkpoint() error {
 
 func (w *writer) store() error {
 	defer func(start time.Time) { w.measured.Commit.Observe(time.Since(start)) }(time.Now())
+	if err := w.replicate(); err != nil {
+		return err
+	}
 	return w.log.Load().Commit(&w.batch)
 }
 
 // dropMemory handles a failed commit. Only the file knows whether it happened,
 // so the state is loaded from there again.
 func (w *writer) dropMemory(cause error) error {
-	w.config.Log(slog.LevelError, "rewindq: a commit failed", slog.String("queue", w.config.Path), slog.Any("error", cause))
+	if w.journal != nil {
+		w.journal.Abandon(cause)
+	} else {
+		w.config.Log(slog.LevelError, "rewindq: a commit failed", slog.String("queue", w.config.Path), slog.Any("error", cause))
+	}
 	_ = w.log.Load().Abandon() // It has failed already, and is opened again below.
 	w.live, w.down = nil, cause
 	w.releaseAsking(cause)
@@ -101,9 +108,10 @@ func (w *writer) dropMemory(cause error) error {
 	return fmt.Errorf("write to %s: %w: %w", w.config.Path, backend.ErrOutcomeUnknown, cause)
 }
 
-// revive loads the state if it was dropped. A file that has moved is never followed.
+// revive loads the state if it was dropped. A file that has moved is never followed,
+// and a leader whose commit has failed must first catch up with its journal.
 func (w *writer) revive() error {
-	if w.down == nil || errors.Is(w.down, eventlog.ErrMoved) {
+	if w.down == nil || w.journal != nil || errors.Is(w.down, eventlog.ErrMoved) {
 		return w.down
 	}
 	w.releaseAsking(w.down)

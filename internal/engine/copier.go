@@ -18,6 +18,7 @@ type Copier struct {
 	// One batch is filled while the other is being committed.
 	batch, other *eventlog.Batch
 	committed    func() error // waits for that commit
+	unsaved      int          // bytes that were committed since the last checkpoint
 }
 
 // NewCopier starts a copy of the queue with the given id, in the empty file at path.
@@ -29,17 +30,28 @@ func NewCopier(path, id string) (*Copier, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Copier{log, projection.NewLive(), &eventlog.Batch{}, &eventlog.Batch{}, func() error { return nil }}, nil
+	return newCopier(log, projection.NewLive()), nil
+}
+
+func newCopier(log *eventlog.Log, live *projection.Live) *Copier {
+	return &Copier{log: log, live: live, batch: &eventlog.Batch{}, other: &eventlog.Batch{}, committed: func() error { return nil }}
 }
 
 // Add takes the next event that the queue keeps.
 func (c *Copier) Add(e *eventlog.Event) error {
+	if err := c.take(e); err != nil {
+		return err
+	}
+	return c.flushIfDue()
+}
+
+func (c *Copier) take(e *eventlog.Event) (err error) {
+	var forgot bool
 	if e.Kind == eventlog.Pruned {
-		if err := c.forget(e.Pruned); err != nil {
+		if forgot, err = c.forget(e); err != nil {
 			return err
 		}
 	}
-	var err error
 	if c.live.NeedsArchive(e) {
 		err = c.read(func(r *eventlog.Reader) error { return c.live.Apply(e, r) })
 	} else {
@@ -48,19 +60,25 @@ func (c *Copier) Add(e *eventlog.Event) error {
 	if err != nil {
 		return err
 	}
-	c.batch.Append(e)
+	if c.batch.Append(e); forgot {
+		return c.flush() // The jobs go in the same commit as the event that says so.
+	}
+	return nil
+}
+
+func (c *Copier) flushIfDue() error {
 	// As often as in a live queue, so that a look at the past finds a snapshot as near.
-	if c.live.SinceCheckpoint() >= backend.CheckpointEvery || c.batch.Size() >= checkpointBytes {
+	if c.live.SinceCheckpoint() >= backend.CheckpointEvery || c.unsaved+c.batch.Size() >= checkpointBytes {
 		return c.flush()
 	}
 	return nil
 }
 
-// forget deletes what was copied of jobs that were pruned while the copy was under way.
-func (c *Copier) forget(ids eventlog.IDSet) error {
+// forget deletes what was copied of the jobs that an event prunes, and reports whether there was any.
+func (c *Copier) forget(pruned *eventlog.Event) (bool, error) {
 	var rows []projection.Row
 	err := c.read(func(r *eventlog.Reader) error {
-		for id := range ids.All() {
+		for id := range pruned.Pruned.All() {
 			if row, err := c.live.Row(id, r); err == nil {
 				rows = append(rows, row)
 			} else if !errors.Is(err, projection.ErrNotFound) {
@@ -70,21 +88,18 @@ func (c *Copier) forget(ids eventlog.IDSet) error {
 		return nil
 	})
 	if err != nil || len(rows) == 0 {
-		return err
+		return false, err
 	}
 	if err := c.flush(); err != nil {
-		return err
+		return false, err
 	}
-	err = c.read(func(r *eventlog.Reader) (err error) {
+	return true, c.read(func(r *eventlog.Reader) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
 			_, err = c.live.Forget(&rows[i], r, c.batch)
 		}
+		projection.DropBefore(pruned.Horizon, r, c.batch)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return c.flush()
 }
 
 func (c *Copier) read(f func(*eventlog.Reader) error) error {
@@ -103,6 +118,7 @@ func (c *Copier) flush() error {
 	go func() { outcome <- c.log.CommitToFile(full) }()
 	c.batch, c.other, c.committed = c.other, full, sync.OnceValue(func() error { return <-outcome })
 	c.batch.Reset()
+	c.unsaved = 0
 	return nil
 }
 

@@ -30,6 +30,8 @@ type Engine struct {
 	workers  roster
 	measured *projection.Measurements
 	schemas  atomic.Pointer[projection.Schemas] // as of the last commit
+	journal  Journal                            // set while it leads a cluster
+	ingested int                                // bytes that a replica has stored since its last checkpoint
 
 	inbox        inbox
 	watchers     watchers
@@ -37,11 +39,26 @@ type Engine struct {
 	retentionSet chan struct{}
 	stopped      chan struct{} // closed when the writer has ended
 	closeErr     error
+	writes       bool // it has a writer
 }
 
 // Open starts an engine on an existing queue, and recovers the jobs of workers
 // that have died. It returns [eventlog.ErrLocked] if the file has a writer.
 func Open(config *backend.Config) (*Engine, error) {
+	e, err := open(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.checkAlone(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	if !config.ReadOnly {
+		e.startWriter()
+	}
+	return e, nil
+}
+
+func open(config *backend.Config) (*Engine, error) {
 	e := &Engine{
 		config: config, inbox: newInbox(), workers: newRoster(), measured: projection.NewMeasurements(), watchers: newWatchers(),
 		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
@@ -57,12 +74,16 @@ func Open(config *backend.Config) (*Engine, error) {
 	}
 	if !config.ReadOnly {
 		_ = os.Remove(config.Path + RewriteSuffix) // There is one only after a crash.
-		w := newWriter(e)
-		w.recoverClaims()
-		go w.run()
-		go e.enforceRetention()
 	}
 	return e, nil
+}
+
+func (e *Engine) startWriter() {
+	e.writes = true
+	w := newWriter(e)
+	w.recoverClaims()
+	go w.run()
+	go e.enforceRetention()
 }
 
 // Do implements [backend.Backend].
@@ -131,7 +152,7 @@ func (e *Engine) Moved() bool {
 
 // Close finishes the writes that were accepted, and refuses all later calls.
 func (e *Engine) Close() error {
-	if e.inbox.close() && e.config.ReadOnly {
+	if e.inbox.close() && !e.writes {
 		e.shutDown()
 	}
 	<-e.stopped

@@ -97,7 +97,7 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	if err := reached(r.live, e.live.Seq()); err != nil {
 		return err
 	}
-	if err := r.Finish(); err != nil {
+	if err := r.finishLike(old); err != nil {
 		return err
 	}
 	defer e.inbox.ring()
@@ -129,7 +129,7 @@ func rewriteClosed(config *backend.Config) error {
 	}
 	defer r.discard()
 	if err = r.catchUp(context.Background(), old.Read, math.MaxInt64); err == nil {
-		err = r.Finish()
+		err = r.finishLike(old)
 	}
 	if err == nil {
 		err = r.replace(old)

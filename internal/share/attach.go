@@ -32,7 +32,7 @@ func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
 		if !errors.Is(err, errNoWay) {
 			return r, err
 		}
-		if time.Since(asked) > patience && tries > 8 { // A few tries, even after this process was stopped.
+		if time.Since(asked) > patience && tries > max(8, len(l.servers)) { // A few tries, even after this process was stopped.
 			if l.config.URL != nil {
 				return nil, fmt.Errorf("%w: %w", backend.ErrUnavailable, err)
 			}
@@ -56,6 +56,8 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 	default:
 	}
 	switch {
+	case l.find != nil:
+		r, err = l.relay(ctx)
 	case l.config.URL != nil:
 		r, err = l.call(ctx)
 	case l.config.ReadOnly:
@@ -87,6 +89,19 @@ func (l *link) look() (*route, error) {
 
 // own becomes the owner, or returns [eventlog.ErrLocked] if there is one.
 func (l *link) own() (*route, error) {
+	lock, id, err := l.lock()
+	if err != nil {
+		return nil, err
+	}
+	o, err := startOwner(l.config, lock, id, func() (Keeper, error) { return engine.Open(l.config) })
+	if err != nil {
+		return nil, err
+	}
+	return &route{Backend: o}, nil
+}
+
+// lock takes the owner's lock, and returns it with the queue's id.
+func (l *link) lock() (*files.Lock, string, error) {
 	path := l.config.Path
 	// The lock comes first where it exists: of all who try at once, only its winner
 	// then touches the file. But it must not be made beside a file that is no queue.
@@ -101,19 +116,15 @@ func (l *link) own() (*route, error) {
 	switch {
 	case err != nil && lock != nil:
 		lock.Release()
-		return nil, err
+		return nil, "", err
 	case err != nil:
-		return nil, err
+		return nil, "", err
 	case errors.Is(lockErr, files.ErrHeld): // An owner is starting or stopping.
-		return nil, fmt.Errorf("%w: it holds %s and is not serving", errNoWay, lockPath(path))
+		return nil, "", fmt.Errorf("%w: it holds %s and is not serving", errNoWay, lockPath(path))
 	case lockErr != nil:
-		return nil, fmt.Errorf("take the queue's lock: %w", lockErr)
+		return nil, "", fmt.Errorf("take the queue's lock: %w", lockErr)
 	}
-	o, err := startOwner(l.config, lock, id)
-	if err != nil {
-		return nil, err
-	}
-	return &route{Backend: o}, nil
+	return lock, id, nil
 }
 
 // recognize refuses a queue other than the one that the link first reached.

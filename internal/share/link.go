@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,16 @@ type link struct {
 	closed    chan struct{}
 	writing   sync.RWMutex // read-held by writes, which Close waits for
 	close     func() error
+
+	servers []*url.URL
+	tried   int                                            // how many times a server was called; it picks the next
+	find    func(context.Context) (backend.Backend, error) // set for a [Relay]
+}
+
+func newLink(config *backend.Config) *link {
+	l := &link{config: config, changing: make(chan struct{}, 1), closed: make(chan struct{})}
+	l.close = sync.OnceValue(l.closeOnce)
+	return l
 }
 
 // A route is the link's own engine, a client of the owner, or a read-only engine.
@@ -53,6 +64,7 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 		defer l.writing.RUnlock()
 	}
 	var sent time.Time // when a write first left this process
+	var failing time.Time
 	for losses := 0; ; {
 		r, err := l.route(ctx)
 		if err == nil && r.remote {
@@ -78,6 +90,9 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 		case ended:
 			losses++
 			l.drop(r)
+		case err != nil && l.failsOver(ctx, err, &failing):
+			l.drop(r)
+			time.Sleep(failoverPause)
 		case r.stale != nil && r.stale():
 			l.drop(r)
 		case err != nil && (errors.Is(err, backend.ErrUnavailable) || errors.Is(err, ctx.Err())):

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -23,16 +22,17 @@ import (
 // Open returns a backend for the queue at path, and sets config.Path or config.URL.
 func Open(path string, config *backend.Config) (backend.Backend, error) {
 	var err error
+	l := newLink(config)
 	if isURL(path) {
-		config.URL, err = parseURL(path)
+		if l.servers, err = parseURLs(path); err == nil {
+			config.URL = l.servers[0]
+		}
 	} else {
 		config.Path, err = locate(path, !config.ReadOnly && !config.MustExist)
 	}
 	if err != nil {
 		return nil, err
 	}
-	l := &link{config: config, changing: make(chan struct{}, 1), closed: make(chan struct{})}
-	l.close = sync.OnceValue(l.closeOnce)
 	if _, err := l.route(context.Background()); err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func EverOwned(path string) bool {
 // The owner runs the engine, and serves it to guests.
 type owner struct {
 	config *backend.Config
-	engine *engine.Engine // set, or nil for good, once ready is closed
+	keeper Keeper // set, or nil for good, once ready is closed
 	ready  chan struct{}
 	server *http.Server
 	moved  atomic.Bool
@@ -53,7 +53,7 @@ type owner struct {
 }
 
 // startOwner takes over the lock, and frees it if it fails.
-func startOwner(config *backend.Config, lock *files.Lock, queueID string) (*owner, error) {
+func startOwner(config *backend.Config, lock *files.Lock, queueID string, open func() (Keeper, error)) (*owner, error) {
 	o := &owner{config: config, lock: lock, ready: make(chan struct{})}
 	o.server = &http.Server{
 		Handler:  &wire.Server{Do: o.serve, QueueID: queueID},
@@ -65,8 +65,10 @@ func startOwner(config *backend.Config, lock *files.Lock, queueID string) (*owne
 			config.Log(slog.LevelWarn, "rewindq: other processes cannot reach the queue", slog.Any("error", err))
 		}
 	}
-	e, err := engine.Open(config)
-	o.engine = e
+	keeper, err := open()
+	if err == nil {
+		o.keeper = keeper
+	}
 	if close(o.ready); err != nil {
 		return nil, errors.Join(err, o.Close())
 	}
@@ -87,7 +89,7 @@ func (o *owner) listen() (err error) {
 
 // keepUp restores a deleted lock or socket, and makes way if the queue's file has gone.
 func (o *owner) keepUp() {
-	if o.engine.Moved() {
+	if o.keeper.Moved() {
 		o.moved.Store(true)
 		_ = o.Close() // Nothing in that file matters any more.
 		return
@@ -113,10 +115,10 @@ func (o *owner) keepUp() {
 
 // Do implements [backend.Backend].
 func (o *owner) Do(ctx context.Context, call backend.Call) error {
-	if <-o.ready; o.engine == nil {
+	if <-o.ready; o.keeper == nil {
 		return backend.ErrClosed
 	}
-	err := o.engine.Do(ctx, call)
+	err := o.keeper.Do(ctx, call)
 	if err != nil && o.moved.Load() {
 		return fmt.Errorf("%s: %w", o.config.Path, eventlog.ErrMoved)
 	}
@@ -143,8 +145,8 @@ func (o *owner) Close() (err error) {
 	if o.upkeep != nil {
 		o.upkeep.Stop()
 	}
-	if o.engine != nil {
-		err = o.engine.Close()
+	if o.keeper != nil {
+		err = o.keeper.Close()
 	}
 	o.socket.close()
 	_ = o.server.Close() // Guests whose replies this cuts off send their calls again.

@@ -7,12 +7,25 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
+
+// parseURLs reads a list with commas.
+func parseURLs(list string) (servers []*url.URL, _ error) {
+	for text := range strings.SplitSeq(list, ",") {
+		u, err := parseURL(strings.TrimSpace(text))
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, u)
+	}
+	return servers, nil
+}
 
 // parseURL refuses whatever could carry a secret into messages.
 func parseURL(text string) (*url.URL, error) {
@@ -29,16 +42,28 @@ func parseURL(text string) (*url.URL, error) {
 // A caller sends its calls to a server.
 type caller struct {
 	*wire.Client
-	url *url.URL
+	url          *url.URL
+	begun, ended atomic.Int64 // calls
+	stopWatching func()
 }
 
-// call connects to the server, and finds out at once if the token is wrong.
+var errNoReply = fmt.Errorf("%w: no reply within %s", wire.ErrGone, pingLimit)
+
+// call connects to the next server, and finds out at once if the token is wrong.
 func (l *link) call(ctx context.Context) (*route, error) {
 	if strings.ContainsFunc(l.config.Token, unicode.IsControl) {
 		return nil, projection.Invalid("the token holds a control character, such as a newline")
 	}
-	c := &caller{wire.NewRemoteClient(l.config.URL, l.config.Token, &l.queueID), l.config.URL}
-	if err := c.Ping(ctx); err != nil {
+	server := l.servers[l.tried%len(l.servers)]
+	l.tried++
+	open, stopWatching := context.WithCancel(context.Background())
+	c := &caller{Client: wire.NewRemoteClient(server, l.config.Token, &l.queueID), url: server, stopWatching: stopWatching}
+	ping := c.Ping
+	if len(l.servers) > 1 {
+		ping = func(ctx context.Context) error { return c.pingWithin(ctx, pingLimit) }
+		go c.leaveIfSilent(open)
+	}
+	if err := ping(ctx); err != nil {
 		_ = c.Close() // It holds only connections.
 		if errors.Is(err, wire.ErrGone) {
 			return nil, &projection.Refusal{Kind: errNoWay, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
@@ -49,7 +74,14 @@ func (l *link) call(ctx context.Context) (*route, error) {
 }
 
 func (c *caller) Do(ctx context.Context, call backend.Call) error {
+	c.begun.Add(1)
+	defer c.ended.Add(1)
 	return c.explain(c.Client.Do(ctx, call))
+}
+
+func (c *caller) Close() error {
+	c.stopWatching()
+	return c.Client.Close()
 }
 
 func (c *caller) explain(err error) error {
@@ -80,14 +112,18 @@ func (l *link) forward(ctx context.Context, batch *backend.Batch) error {
 
 func isURL(path string) bool { return strings.Contains(path, "://") }
 
-// Printable returns a path, or a URL without the parts that may be secret.
+// Printable returns a path, or URLs without the parts that may be secret.
 func Printable(path string) string {
 	if !isURL(path) {
 		return path
 	}
-	u, err := url.Parse(path)
-	if err != nil {
-		return "the URL"
+	urls := strings.Split(path, ",")
+	for i, text := range urls {
+		u, err := url.Parse(strings.TrimSpace(text))
+		if err != nil || u.Host == "" || len(urls) > 1 && strings.ContainsAny(path, "@?#") { // The comma may be part of a secret.
+			return "the URL"
+		}
+		urls[i] = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	return strings.Join(urls, ",")
 }

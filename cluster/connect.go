@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// checkURLs comes before the NATS client, whose errors would quote a password.
+func checkURLs(list string) error {
+	for text := range strings.SplitSeq(list, ",") {
+		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+			text = "nats://" + text
+		}
+		u, err := url.Parse(text)
+		if err != nil || u.Hostname() == "" || !natsSchemes[u.Scheme] || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return projection.Invalid("a NATS URL looks like nats://127.0.0.1:4222 or tls://user:password@host:4222, with signs in the password percent-encoded")
+		}
+	}
+	return nil
+}
+
+var natsSchemes = map[string]bool{"nats": true, "tls": true, "ws": true, "wss": true}
+
+// connect waits for NATS to be there, but not for it to accept what it has refused.
+func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn, error) {
+	options := append([]nats.Option{
+		nats.Name("rewindq " + c.Name),
+		nats.MaxReconnects(-1), nats.ReconnectWait(beatEvery), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectBufSize(-1), // What cannot be sent now is sent again by its sender, or is out of date.
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(2),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			config.Log(slog.LevelWarn, "rewindq: NATS reports an error", slog.Any("error", err))
+		}),
+	}, c.Options...)
+	for waiting := (notice{config: config}); ; {
+		conn, err := nats.Connect(c.NATS, options...)
+		if err == nil {
+			return conn, nil
+		}
+		if !unreachable(err) {
+			return nil, fmt.Errorf("connect to NATS: %w; check the credentials and the TLS settings", err)
+		}
+		waiting.give("waiting for NATS", err)
+		if err := sleep(ctx, beatEvery); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func unreachable(err error) bool {
+	op, isNetwork := errors.AsType[*net.OpError](err)
+	return isNetwork && op.Op != "remote error" || // That one is a TLS alert.
+		errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) && !errors.Is(err, nats.ErrTLS)
+}
+
+// A notice warns of a trouble that lasts, at once and then every minute.
+type notice struct {
+	config *backend.Config
+	given  time.Time
+}
+
+func (n *notice) give(message string, cause error) {
+	if time.Since(n.given) > time.Minute {
+		n.given = time.Now()
+		n.config.Log(slog.LevelWarn, "rewindq: "+message, slog.Any("reason", cause))
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,46 @@
+package cluster
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// copyFromLeader takes the events that the stream lacks, or no longer has, from the
+// leader's file. If it cannot finish now, the file stays marked, and a later call goes on.
+func (f *follower) copyFromLeader() error {
+	s := f.peers.survey()
+	if s.leader == nil {
+		if s.unled > silentBeats {
+			f.waiting.give("waiting for a server that has the cluster's history; start one whose file is whole", errors.New("the stream holds only its end"))
+		}
+		return nil
+	}
+	// The leader's file holds at least this much, and from now on the stream is kept from here.
+	from := s.leader.Saved
+	if err := f.save(from, true); err != nil {
+		return err
+	}
+	f.config.Log(slog.LevelInfo, "rewindq: copying the cluster's history from its leader")
+	var broken error
+	err := f.engine.Load().IngestKept(f.ctx, func(yield func(*eventlog.Event, error) bool) {
+		leader := (*queue.Queue)(backend.NewHandle(f.relay, f.config))
+		for event, err := range leader.Events(f.ctx, f.head, queue.Kept()) { // The file's last event is compared.
+			if broken = err; err != nil || !yield(&event, nil) {
+				return
+			}
+		}
+	})
+	switch {
+	case err != nil:
+		return f.explain(err)
+	case broken == nil:
+		err = f.save(from, false)
+	case f.ctx.Err() == nil:
+		f.waiting.give("the copy broke off, and will go on", broken)
+	}
+	return errors.Join(err, f.resume())
+}

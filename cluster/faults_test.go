@@ -1,0 +1,68 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"flag"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var (
+	roundsFlag = flag.Int("rounds", 1, "how often each fault strikes")
+	pauseFlag  = flag.Duration("pause", 10*time.Millisecond, "between one client's calls")
+)
+
+// A fault strikes a site, and returns what mends it.
+type fault func(*site) (mend func())
+
+var faults = map[string]fault{
+	"the leader is killed": func(s *site) func() {
+		leader := s.leader(nil)
+		leader.kill()
+		return func() {
+			s.start(leader)
+			s.awaitServing(leader)
+		}
+	},
+	"the stream's NATS server is killed": func(s *site) func() {
+		node := s.natsLeader()
+		s.nats[node.Name].kill()
+		return func() { s.startNATS(node) }
+	},
+	"the leader is frozen, and wakes deposed": func(s *site) func() {
+		leader := s.leader(nil)
+		ok(s.t, leader.Process.Signal(syscall.SIGSTOP))
+		return func() {
+			ok(s.t, leader.Process.Signal(syscall.SIGCONT))
+			eventually(s.t, "it steps down", func() bool { return !leader.leads() })
+		}
+	},
+	"the leader is cut off from NATS": func(s *site) func() {
+		leader := s.leader(nil)
+		heal := leader.network.cut()
+		s.t.Cleanup(heal)
+		return heal
+	},
+}
+
+func TestNoJobIsLostOrDoubledWhen(t *testing.T) {
+	t.Parallel()
+	for name, strike := range faults {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			l := startLoad(s)
+			for range *roundsFlag {
+				l.goOn(30)
+				mend := strike(s)
+				l.goOn(40)
+				mend()
+			}
+			l.goOn(30)
+			l.judge(s)
+			expectSameEvents(t, s.stop()...)
+		})
+	}
+}

@@ -1,0 +1,162 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/engine"
+)
+
+// saveEvery bounds how much of the stream a restart reads a second time.
+const saveEvery = time.Second
+
+// A follower copies the stream into the file.
+type follower struct {
+	*node
+	read     eventlog.Position // after the last message
+	ingested eventlog.Position // after the last whole batch
+	parts    eventlog.Run      // between the two
+	head     int64             // of the file, which can be ahead of both after a restart
+
+	savedAt, auditedAt time.Time
+	inTouch            int // polls in a row that NATS has answered
+	outage             doubt
+	cutOff             error // why this NATS server seems of no use
+	mismatch           doubt
+	waiting            notice
+}
+
+// follow returns once this server has won the lead, or must stop.
+func (n *node) follow() (won eventlog.Position, err error) {
+	f := &follower{node: n, waiting: notice{config: n.config}}
+	if err := f.resume(); err != nil {
+		return won, err
+	}
+	for {
+		if err := f.catchUp(); err != nil {
+			return won, err
+		}
+		if won, ok := f.campaign(); ok {
+			return won, nil
+		}
+		if err := f.audit(); err != nil {
+			return won, err
+		}
+		f.reconnectIfCutOff()
+		if sleep(n.ctx, beatEvery) != nil {
+			return won, errors.Join(n.ctx.Err(), f.save(f.ingested, f.saved.Load().Copying))
+		}
+	}
+}
+
+// resume goes on from the position that the file records.
+func (f *follower) resume() error {
+	last, err := f.engine.Load().Last()
+	at := f.saved.Load().Position
+	f.read, f.ingested, f.parts, f.head = at, at, nil, last.Seq
+	return err
+}
+
+func (f *follower) catchUp() error {
+	if f.saved.Load().Copying {
+		return f.copyFromLeader()
+	}
+	for more := true; more && f.ctx.Err() == nil; {
+		var messages [][]byte
+		var err error
+		if messages, more, err = f.stream.fetch(f.ctx, f.read.Message+1, fetchMessages); err != nil {
+			f.lostTouch(err)
+			return nil
+		}
+		f.inTouch++
+		f.outage.clear()
+		if err := f.ingest(messages); err != nil {
+			return err
+		}
+		if time.Since(f.savedAt) > saveEvery {
+			if err := f.save(f.ingested, false); err != nil {
+				return err
+			}
+			f.savedAt = time.Now()
+		}
+	}
+	if f.head == f.read.Head && f.peers.survey().leader != nil {
+		f.markReady()
+	}
+	return nil
+}
+
+// ingest stores the whole batches among messages.
+func (f *follower) ingest(messages [][]byte) error {
+	var run eventlog.Run
+	whole := f.ingested
+	for _, message := range messages {
+		r, err := unseal(f.read, message)
+		if err != nil {
+			return err
+		}
+		f.read = r.after(f.read, message)
+		f.peers.saw(f.read.Message, r.kind)
+		switch r.kind {
+		case kindPart:
+			f.parts = append(f.parts, r.body...)
+			continue
+		case kindBatch:
+			run = append(append(run, f.parts...), r.body...)
+		}
+		f.parts, whole = nil, f.read
+	}
+	if len(run) > 0 {
+		if err := f.engine.Load().Ingest(f.ctx, run); err != nil {
+			return f.explain(err)
+		}
+	}
+	f.ingested, f.head = whole, max(f.head, whole.Head)
+	return nil
+}
+
+func (f *follower) explain(err error) error {
+	if errors.Is(err, engine.ErrForked) {
+		return diverged("%v", err)
+	}
+	return fmt.Errorf("store the cluster's events in %s: %w", f.config.Path, err)
+}
+
+// campaign tries for the lead if nobody seems to have it. Its record is stored only
+// if this server has read the whole stream, and from then on the old leader's are not.
+func (f *follower) campaign() (eventlog.Position, bool) {
+	const settled = 3 // polls, in which a leader that only this server had lost would be heard again
+	s := f.peers.survey()
+	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settled
+	if !vacant || f.mismatch.pending() || f.saved.Load().Copying || f.head != f.read.Head || f.read.Message < s.reached {
+		return f.read, false
+	}
+	won, err := f.stream.publish(f.ctx, f.read, record{kindLead, f.head, []byte(rand.Text())})
+	if errors.Is(err, errStalled) {
+		f.cutOff = err
+	}
+	return won, err == nil
+}
+
+func (f *follower) lostTouch(err error) {
+	if f.inTouch = 0; !errors.Is(err, errSkipped) && !errors.Is(err, context.Canceled) && f.outage.lasts() {
+		f.cutOff = err
+	}
+}
+
+// reconnectIfCutOff tries another NATS server, since this one may be cut off from the rest.
+func (f *follower) reconnectIfCutOff() {
+	if f.cutOff == nil {
+		return
+	}
+	f.waiting.give("waiting for NATS", f.cutOff)
+	f.cutOff = nil
+	f.outage.clear()
+	if f.stream.conn.IsConnected() {
+		_ = f.stream.conn.ForceReconnect() // It fails only if the connection is closed.
+	}
+}

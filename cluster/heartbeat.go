@@ -1,0 +1,60 @@
+package cluster
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Heartbeats only say when to try for the lead, where to send calls and what may be
+// trimmed. A late or lost one costs time, and never decides who can write.
+const (
+	beatEvery = 200 * time.Millisecond
+	// Silence is counted in this server's own beats, in case it was the one that was frozen.
+	silentBeats = 15
+)
+
+type heartbeat struct {
+	Server  string            `json:"server"`
+	Term    int64             `json:"term,omitzero"` // set by the leader
+	Reached int64             `json:"reached"`       // the last message that it knows to be stored
+	Saved   eventlog.Position `json:"saved"`
+	Copying bool              `json:"copying,omitzero"`
+}
+
+// beat counts apart from sending, which waits while the NATS client reconnects.
+func (n *node) beat() {
+	go func() {
+		for sleep(n.ctx, beatEvery) == nil {
+			n.peers.tick(n.leading() != nil)
+		}
+	}()
+	for sleep(n.ctx, beatEvery) == nil {
+		n.sendBeat()
+	}
+}
+
+func (n *node) sendBeat() {
+	saved := n.saved.Load()
+	beat := heartbeat{Server: n.peers.self, Reached: max(saved.Message, n.peers.survey().reached), Saved: saved.Position, Copying: saved.Copying}
+	if t := n.leading(); t != nil {
+		beat.Term, beat.Reached = t.number, t.position.Load().Message
+	}
+	if text, err := json.Marshal(beat); err == nil {
+		_ = n.stream.conn.Publish(n.stream.subject("beat"), text) // The next may get through.
+	}
+}
+
+func (n *node) hear(message *nats.Msg) {
+	var beat heartbeat
+	if json.Unmarshal(message.Data, &beat) != nil || beat.Server == n.peers.self {
+		return
+	}
+	if t := n.term.Load(); t != nil && beat.Term > t.number {
+		t.end(errDeposed)
+	}
+	n.peers.hear(beat)
+}

@@ -1,0 +1,97 @@
+package cluster_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// cancelAndPrune leaves gaps in the log.
+func (r *rig) cancelAndPrune(q *queue.Queue, jobs ...queue.Job) {
+	r.t.Helper()
+	for _, job := range jobs {
+		ok(r.t, q.Cancel(r.ctx, job.ID))
+	}
+	equal(r.t, "pruned jobs", must(q.Prune(r.ctx, queue.PruneOptions{})), int64(len(jobs)))
+}
+
+func TestFromASingleFileAndBack(t *testing.T) {
+	r := newRig(t)
+	single := must(queue.Open(r.path("a.db"), quiet))
+	jobs := r.enqueue(single, 10_000, "before the cluster")
+	r.cancelAndPrune(single, jobs[2:5]...)
+	ok(t, single.Backup(r.ctx, r.path("copied.db")))
+	ok(t, single.Close())
+
+	a, b, copied := r.join("a.db"), r.join("b.db"), r.join("copied.db")
+	equal(t, "the founder warns", strings.Contains(r.log.String(), "no other machine has"), true)
+	equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 1)
+	r.cancelAndPrune(b.Queue(), jobs[0], r.enqueue(b.Queue(), 2, "in the cluster")[0])
+	ok(t, a.Queue().Compact(r.ctx))
+	ok(t, b.Queue().Compact(r.ctx))
+	r.enqueue(b.Queue(), 1, "after compacting")
+	r.leave(a, b, copied)
+	expectSameEvents(t, r.path("a.db"), r.path("b.db"), r.path("copied.db"))
+
+	for _, file := range []string{"a.db", "b.db"} {
+		fails(t, errorOf(queue.Open(r.path(file), quiet)), queue.ErrReadOnly, `belongs to the cluster "default"`)
+	}
+	looker := must(queue.Open(r.path("b.db"), queue.ReadOnly(), quiet))
+	ok(t, looker.Backup(r.ctx, r.path("alone.db")))
+	ok(t, looker.Close())
+	alone := must(queue.Open(r.path("alone.db"), quiet))
+	defer alone.Close()
+	equal(t, "the next id", r.enqueue(alone, 1, "alone again")[0].ID, 10_004)
+	equal(t, "jobs", r.total(alone), 10_004-5)
+}
+
+func TestAFileWithOtherHistoryIsLeftAlone(t *testing.T) {
+	r := newRig(t)
+	a := r.join("a.db")
+	r.enqueue(a.Queue(), 1, "")
+	ok(t, a.Queue().Backup(r.ctx, r.path("fork.db")))
+	for _, file := range []string{"fork.db", "stranger.db"} {
+		q := must(queue.Open(r.path(file), quiet))
+		r.enqueue(q, 1, "its own")
+		ok(t, q.Close())
+		before := must(os.ReadFile(r.path(file)))
+		fails(t, errorOf(r.tryJoin(file)), cluster.ErrDiverged, "is left as it is")
+		equal(t, "the file is unchanged", string(must(os.ReadFile(r.path(file)))) == string(before), true)
+	}
+}
+
+func TestTheStreamIsTrimmedAndLateServersCatchUp(t *testing.T) {
+	r := newRig(t)
+	r.config.KeepBytes = 100 << 10
+	a, b, away := r.join("a.db"), r.join("b.db"), r.join("away.db")
+	early := r.enqueue(a.Queue(), 3, "seen by all")
+	ok(t, away.Queue().Close())
+	away = r.join("away.db") // Joining catches up.
+	ok(t, away.Queue().Close())
+	r.cancelAndPrune(a.Queue(), early[1], r.enqueue(a.Queue(), 1, "never seen")[0])
+	for range 50 {
+		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
+	}
+	stream := r.stream()
+	eventually(t, "the stream is trimmed", func() bool { return must(stream.Info(r.ctx)).State.Bytes < 150<<10 })
+
+	away, wiped := r.join("away.db"), r.join("wiped.db")
+	equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 2)
+	r.enqueue(wiped.Queue(), 1, "")
+	r.leave(a, b, away, wiped)
+	expectSameEvents(t, r.path("a.db"), r.path("b.db"), r.path("away.db"), r.path("wiped.db"))
+}
+
+func TestALoneServerKeepsTheStreamAndSaysSo(t *testing.T) {
+	r := newRig(t)
+	r.config.KeepBytes = 100 << 10
+	a := r.join("a.db")
+	for range 50 {
+		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
+	}
+	eventually(t, "it warns", func() bool { return strings.Contains(r.log.String(), "start another server") })
+	equal(t, "the stream's first message", must(r.stream().Info(r.ctx)).State.FirstSeq, 1)
+}

@@ -1,0 +1,79 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/wire"
+)
+
+// lead serves the term that was won at the given position. It returns nil if the server can follow again.
+func (n *node) lead(won eventlog.Position) error {
+	t := &term{number: won.Message, stream: n.stream, engine: n.engine.Load()}
+	t.ctx, t.end = context.WithCancelCause(context.Background())
+	t.position.Store(&won)
+	defer t.end(nil)
+	listener, err := listenForTunnels(n.stream, t.number)
+	if err != nil {
+		return err
+	}
+	n.peers.saw(t.number, kindLead)
+	t.engine.Lead(t)
+	calls := &http.Server{Handler: &wire.Server{Do: t.Do, QueueID: n.ID()}, IdleTimeout: 30 * time.Second}
+	go func() { _ = calls.Serve(listener) }() // It ends when it is closed.
+	n.term.Store(t)
+	n.sendBeat()
+	n.config.Log(slog.LevelInfo, "rewindq: this server now leads the cluster")
+	n.markReady()
+
+	n.keepUp(t)
+	n.term.Store(nil)
+	_ = errors.Join(calls.Close(), listener.Close()) // Calls that this cuts off go to the next leader.
+	if t.ctx.Err() == nil {
+		defer time.AfterFunc(stallLimit, func() { t.end(errStalled) }).Stop()
+		_ = errors.Join(n.save(*t.position.Load(), false), t.engine.Close()) // Both only spare the next start some work.
+		t.resign()
+		return n.ctx.Err()
+	}
+	return n.stepDown(t)
+}
+
+// keepUp returns when the term or the server ends.
+func (n *node) keepUp(t *term) {
+	trimmer := trimmer{node: n}
+	for {
+		select {
+		case <-time.After(saveEvery):
+		case <-t.ctx.Done():
+			return
+		case <-n.ctx.Done():
+			return
+		}
+		if err := n.save(*t.position.Load(), false); err != nil {
+			t.end(err)
+			return
+		}
+		trimmer.round(t.ctx)
+	}
+}
+
+// stepDown loads the file afresh, since memory may hold events that were never stored.
+func (n *node) stepDown(t *term) error {
+	cause := context.Cause(t.ctx)
+	n.config.Log(slog.LevelWarn, "rewindq: this server no longer leads the cluster", slog.Any("reason", cause))
+	n.peers.saw(t.position.Load().Message, kindBatch)
+	if errors.Is(cause, errStalled) {
+		n.peers.ledInVain(leaderlessBeats) // Its callers have waited long enough.
+	} else if !errors.Is(cause, errDeposed) {
+		n.peers.ledInVain(silentBeats)
+	}
+	_ = t.engine.Close() // Opening shows any fault that lasts.
+	if n.Moved() {
+		return eventlog.ErrMoved
+	}
+	return n.openFile()
+}

@@ -1,0 +1,151 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
+)
+
+var ticket = queue.NewTask[string]("ticket")
+
+// A sighting is the number of jobs that a call saw, or brought the queue to.
+type sighting struct {
+	enqueued bool
+	jobs     int64
+}
+
+var countModel = porcupine.Model{
+	Init: func() any { return int64(0) },
+	Step: func(jobs, input, _ any) (bool, any) {
+		seen := input.(sighting)
+		if seen.enqueued {
+			return seen.jobs == jobs.(int64)+1, seen.jobs
+		}
+		return seen.jobs == jobs, jobs
+	},
+}
+
+// A load is, for each server, a producer and a worker that begin with it, and a reader that stays with it.
+type load struct {
+	t       *testing.T
+	start   time.Time
+	stop    func()
+	running sync.WaitGroup
+	counts  [3]atomic.Int64 // of each producer's jobs
+
+	mu      sync.Mutex
+	history []porcupine.Operation
+	names   map[int64]string // of acknowledged jobs
+	runs    map[string]int
+	slowest time.Duration // of the enqueues
+}
+
+func startLoad(s *site) *load {
+	l := &load{t: s.t, start: time.Now(), names: map[int64]string{}, runs: map[string]int{}}
+	var ctx context.Context
+	ctx, l.stop = context.WithCancel(context.Background())
+	use := func(urls string, act func(*queue.Queue)) {
+		q := must(queue.Open(urls, queue.WithToken(token), quiet))
+		l.running.Go(func() {
+			defer q.Close()
+			for ; ctx.Err() == nil; time.Sleep(*pauseFlag) {
+				act(q)
+			}
+		})
+	}
+	for i, srv := range s.servers {
+		use(s.urls(i), func(q *queue.Queue) { l.produce(q, i) })
+		use(s.urls(i), func(q *queue.Queue) { l.expect(l.worker(q).Run(ctx)) })
+		use("http://"+srv.address, l.read)
+	}
+	s.t.Cleanup(l.finish)
+	return l
+}
+
+func (l *load) expect(err error) {
+	if err != nil {
+		l.t.Error(err)
+	}
+}
+
+func (l *load) produce(q *queue.Queue, producer int) {
+	name, called := fmt.Sprint(producer, "-", l.counts[producer].Load()), time.Since(l.start)
+	job, err := ticket.Enqueue(context.Background(), q, name)
+	l.counts[producer].Add(1)
+	if l.expect(err); err == nil {
+		l.note(called, sighting{true, job.ID})
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.names[job.ID], l.slowest = name, max(l.slowest, time.Since(l.start)-called)
+	}
+}
+
+// read soon asks anew, so that a frozen server wakes to a question that is newer than its state.
+func (l *load) read(q *queue.Queue) {
+	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
+	defer cancel()
+	called := time.Since(l.start)
+	if stats, err := q.Stats(ctx); err == nil {
+		l.note(called, sighting{false, stats.Total()})
+	}
+}
+
+func (l *load) note(called time.Duration, seen sighting) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.history = append(l.history, porcupine.Operation{Input: seen, Call: int64(called), Return: int64(time.Since(l.start))})
+}
+
+func (l *load) worker(q *queue.Queue) *worker.Worker {
+	w := worker.New(q)
+	worker.Handle(w, ticket, func(_ context.Context, job *worker.Job[string]) error {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.runs[job.Payload]++
+		return nil
+	})
+	return w
+}
+
+// goOn waits until every producer has had n more answers.
+func (l *load) goOn(n int64) {
+	for i := range l.counts {
+		goal := l.counts[i].Load() + n
+		eventually(l.t, "the producers go on", func() bool { return l.counts[i].Load() >= goal })
+	}
+}
+
+func (l *load) finish() {
+	l.stop()
+	l.running.Wait()
+}
+
+func (l *load) judge(s *site) {
+	l.finish()
+	q := must(queue.Open(s.urls(0), queue.WithToken(token), quiet))
+	defer q.Close()
+	ok(l.t, l.worker(q).Drain(context.Background()))
+	stored := 0
+	for job, err := range q.List(context.Background(), queue.Filter{}) {
+		ok(l.t, err)
+		name := l.names[job.ID]
+		if stored++; string(job.Payload) != `"`+name+`"` || job.State != queue.Succeeded || l.runs[name] != 1 {
+			l.t.Errorf("job %d was acknowledged as %q, holds %s, is %s and ran %d times", job.ID, name, job.Payload, job.State, l.runs[name])
+		}
+	}
+	equal(l.t, "stored jobs", stored, len(l.names))
+	equal(l.t, "the history", porcupine.CheckOperationsTimeout(countModel, l.history, hangAfter), porcupine.Ok)
+	if l.t.Logf("%d jobs, %d calls; the slowest enqueue took %s", stored, len(l.history), l.slowest); l.slowest > 10*time.Second {
+		l.t.Error("service did not resume within 10 s")
+	}
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// peers is what a server knows of the others.
+type peers struct {
+	self string
+
+	mu      sync.Mutex
+	beats   int64 // this server's own
+	others  map[string]peer
+	reached int64 // the last message that any server has seen stored
+	term    int64 // the latest that is known to have begun
+	led     int64 // the beat at which it was last known to go on
+	leader  *leader
+}
+
+type peer struct {
+	heartbeat
+	heard int64
+}
+
+// A leader is another server whose term goes on, as far as is known.
+type leader struct {
+	heartbeat
+	ctx context.Context
+	end func()
+}
+
+func newPeers() *peers { return &peers{self: rand.Text()[:12], others: map[string]peer{}} }
+
+func (p *peers) tick(leading bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.beats++; leading {
+		p.led = p.beats
+	}
+	maps.DeleteFunc(p.others, func(_ string, other peer) bool { return p.beats-other.heard > silentBeats })
+	if p.beats-p.led > silentBeats {
+		p.dropLeader()
+	}
+}
+
+func (p *peers) hear(beat heartbeat) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.others[beat.Server], p.reached = peer{beat, p.beats}, max(p.reached, beat.Reached)
+	if beat.Term > p.term || beat.Term == 0 && p.leader != nil && p.leader.Server == beat.Server {
+		p.dropLeader()
+	}
+	if beat.Term == 0 || beat.Term < p.term {
+		return
+	}
+	if p.leader == nil {
+		p.leader = &leader{}
+		p.leader.ctx, p.leader.end = context.WithCancel(context.Background())
+	}
+	p.term, p.led, p.leader.heartbeat = beat.Term, p.beats, beat
+}
+
+func (p *peers) dropLeader() {
+	if p.leader != nil {
+		p.leader.end()
+		p.leader = nil
+	}
+}
+
+// saw notes the record in the stream that has the given number.
+func (p *peers) saw(message int64, k kind) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reached = max(p.reached, message)
+	if (k == kindLead || k == kindResign) && message > p.term {
+		p.dropLeader()
+		p.term, p.led = message, p.beats
+	}
+}
+
+// ledInVain counts this server's last beats as the leader as beats without one.
+func (p *peers) ledInVain(beats int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.leader == nil {
+		p.led = p.beats - beats
+	}
+}
+
+// A survey is a copy of what is known of the others.
+type survey struct {
+	leader  *leader // nil if none is heard
+	unled   int64   // beats since some server was known to lead
+	reached int64
+	others  []peer
+}
+
+func (p *peers) survey() survey {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := survey{unled: p.beats - p.led, reached: p.reached, others: slices.Collect(maps.Values(p.others))}
+	if p.leader != nil {
+		s.leader = new(*p.leader)
+	}
+	return s
+}

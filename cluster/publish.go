@@ -1,0 +1,68 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// stallLimit is how long a server tries to store one record before it makes way for another.
+const stallLimit = 4 * time.Second
+
+var (
+	errDeposed = errors.New("another server has taken the lead")
+	errStalled = fmt.Errorf("NATS has stored nothing for %s", stallLimit)
+)
+
+// The two ways in which NATS says that a stream does not end where it was expected to.
+var wrongEnd = []jetstream.ErrorCode{10071, 10164}
+
+// publish stores r if the stream ends at the position at. After an error it may yet be stored.
+func (s *stream) publish(ctx context.Context, at eventlog.Position, r record) (eventlog.Position, error) {
+	message := r.seal(at)
+	for start := time.Now(); ; {
+		err := s.tryPublish(ctx, at.Message, message)
+		switch {
+		case err == nil:
+			return r.after(at, message), nil
+		case errors.Is(err, errDeposed):
+			return at, err
+		case time.Since(start) > stallLimit:
+			return at, fmt.Errorf("%w: %w", errStalled, err)
+		}
+		if err := sleep(ctx, 50*time.Millisecond); err != nil {
+			return at, err
+		}
+	}
+}
+
+func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) error {
+	limited, cancel := context.WithTimeout(ctx, replyLimit)
+	defer cancel()
+	ack, err := s.js.Publish(limited, s.subject("log"), message, jetstream.WithExpectLastSequence(uint64(end)), jetstream.WithRetryAttempts(0))
+	if err == nil && ack.Sequence != uint64(end+1) {
+		return errDeposed
+	}
+	if !hasCode(err, wrongEnd...) {
+		return err
+	}
+	// The place may have been taken by an earlier try whose reply was lost.
+	switch there, _, fetchErr := s.fetch(ctx, end+1, 1); {
+	case errors.Is(fetchErr, errSkipped):
+		return errDeposed
+	case len(there) == 0:
+		return err
+	case !bytes.Equal(there[0], message):
+		return errDeposed
+	}
+	return nil
+}
+
+// room is the largest body that fits in a message, beside NATS's headers and ours.
+func (s *stream) room() int { return int(min(s.conn.MaxPayload(), 1<<20)) - 512 }

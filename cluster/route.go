@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/wire"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// leaderlessBeats is how long calls wait for a leader. After that they fail at
+// once, so that clients leave a server that is cut off.
+const leaderlessBeats = 2 * silentBeats
+
+var (
+	errNoLeader = fmt.Errorf("%w: this server hears no leader of its cluster; check NATS and the other servers", backend.ErrUnavailable)
+	errStopped  = fmt.Errorf("%w: this server has stopped", backend.ErrUnavailable)
+	// A leader on another machine cannot see such a worker's lock, and the worker keeps no lease.
+	errLocalWorker = projection.Invalid("a worker of a cluster must open the servers' URLs, and not a server's file; otherwise its jobs could run twice at once")
+)
+
+// Do implements [share.Keeper]. All calls but those about this server's own file go to the leader.
+func (n *node) Do(ctx context.Context, call backend.Call) (err error) {
+	if n.closed.Load() {
+		return backend.ErrClosed
+	}
+	switch c := call.(type) {
+	case *backend.Verify, *backend.Rewrite:
+		if err = n.engine.Load().Do(ctx, call); errors.Is(err, backend.ErrClosed) {
+			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", backend.ErrUnavailable)
+		}
+		return err
+	case *backend.Exchange:
+		if c.Worker.CheckID() == nil && presence.Probe(n.config.Path, c.Worker.ID) == presence.Alive {
+			return errLocalWorker
+		}
+	}
+	err = n.relay.Do(ctx, call)
+	if stats, ok := call.(*backend.Stats); ok && err == nil && stats.At == nil {
+		if size, err := n.engine.Load().FileBytes(); err == nil { // It fails only while the file is being reopened.
+			stats.Reply.FileBytes = size
+		}
+	}
+	return err
+}
+
+func (n *node) findLeader(ctx context.Context) (backend.Backend, error) {
+	for n.ctx.Err() == nil {
+		if t := n.leading(); t != nil {
+			return t, nil
+		}
+		switch s := n.peers.survey(); {
+		case s.leader != nil:
+			return n.callLeader(s.leader), nil
+		case s.unled > leaderlessBeats:
+			return nil, errNoLeader
+		}
+		if err := sleep(ctx, 10*time.Millisecond); err != nil {
+			return nil, ctx.Err()
+		}
+	}
+	return nil, errStopped
+}
+
+// A leaderClient ends its calls when its leader's term, or this server, ends.
+type leaderClient struct {
+	*wire.Client
+	stop func()
+}
+
+func (n *node) callLeader(l *leader) backend.Backend {
+	var queueID atomic.Pointer[string]
+	client := wire.NewClient(func(ctx context.Context) (net.Conn, error) {
+		conn, err := dialTunnel(ctx, n.stream, l.Term)
+		if err != nil {
+			_ = sleep(ctx, 50*time.Millisecond) // The call comes straight back, until the leader is given up.
+		}
+		return conn, err
+	}, &queueID)
+	ctx, stop := context.WithCancel(n.ctx)
+	go func() {
+		select {
+		case <-l.ctx.Done():
+		case <-ctx.Done():
+		}
+		_ = client.Close() // It holds only connections.
+	}()
+	return leaderClient{client, stop}
+}
+
+func (c leaderClient) Do(ctx context.Context, call backend.Call) error {
+	err := c.Client.Do(ctx, call)
+	if errors.Is(err, wire.ErrSilent) {
+		return errNoLeader
+	}
+	return err
+}
+
+func (c leaderClient) Close() error {
+	c.stop()
+	return nil
+}

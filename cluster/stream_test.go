@@ -1,0 +1,96 @@
+package cluster_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/queue"
+)
+
+func TestAnUnfinishedBatchIsSkipped(t *testing.T) {
+	r := newRig(t)
+	a, b := r.join("a.db"), r.join("b.db")
+	r.enqueue(a.Queue(), 1, "")
+	ok(t, a.StorePart([]byte("the first half")))
+	equal(t, "the next id", r.enqueue(b.Queue(), 1, "")[0].ID, 2)
+	r.leave(a, b)
+	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
+}
+
+func TestADeposedLeaderGivesNoAnswerOfItsOwn(t *testing.T) {
+	t.Parallel()
+	for name, call := range map[string]func(*rig, *queue.Queue){
+		"a read":    func(r *rig, q *queue.Queue) { equal(r.t, "jobs", r.total(q), 1) },
+		"a refusal": func(r *rig, q *queue.Queue) { fails(r.t, q.Cancel(r.ctx, 2), queue.ErrNotFound, "job 2") },
+		"a write":   func(r *rig, q *queue.Queue) { equal(r.t, "the id", r.enqueue(q, 1, "")[0].ID, 2) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			a := r.join("a.db")
+			r.enqueue(a.Queue(), 1, "")
+			ok(t, a.Usurp())
+			call(r, a.Queue())
+			equal(t, "terms begun before the answer", strings.Count(r.log.String(), "now leads"), 2)
+		})
+	}
+}
+
+func TestAnAlteredBatchStopsTheServers(t *testing.T) {
+	r := newRig(t)
+	a, b := r.join("a.db"), r.join("b.db")
+	r.enqueue(a.Queue(), 1, "pay 10")
+	last := must(r.stream().GetLastMsgForSubject(r.ctx, "rewindq.>"))
+	must(r.jetStream().Publish(r.ctx, last.Subject, []byte(strings.Replace(string(last.Data), "pay 10", "pay 99", 1))))
+	fails(t, r.stops(b, nil), cluster.ErrDiverged, "lost or altered")
+	fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "has stopped")
+	fails(t, r.stops(a, nil), cluster.ErrDiverged, "lost or altered")
+}
+
+func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
+	t.Parallel()
+	for name, othersWrite := range map[string]bool{"and ends early": false, "and went on otherwise": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			a := r.join("a.db")
+			r.enqueue(a.Queue(), 1, "kept")
+			r.leave(a)
+			r.stopNATS()
+			ok(t, os.CopyFS(r.path("earlier"), os.DirFS(r.node.Dir)))
+			r.startNATS()
+			a = r.join("a.db")
+			r.enqueue(a.Queue(), 1, "lost by NATS")
+			r.leave(a)
+			r.stopNATS()
+			r.node.Dir = r.path("earlier")
+			r.startNATS()
+			says := "the stream ends at message"
+			if othersWrite {
+				b := r.join("b.db")
+				for range 5 {
+					r.enqueue(b.Queue(), 1, "in its place")
+				}
+				says = "lost or altered"
+			}
+			fails(t, r.stops(r.tryJoin("a.db")), cluster.ErrDiverged, says)
+			file := must(queue.Open(r.path("a.db"), queue.ReadOnly(), quiet))
+			defer file.Close()
+			equal(t, "the file's second job", string(must(file.Get(r.ctx, 2)).Payload), `"lost by NATS"`)
+		})
+	}
+}
+
+func TestAReplacedStreamStopsTheServers(t *testing.T) {
+	r := newRig(t)
+	a, b, c := r.join("a.db"), r.join("b.db"), r.join("c.db")
+	r.enqueue(a.Queue(), 1, "")
+	ok(t, c.Queue().Close())
+	ok(t, r.jetStream().DeleteStream(r.ctx, "rewindq-default"))
+	fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
+	fails(t, r.stops(b, nil), cluster.ErrDiverged, "deleted or replaced")
+	r.join("new.db")
+	fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
+	fails(t, errorOf(a.Queue().Enqueue(r.ctx, "task", nil)), queue.ErrUnavailable, "")
+	fails(t, r.stops(a, nil), cluster.ErrDiverged, "")
+}

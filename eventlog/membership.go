@@ -1,0 +1,73 @@
+package eventlog
+
+import (
+	"cmp"
+	"errors"
+
+	"go.etcd.io/bbolt"
+)
+
+var membershipKey = []byte("cluster")
+
+// A Membership ties a file to the cluster whose log it holds.
+type Membership struct {
+	Cluster string // its name; empty if the file stands alone
+	Stream  string // tells the cluster's stream from a later one of the same name
+	// Copying is set while events are being copied from another server, and the file is not whole.
+	Copying bool
+	// Position may lag behind the file's events, and is never ahead of them.
+	Position
+}
+
+// A Position is a place in a cluster's stream.
+type Position struct {
+	Message int64  // the number of the last message before it
+	Hash    []byte // of all messages up to there
+	Head    int64  // the Seq of the last event up to there
+	Vacant  bool   // no server leads
+}
+
+// Fields implements [Record].
+func (m *Membership) Fields(c *Codec) {
+	c.Text(&m.Cluster)
+	c.Text(&m.Stream)
+	c.Bool(&m.Copying)
+	Int(c, &m.Message)
+	c.Bytes(&m.Hash)
+	Int(c, &m.Head)
+	c.Bool(&m.Vacant)
+}
+
+// Membership returns the zero value for a file that stands alone.
+func (l *Log) Membership() (m Membership, err error) {
+	err = guard(func() error {
+		return l.db.View(func(tx *bbolt.Tx) error {
+			value := tx.Bucket(metaBucket).Get(membershipKey)
+			if value == nil {
+				return nil
+			}
+			if err := new(Codec).decodeValue(membershipKey, value, &m); err != nil {
+				return badRecord("the record of its cluster", err)
+			}
+			return nil
+		})
+	})
+	return m, err
+}
+
+// SetMembership returns once m is on disk. After an error the file takes no more commits.
+func (l *Log) SetMembership(m Membership) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := cmp.Or(l.finishMove(), l.unsure); err != nil {
+		return err
+	}
+	c := Codec{out: append(buffer{}, membershipKey...)}
+	c.encodeValue(0, &m)
+	l.unsure = guard(func() error {
+		return l.db.Update(func(tx *bbolt.Tx) error {
+			return errors.Join(c.err, tx.Bucket(metaBucket).Put(membershipKey, c.out[len(membershipKey):]))
+		})
+	})
+	return l.unsure
+}
