@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// smallBody is too little to grow into much memory, whatever it holds.
-	smallBody = 256 << 10
+	// smallBody cannot grow past about 100 MiB, whatever it holds, and so is decoded the quick way.
+	smallBody = 1 << 20
 	// maxPartBytes bounds one payload or name, or one call of a batch, with the white space before it.
 	maxPartBytes = 16 << 20
 	maxEntries   = projection.MaxBatchJobs // of one array or object

@@ -9,7 +9,7 @@ import (
 // eachSize calls try with a body as it is, and padded until it is judged as it arrives.
 func eachSize(body string, try func(string)) {
 	try(body)
-	try(strings.Repeat(" ", 300<<10) + body)
+	try(strings.Repeat(" ", 1<<20) + body)
 }
 
 func TestARefusalSpeaksOfJSONAndNotOfGo(t *testing.T) {
