@@ -1,0 +1,115 @@
+//go:build linux
+
+package faults_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A child plays a part. It is killed when its test ends, at the latest.
+type child struct {
+	t       *testing.T
+	cmd     *exec.Cmd
+	silent  chan struct{} // closed once all its remarks have been heard
+	mu      sync.Mutex
+	heard   []remark
+	counts  map[remarkKind]int
+	wanted  func(remark) bool
+	arrived chan struct{}
+}
+
+// start runs the part, under the wrapper command if there is one.
+func start(t *testing.T, p part, wrapper ...string) *child {
+	t.Helper()
+	encoded, err := json.Marshal(p)
+	check(t, err)
+	args := append(wrapper, os.Args[0])
+	c := &child{t: t, cmd: exec.Command(args[0], args[1:]...), silent: make(chan struct{}), counts: map[remarkKind]int{}}
+	c.cmd.Env, c.cmd.Stderr = append(os.Environ(), partVariable+"="+string(encoded)), t.Output()
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	check(t, errorOf(c.cmd.StdinPipe()))
+	stdout, err := c.cmd.StdoutPipe()
+	check(t, err)
+	check(t, c.cmd.Start())
+	go c.listen(json.NewDecoder(stdout))
+	t.Cleanup(func() { c.kill() })
+	return c
+}
+
+func (c *child) listen(remarks *json.Decoder) {
+	defer close(c.silent)
+	for {
+		var r remark
+		if remarks.Decode(&r) != nil {
+			return
+		}
+		c.mu.Lock()
+		c.heard = append(c.heard, r)
+		if c.counts[r.Kind]++; c.wanted != nil && c.wanted(r) {
+			c.wanted = nil
+			close(c.arrived)
+		}
+		c.mu.Unlock()
+	}
+}
+
+// awaitNext returns as soon as the child makes a new remark that is wanted.
+func (c *child) awaitNext(what string, wanted func(remark) bool) {
+	c.t.Helper()
+	arrived := make(chan struct{})
+	c.mu.Lock()
+	c.wanted, c.arrived = wanted, arrived
+	c.mu.Unlock()
+	select {
+	case <-arrived:
+	case <-c.silent:
+		c.t.Fatalf("the child ended before %s", what)
+	case <-time.After(patience):
+		c.t.Fatalf("still waiting for %s; the child's errors: %v", what, only(refused, c.kill()))
+	}
+}
+
+func (c *child) count(kind remarkKind) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.counts[kind]
+}
+
+// await returns once the child has made n remarks of a kind, in all.
+func (c *child) await(n int, kind remarkKind) {
+	c.t.Helper()
+	eventually(c.t, "the child has "+string(kind)+" enough", func() bool { return c.count(kind) >= n })
+}
+
+// doom keeps the child from saying more, even if it cannot end yet.
+func (c *child) doom() {
+	if c.cmd.ProcessState == nil {
+		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // It may have ended already.
+	}
+}
+
+// kill returns all that the child has said.
+func (c *child) kill() []remark {
+	c.doom()
+	<-c.silent
+	_ = c.cmd.Wait() // It was killed.
+	return c.heard
+}
+
+func only(kind remarkKind, remarks []remark) []remark {
+	return slices.DeleteFunc(slices.Clone(remarks), func(r remark) bool { return r.Kind != kind })
+}
+
+func expectNoErrors(t *testing.T, remarks []remark) {
+	t.Helper()
+	if errs := only(refused, remarks); len(errs) > 0 {
+		t.Errorf("%d calls failed, the first with: %s", len(errs), errs[0].Text)
+	}
+}

@@ -1,0 +1,7 @@
+// Package faults_test puts real processes under load and then fills their disk,
+// fails their syncs, cuts their power or just leaves them running.
+//
+// What needs root and loop devices is run by scripts/faults. The soak runs with:
+//
+//	go test ./faults_test -run Soak -v -soak 20m -timeout 30m
+package faults_test
