@@ -4,6 +4,7 @@ package faults_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -15,14 +16,14 @@ import (
 
 // A child plays a part. It is killed when its test ends, at the latest.
 type child struct {
-	t       *testing.T
-	cmd     *exec.Cmd
-	silent  chan struct{} // closed once all its remarks have been heard
-	mu      sync.Mutex
-	heard   []remark
-	counts  map[remarkKind]int
-	wanted  func(remark) bool
-	arrived chan struct{}
+	t      *testing.T
+	cmd    *exec.Cmd
+	silent chan struct{} // closed once all its remarks have been heard
+	mu     sync.Mutex
+	heard  []remark
+	counts map[remarkKind]int
+	begun  map[activity]int
+	news   chan struct{}
 }
 
 // start runs the part, under the wrapper command if there is one.
@@ -31,7 +32,10 @@ func start(t *testing.T, p part, wrapper ...string) *child {
 	encoded, err := json.Marshal(p)
 	check(t, err)
 	args := append(wrapper, os.Args[0])
-	c := &child{t: t, cmd: exec.Command(args[0], args[1:]...), silent: make(chan struct{}), counts: map[remarkKind]int{}}
+	c := &child{
+		t: t, cmd: exec.Command(args[0], args[1:]...),
+		silent: make(chan struct{}), news: make(chan struct{}, 1), counts: map[remarkKind]int{}, begun: map[activity]int{},
+	}
 	c.cmd.Env, c.cmd.Stderr = append(os.Environ(), partVariable+"="+string(encoded)), t.Output()
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	check(t, errorOf(c.cmd.StdinPipe()))
@@ -52,28 +56,40 @@ func (c *child) listen(remarks *json.Decoder) {
 		}
 		c.mu.Lock()
 		c.heard = append(c.heard, r)
-		if c.counts[r.Kind]++; c.wanted != nil && c.wanted(r) {
-			c.wanted = nil
-			close(c.arrived)
+		if c.counts[r.Kind]++; r.Kind == began {
+			c.begun[r.Activity]++
 		}
 		c.mu.Unlock()
+		select {
+		case c.news <- struct{}{}:
+		default:
+		}
 	}
 }
 
-// awaitNext returns as soon as the child makes a new remark that is wanted.
-func (c *child) awaitNext(what string, wanted func(remark) bool) {
+// until returns as soon as what the child has said is enough.
+func (c *child) until(what string, enough func() bool) {
 	c.t.Helper()
-	arrived := make(chan struct{})
-	c.mu.Lock()
-	c.wanted, c.arrived = wanted, arrived
-	c.mu.Unlock()
-	select {
-	case <-arrived:
-	case <-c.silent:
-		c.t.Fatalf("the child ended before %s", what)
-	case <-time.After(patience):
-		c.t.Fatalf("still waiting for %s; the child's errors: %v", what, only(refused, c.kill()))
+	for timeout := time.After(patience); ; {
+		c.mu.Lock()
+		done := enough()
+		if c.mu.Unlock(); done {
+			return
+		}
+		select {
+		case <-c.news:
+		case <-c.silent:
+			c.t.Fatalf("the child ended before %s", what)
+		case <-timeout:
+			errs := only(refused, c.kill())
+			c.t.Fatalf("still waiting for %s; the child's last errors: %v", what, errs[max(0, len(errs)-3):])
+		}
 	}
+}
+
+func (c *child) awaitBeginning(a activity, skips int) {
+	c.t.Helper()
+	c.until(string(a), func() bool { return c.begun[a] > skips })
 }
 
 func (c *child) count(kind remarkKind) int {
@@ -85,7 +101,7 @@ func (c *child) count(kind remarkKind) int {
 // await returns once the child has made n remarks of a kind, in all.
 func (c *child) await(n int, kind remarkKind) {
 	c.t.Helper()
-	eventually(c.t, "the child has "+string(kind)+" enough", func() bool { return c.count(kind) >= n })
+	c.until(fmt.Sprint(n, " ", kind), func() bool { return c.counts[kind] >= n })
 }
 
 // doom keeps the child from saying more, even if it cannot end yet.

@@ -87,9 +87,15 @@ func (m *machine) setting(what string, got error, inModel func()) {
 // command gives the model the command that the queue has answered with got.
 func (m *machine) command(what string, got error, inModel func() error) {
 	m.t.Logf("%s: %v", what, got)
-	if m.fault == nil || !errors.Is(got, queue.ErrOutcomeUnknown) {
+	if !m.isInjected(got) {
 		m.expectError(what, got, inModel())
-	} else if m.fault.lands {
+	} else if m.disk.landed.Load() > m.landed {
 		m.must(what+" was stored, but in the model", inModel())
 	}
+	m.landed = m.disk.landed.Load()
+}
+
+// isInjected reports whether a fault accounts for the error of a write.
+func (m *machine) isInjected(err error) bool {
+	return errors.Is(err, queue.ErrOutcomeUnknown) && (m.fault != nil || m.disk.moveFailed.Swap(false))
 }

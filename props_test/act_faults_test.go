@@ -5,82 +5,85 @@ import (
 	"slices"
 
 	"pgregory.net/rapid"
+
+	"github.com/rewindq/rewindq/eventlog"
 )
 
-// reopen is a clean restart if no handler is running, and otherwise loses their jobs.
-func (m *machine) reopen() { m.reopenAfter(func() {}) }
-
-func (m *machine) reopenAfter(whileClosed func()) {
-	for _, r := range m.runs {
-		m.model.lose(m.jobOf(r))
-	}
-	m.closing(m.crash)
-	whileClosed()
-	m.must("reopen", m.open())
+func (m *machine) drawFault(steps []eventlog.Step, choices ...progress) *fault {
+	return &fault{steps: steps, progress: pick(m.t, "fails", choices...), tearAt: pick(m.t, "tear at", 0.5, 1, 0, 0.1)}
 }
 
-// disturb may make the queue derive its state anew, in any of the ways that it can.
-func (m *machine) disturb() {
-	ways := []func(){func() {}, m.rewrite, m.reopen, m.restore}
-	if m.role == asGuest {
-		ways = append(ways, m.changeOwner)
-	}
-	pick(m.t, "disturbance", ways...)()
+// meet lays a fault in the way of an action.
+func (m *machine) meet(f *fault, action func()) {
+	m.fault = f
+	m.disk.next.Store(f)
+	defer func() {
+		m.fault = nil
+		m.disk.next.Store(nil)
+	}()
+	action()
 }
 
-// changeOwner leaves the model alone: not even a running job may notice.
-func (m *machine) changeOwner() {
-	h := pick(m.t, "heir", aNewcomer, eitherOfTwo, theGuest)
-	m.closing(func() { m.must("change the owner", m.replaceOwner(m.ctx, h)) })
+type victims map[string]func()
+
+// commands are the actions that make one call.
+func (m *machine) commands() victims {
+	all := victims{"enqueue many": m.enqueueMany, "cancel": m.cancel, "retry": m.retry, "prune": m.prune}
+	for f, more := range map[feature]victims{
+		limits:    {"set a limit": m.setLimit, "pause": m.pauseOrResume},
+		schedules: {"set a schedule": m.setSchedule},
+		bulk:      {"retry all": m.retryAll, "cancel all": m.cancelAll},
+		schemas:   {"set a schema": m.setSchema},
+	} {
+		if m.uses(f) {
+			maps.Copy(all, more)
+		}
+	}
+	return all
 }
 
-// closing may deny the owner its last checkpoint, as a kill would, so that the next must replay.
-func (m *machine) closing(closeOwner func()) {
-	if rapid.Bool().Draw(m.t, "without a last checkpoint") {
-		m.nextCommit.Store(&fault{})
-		defer m.nextCommit.Store(nil)
-	}
-	closeOwner()
-}
-
-// crash closes the queue under its workers, so that it never hears how their jobs end.
-func (m *machine) crash() {
-	runs, err := m.runs, m.close()
-	m.runs = nil
-	for _, r := range runs {
-		r.ending <- ending{How: succeeds}
-		await(m, "RunOnce to return from a closed queue", r.returned)
-	}
-	m.must("Close", err)
+func (m *machine) drawVictim(from victims) func() {
+	return from[pick(m.t, "during", slices.Sorted(maps.Keys(from))...)]
 }
 
 // failACommit fails the first commit of another action. A command then happens
 // whole or not at all, and a worker carries on as if nothing had gone wrong.
 func (m *machine) failACommit() {
-	victims := map[string]func(){
-		"finish": m.finish, "start": m.start, "enqueue many": m.enqueueMany, "cancel": m.cancel, "retry": m.retry,
+	all := m.commands()
+	if all["start"] = m.start; m.uses(schedules) {
+		all["tick"] = m.advance
 	}
-	for f, more := range map[feature]map[string]func(){
-		limits:    {"set a limit": m.setLimit, "pause": m.pauseOrResume},
-		schedules: {"set a schedule": m.setSchedule, "tick": m.advance},
-		steps:     {"step": m.step},
-		bulk:      {"retry all": m.retryAll, "cancel all": m.cancelAll},
-		schemas:   {"set a schema": m.setSchema},
-	} {
-		if m.uses(f) {
-			maps.Copy(victims, more)
+	if len(m.runs) > 0 {
+		if all["finish"] = m.finish; m.uses(steps) {
+			all["step"] = m.step
 		}
 	}
-	if len(m.runs) == 0 {
-		delete(victims, "finish")
-		delete(victims, "step")
+	m.meet(m.drawFault(commits, notBegun, halfDone, allDone), m.drawVictim(all))
+}
+
+// failInTheBackground leaves a fault for whichever action next starts or moves the tail.
+func (m *machine) failInTheBackground() {
+	step := pick(m.t, "step", eventlog.MoveTail, eventlog.MoveTail, eventlog.StartTail)
+	if step == eventlog.StartTail {
+		m.reopen()
+		m.check()
 	}
-	victim := victims[pick(m.t, "during", slices.Sorted(maps.Keys(victims))...)]
-	m.fault = &fault{lands: rapid.Bool().Draw(m.t, "the commit lands")}
-	m.nextCommit.Store(m.fault)
-	defer func() {
-		m.fault = nil
-		m.nextCommit.Store(nil)
-	}()
-	victim()
+	if m.disk.next.Store(m.drawFault([]eventlog.Step{step}, notBegun, allDone)); rapid.Bool().Draw(m.t, "at once") {
+		m.bustle()
+	}
+}
+
+func (m *machine) drawRewriteStep() []eventlog.Step {
+	return []eventlog.Step{pick(m.t, "step", eventlog.WriteBulk, eventlog.EndTail)}
+}
+
+// failARewrite changes no answer, however far the rewrite gets.
+func (m *machine) failARewrite() {
+	m.meet(m.drawFault(m.drawRewriteStep(), notBegun, allDone), m.tryCompact)
+}
+
+func (m *machine) tryCompact() {
+	if err := m.q.Compact(m.ctx); m.disk.next.Load() != nil {
+		m.must("a Compact that met no fault", err)
+	}
 }

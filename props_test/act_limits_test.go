@@ -11,7 +11,11 @@ import (
 )
 
 func (m *machine) pauseOrResume() {
-	name, paused, call := pick(m.t, "queue", queueNames...), rapid.Bool().Draw(m.t, "pause"), m.q.Resume
+	m.setPaused(pick(m.t, "queue", queueNames...), rapid.Bool().Draw(m.t, "pause"))
+}
+
+func (m *machine) setPaused(name string, paused bool) {
+	call := m.q.Resume
 	if paused {
 		call = m.q.Pause
 	}

@@ -1,7 +1,6 @@
 package props_test
 
 import (
-	"errors"
 	"fmt"
 	"time"
 	_ "time/tzdata" // The machine may have no zones of its own.
@@ -11,7 +10,7 @@ import (
 
 var (
 	scheduleNames = []string{"digest", "sweep"}
-	aMidnight     = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	aMidnight     = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	calendars     = []calendar{
 		{Cron: queue.Every(time.Minute), Period: time.Minute},
 		{Cron: queue.Every(70 * time.Minute), Period: 70 * time.Minute},
@@ -52,7 +51,7 @@ func (m *machine) awaitTicks() {
 	}
 	write := func() error { return m.q.Resume(m.ctx, "never paused") }
 	err := write()
-	if m.fault != nil && errors.Is(err, queue.ErrOutcomeUnknown) {
+	if m.isInjected(err) {
 		err = write()
 	}
 	m.must("a write after a tick", err)

@@ -30,6 +30,20 @@ func (m *machine) drawWait() time.Duration {
 	return pick(m.t, "by", choices...)
 }
 
+// setClockBack avoids the two things that no promise covers: whether a job stays due
+// that fell due by waiting, and what a rate makes of starts that time passes again.
+func (m *machine) setClockBack() {
+	by := pick(m.t, "by", time.Minute, time.Second, time.Nanosecond, time.Hour, 48*time.Hour)
+	then := m.model.now.Add(-by)
+	if m.model.first(func(j *job) bool { return j.dueAt(m.model.now) && !j.dueAt(then) }) != nil ||
+		slices.ContainsFunc(m.model.starts, func(s ratedStart) bool { return then.Sub(s.at) < time.Hour }) {
+		m.t.Skip("the outcome is not promised")
+	}
+	seen.count("the clock set back")
+	m.setBack = true
+	m.moveClock(-by)
+}
+
 func (m *machine) moveClock(d time.Duration) {
 	m.clock.Advance(d)
 	m.model.now = m.clock.Now()

@@ -28,9 +28,10 @@ func (m *machine) prune() {
 
 func (m *machine) pruneBy(options queue.PruneOptions) {
 	got, err := m.q.Prune(m.ctx, options)
-	m.must("Prune", err)
-	old := m.model.prune(options)
-	expect(m, "Prune: the number of jobs", got, int64(len(old)))
+	var old []*job
+	if m.setting("Prune", err, func() { old = m.model.prune(options) }); err == nil {
+		expect(m, "Prune: the number of jobs", got, int64(len(old)))
+	}
 	if options.DryRun || len(old) == 0 {
 		return
 	}

@@ -73,6 +73,9 @@ func (a audit) admit(e queue.Event) error {
 	if !e.RunAt.IsZero() {
 		job.runAt = e.RunAt
 	}
+	if !e.Time.Before(job.runAt) { // It stays due, even if the clock is set back.
+		job.runAt = time.Time{}
+	}
 	if e.MaxAttempts > 0 {
 		job.allowed = e.MaxAttempts
 	}

@@ -33,7 +33,9 @@ func (m *machine) remember(news []queue.Event) {
 func (m *machine) lookBack() {
 	i := len(m.past) - 1 - rapid.IntRange(0, len(m.past)-1).Draw(m.t, "moments back")
 	m.lookAtSeq(m.past[i].seq)
-	m.lookAtTime(m.past[i].now.Add(pick(m.t, "offset", 0, -time.Nanosecond, time.Second)))
+	if !m.setBack { // After that, a time can name several moments.
+		m.lookAtTime(m.past[i].now.Add(pick(m.t, "offset", 0, -time.Nanosecond, time.Second)))
+	}
 }
 
 func (m *machine) lookAtSeq(seq int64) {

@@ -18,10 +18,14 @@ type machine struct {
 	ctx   context.Context
 	model *model
 
-	features []feature // those that this run uses
+	features []feature    // those that this run uses
+	busy     bool         // whether it keeps the tail in use
+	bustled  *queue.Queue // the handle for which that was tried in vain
 
 	runs    []*run // whose handlers have not returned
 	fault   *fault // that the action in progress is to meet
+	landed  int64  // the commits that the model has accounted for
+	setBack bool   // whether the clock ever was
 	log     []queue.Event
 	horizon int64 // pruning has left gaps in the log below this seq
 	audit   audit
@@ -50,7 +54,14 @@ var actions = []action{
 	{"interrupt and finish", 3, (*machine).interruptAndFinish},
 	{"retry under a handler", 1, (*machine).retryUnderHandler},
 	{"crash loop", 1, (*machine).crashLoop},
-	{"fail a commit", 1, (*machine).failACommit},
+	{"fail a commit", 3, (*machine).failACommit},
+	{"crash", 1, (*machine).crash},
+	{"crash in a commit", 2, (*machine).crashInACommit},
+	{"crash in the background", 1, (*machine).crashInTheBackground},
+	{"fail in the background", 1, (*machine).failInTheBackground},
+	{"crash in a rewrite", 1, (*machine).crashInARewrite},
+	{"fail a rewrite", 1, (*machine).failARewrite},
+	{"set the clock back", 2, (*machine).setClockBack},
 	{"drain", 1, (*machine).drain},
 	{"ask the invalid", 1, (*machine).askTheInvalid},
 	{"verify", 1, (*machine).verify},
@@ -69,10 +80,11 @@ func newMachine(t *rapid.T, role role) *machine {
 		t.Fatal(err)
 	}
 	m := &machine{rig: rig, t: t, ctx: t.Context(), model: newModel(rig.clock.Now()), audit: audit{}}
-	m.features = pickSome(t, allFeatures)
+	m.features, m.busy = pickSome(t, allFeatures), pick(t, "busy", true, true, true, false)
 	t.Cleanup(func() {
 		defer os.RemoveAll(m.dir)
-		m.crash()
+		m.disk.next.Store(nil)
+		m.abandon()
 	})
 	m.must("open", m.open())
 	return m
@@ -82,10 +94,13 @@ func (m *machine) play(actions []action) {
 	for _, f := range m.features {
 		actions = slices.Concat(actions, featureActions[f])
 	}
-	choices := map[string]func(*rapid.T){"": func(*rapid.T) { m.check() }}
+	choices := map[string]func(*rapid.T){"": func(*rapid.T) {
+		m.check()
+		m.keepBusy()
+	}}
 	for i, a := range actions {
 		for repeat := range a.weight { // Repeat has no weights, and orders actions by name.
-			choices[fmt.Sprintf("%d.%02d %s", repeat, i, a.name)] = func(*rapid.T) { a.do(m) }
+			choices[fmt.Sprintf("%d.%02d %s", repeat, i, a.name)] = func(*rapid.T) { m.act(a) }
 		}
 	}
 	m.t.Repeat(choices)
@@ -100,6 +115,14 @@ func (m *machine) play(actions []action) {
 	}
 }
 
+func (m *machine) act(a action) {
+	hadTail := m.hasTail()
+	a.do(m) // It does not return if it is skipped.
+	if seen.count(anAction); hadTail {
+		seen.count(anActionOnTail)
+	}
+}
+
 // check runs after every action.
 func (m *machine) check() {
 	news := m.readLog()
@@ -107,4 +130,5 @@ func (m *machine) check() {
 	m.checkNews(news)
 	m.checkHandlers()
 	m.remember(news)
+	m.landed = m.disk.landed.Load()
 }

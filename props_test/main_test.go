@@ -5,12 +5,17 @@
 // The runs are the same every time. For others, or more of them:
 //
 //	RAPID_SEED=0 RAPID_CHECKS=5000 go test ./props_test
+//	go test ./props_test -v -timeout 0 -commands 1000000
+//
+// Among the actions are jumps of the clock, steps of the disk that fail before,
+// halfway or after they land, and crashes. A failure prints its seed.
 //
 // A feature adds its rules to a model_*_test.go file, its options to the
 // generators, and its actions to the list in features_test.go.
 package props_test
 
 import (
+	"flag"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -23,9 +28,23 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestOwnerFollowsTheModel(t *testing.T) { explore(t, asOwner, actions) }
+var commandsFlag = flag.Int("commands", 0, "go on with fresh seeds until this many actions have been checked")
 
-func TestGuestFollowsTheModel(t *testing.T) { explore(t, asGuest, guestActions) }
+func TestTheQueueFollowsTheModel(t *testing.T) {
+	for more := true; more; more = seen.of(anAction) < *commandsFlag && !t.Failed() {
+		t.Run("round", func(t *testing.T) {
+			t.Run("as owner", func(t *testing.T) { explore(t, asOwner, actions) })
+			t.Run("as guest", func(t *testing.T) { explore(t, asGuest, guestActions) })
+		})
+		if err := flag.Set("rapid.seed", "0"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Log(&seen)
+	if all := seen.of(anAction); all > 1000 && seen.of(anActionOnTail) < all/3 {
+		t.Error("too few actions met a tail")
+	}
+}
 
 func explore(t *testing.T, role role, actions []action) {
 	t.Parallel()

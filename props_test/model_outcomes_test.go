@@ -49,7 +49,7 @@ func (m *model) end(j *job, e ending, stopped error) {
 	case e.How == asksForASnooze:
 		m.release(j, queue.ReasonSnooze, m.now.Add(e.Wait))
 	case e.How == returnsError && errors.Is(stopped, worker.ErrShutdown):
-		m.release(j, queue.ReasonShutdown, j.RunAt)
+		m.release(j, queue.ReasonShutdown, m.samePlace(j))
 	case e.How == panics:
 		m.fail(j, failure{cause: queue.CausePanic, text: "panic: " + e.Text + anyText + "goroutine" + anyText})
 	default:
@@ -85,7 +85,7 @@ func (m *model) reject(j *job, p profile) bool {
 func (m *model) lose(j *job) {
 	if j.letGo() {
 		j.losses++
-		m.fail(j, failure{cause: queue.CauseLost, text: anyText, retryAt: j.RunAt})
+		m.fail(j, failure{cause: queue.CauseLost, text: anyText, retryAt: m.samePlace(j)})
 	}
 }
 
@@ -129,7 +129,7 @@ func (m *model) fail(j *job, f failure) {
 
 func (j *job) countRun(now time.Time) {
 	j.runs++
-	j.runTime += now.Sub(j.StartedAt)
+	j.runTime += max(now.Sub(j.StartedAt), 0)
 }
 
 // backoff starts again from its base with each fresh budget of attempts.
@@ -140,4 +140,9 @@ func (j *job) backoff() time.Duration {
 		wait = min(2*wait, j.settings.limit)
 	}
 	return wait
+}
+
+// samePlace is the time that keeps a job's place in line and leaves it due, whatever the clock has done.
+func (m *model) samePlace(j *job) time.Time {
+	return slices.MinFunc([]time.Time{j.RunAt, m.now}, time.Time.Compare)
 }

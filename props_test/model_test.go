@@ -108,4 +108,7 @@ func (j *job) finished() bool { return j.is(queue.Succeeded, queue.Dead, queue.C
 
 func (j *job) pending() bool { return j.is(queue.Queued, queue.Retrying) }
 
-func (j *job) dueAt(now time.Time) bool { return j.pending() && !j.RunAt.After(now) }
+// dueAt holds for a job that was due when it last changed, even if the clock was then set back.
+func (j *job) dueAt(now time.Time) bool {
+	return j.pending() && (!j.RunAt.After(now) || !j.RunAt.After(j.UpdatedAt))
+}

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit"
-	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -23,7 +21,7 @@ const (
 	asGuest role = true
 )
 
-// A rig is a real queue whose clock and commits the test controls.
+// A rig is a real queue whose clock and disk the test controls.
 type rig struct {
 	q     *queue.Queue // the one under test
 	owner *queue.Queue // the other handle, if q is a guest
@@ -32,18 +30,15 @@ type rig struct {
 	dir             string
 	clock           *clockwork.FakeClock
 	checkpointEvery int64
-	nextCommit      atomic.Pointer[fault]
+	disk            disk
 }
-
-// A fault fails one commit, before or after it reaches the file.
-type fault struct{ lands bool }
-
-var errInjected = errors.New("injected fault")
 
 func newRig(role role, checkpointEvery int64) (*rig, error) {
 	dir, err := testkit.MemoryDir()
 	clock := clockwork.NewFakeClockAt(time.Date(2027, 1, 2, 15, 4, 5, 123456789, time.UTC))
-	return &rig{role: role, dir: dir, clock: clock, checkpointEvery: checkpointEvery}, err
+	r := &rig{role: role, dir: dir, clock: clock, checkpointEvery: checkpointEvery}
+	r.disk.path = r.path()
+	return r, err
 }
 
 func (r *rig) path() string { return filepath.Join(r.dir, "rewindq.db") }
@@ -53,18 +48,8 @@ func (r *rig) openHandle() (*queue.Queue, error) { return r.openFile(r.path()) }
 func (r *rig) openFile(path string, options ...queue.OpenOption) (*queue.Queue, error) {
 	return queue.Open(path, append(options, func(c *backend.Config) {
 		c.Clock, c.Jitter, c.Logger = r.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
-		c.CheckpointEvery, c.Intercept = r.checkpointEvery, intercept.Commits(r.commit)
+		c.CheckpointEvery, c.Intercept = r.checkpointEvery, r.disk.intercept
 	})...)
-}
-
-func (r *rig) commit(commit func() error) error {
-	switch f := r.nextCommit.Swap(nil); {
-	case f == nil:
-		return commit()
-	case f.lands:
-		return errors.Join(commit(), errInjected)
-	}
-	return errInjected
 }
 
 func (r *rig) open() (err error) {

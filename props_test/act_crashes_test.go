@@ -1,0 +1,70 @@
+package props_test
+
+import (
+	"os"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// crash goes on from a copy of the files as they are, and may fail the recovery's own commit.
+func (m *machine) crash() {
+	m.disk.crash()
+	m.reopenAfter(func() {
+		m.must("reboot", m.disk.reboot())
+		if pick(m.t, "the recovery fails", false, false, true) {
+			m.disk.next.Store(m.drawFault([]eventlog.Step{eventlog.EndTail}, notBegun, allDone))
+		}
+	})
+	m.disk.next.Store(nil)
+}
+
+// crashDuring has the process die in one of the steps of an action, or else after it.
+func (m *machine) crashDuring(action func(), f *fault) {
+	f.fatal = true
+	m.meet(f, action)
+	m.crash()
+}
+
+func (m *machine) crashInACommit() {
+	m.crashDuring(m.drawVictim(m.commands()), m.drawFault(commits, notBegun, halfDone, allDone))
+}
+
+func (m *machine) crashInARewrite() {
+	m.crashDuring(m.tryCompact, m.drawFault(m.drawRewriteStep(), notBegun, allDone))
+}
+
+// crashInTheBackground keeps the queue busy until its tail starts or moves.
+func (m *machine) crashInTheBackground() {
+	if pick(m.t, "step", eventlog.MoveTail, eventlog.MoveTail, eventlog.StartTail) == eventlog.MoveTail {
+		m.crashDuring(m.bustle, m.drawFault([]eventlog.Step{eventlog.MoveTail}, halfDone, notBegun, allDone))
+		return
+	}
+	m.inTurn(m.reopen, func() { m.crashDuring(m.bustle, m.drawFault([]eventlog.Step{eventlog.StartTail}, allDone, notBegun)) })
+}
+
+// bustle makes enough commits in a row for the log to start its tail.
+func (m *machine) bustle() {
+	const name = "bustling"
+	for range 9 {
+		m.setPaused(name, !m.model.queues[name].Paused)
+		if m.disk.hasCrashed() {
+			return
+		}
+	}
+}
+
+// keepBusy gives each new owner a tail, which restarts would otherwise leave little time for.
+func (m *machine) keepBusy() {
+	if m.busy && !m.hasTail() && m.bustled != m.q {
+		m.bustle()
+		m.check()
+		if !m.hasTail() { // Its start was failed, and this owner will not try again soon.
+			m.bustled = m.q
+		}
+	}
+}
+
+func (m *machine) hasTail() bool {
+	_, err := os.Stat(m.path() + eventlog.TailSuffix)
+	return err == nil
+}
