@@ -48,7 +48,7 @@ func Open(path string) (*Log, error) {
 	}
 	pages, err := readMetaPages(l.file, l.db.Info().PageSize)
 	if err == nil {
-		err = syncAgain(l.file, pages)
+		err = errors.Join(syncAgain(l.file, pages), syncNameAgain(path))
 	}
 	if err == nil && l.header.epoch != 0 {
 		err = syncTailAgain(path + TailSuffix)

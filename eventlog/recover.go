@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/rewindq/rewindq/internal/files"
 )
 
 // readTail returns at most the bytes of one tail, and one more.
@@ -17,7 +20,9 @@ func readTail(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, tailSize+1))
+	data := bytes.NewBuffer(make([]byte, 0, tailSize+1+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, tailSize+1))
+	return data.Bytes(), err
 }
 
 // recoverTail returns the events that a writer acknowledged and did not move into the file.
@@ -98,6 +103,15 @@ func belongsTo(tail []byte, queueID string) bool {
 func syncAgain(file *os.File, data []byte) error {
 	_, _ = file.WriteAt(data, 0) // A full disk may refuse even this, and must still be readable.
 	return syncData(file)
+}
+
+// syncNameAgain follows a compaction that was killed, or failed, between its rename
+// and its sync. A power cut could still bring the old file back, without later commits.
+func syncNameAgain(path string) error {
+	if err := files.SyncFolderOf(path); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil // A folder that cannot be read cannot be synced.
 }
 
 func syncTailAgain(path string) error {

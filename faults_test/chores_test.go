@@ -13,12 +13,13 @@ import (
 const limitedQueue = "limited"
 
 const (
-	prune   activity = "prune"
-	compact activity = "compact"
-	backup  activity = "backup"
-	verify  activity = "verify"
-	inspect activity = "inspect"
-	steer   activity = "steer"
+	prune      activity = "prune"
+	compact    activity = "compact"
+	backup     activity = "backup"
+	verify     activity = "verify"
+	inspect    activity = "inspect"
+	steer      activity = "steer"
+	checkpoint activity = "checkpoint"
 )
 
 func doChores(ctx context.Context, q *queue.Queue, p part) {
@@ -40,6 +41,12 @@ func (a activity) do(ctx context.Context, q *queue.Queue, path string) error {
 		return q.Backup(ctx, path+"-backup")
 	case verify:
 		return q.Verify(ctx)
+	case checkpoint: // Commits that change no job, and bring one about if they are frequent.
+		var err error
+		for range 4 {
+			err = errors.Join(err, q.Pause(ctx, limitedQueue), q.Resume(ctx, limitedQueue))
+		}
+		return err
 	case steer:
 		return errors.Join(
 			q.Pause(ctx, limitedQueue),

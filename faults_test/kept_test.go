@@ -30,8 +30,7 @@ func expectKept(t *testing.T, path string, remarks []remark) (checked tally) {
 	defer q.Close()
 	check(t, q.Verify(t.Context()))
 	jobs, pruned := map[int64]queue.Job{}, map[int64]bool{}
-	for job, err := range q.List(t.Context(), queue.Filter{}) {
-		check(t, err)
+	for _, job := range jobsOf(t, q) {
 		jobs[job.ID] = job
 	}
 	for event, err := range q.Events(t.Context(), 0, queue.Kept(), queue.OfKind(queue.EventPruned)) {

@@ -41,18 +41,20 @@ func TestFailingSyncsLoseNothingAcknowledged(t *testing.T) {
 	t.Logf("%d syncs failed and %d calls with them, over %d power cuts; %s", failed, refusals, rounds, checked)
 }
 
-var tracedCall = regexp.MustCompile(`^\d+ +(pwrite64|fdatasync|write)\(\d+<([^>]*)>(.*)`)
+var tracedCall = regexp.MustCompile(`^\d+ +(pwrite64|fsync|fdatasync|write)\(\d+<([^>]*)>(.*)`)
 
 // An image cannot show this: it takes a direct write at once, where a disk may keep it in its cache.
 func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 	d, trace := newDevice(t), filepath.Join(t.TempDir(), "trace")
+	killWithATail(t, d.path())
 	// With one caller and no move in the background, each write belongs to the next acknowledgement.
 	c := start(t, part{Path: d.path(), Producers: 1, CheckpointEvery: never},
-		"strace", "-f", "-qq", "-y", "--successful-only", "-o", trace, "-e", "trace=pwrite64,fdatasync,write")
+		"strace", "-f", "-qq", "-y", "--successful-only", "-o", trace, "-e", "trace=pwrite64,fsync,fdatasync,write")
 	c.await(150, enqueued)
 	c.kill()
 
-	unsynced, acknowledged := map[string]bool{}, map[string]int{}
+	// Whoever had the queue before may have renamed its file, and died before syncing the folder.
+	unsynced, acknowledged := map[string]bool{d.folder: true}, map[string]int{}
 	var last string
 	for line := range strings.Lines(readText(t, trace)) {
 		call := tracedCall.FindStringSubmatch(line)
@@ -60,7 +62,7 @@ func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 		case call == nil || len(acknowledged) == 2 && acknowledged[last] == 100:
 		case call[1] == "pwrite64" && strings.HasPrefix(call[2], d.path()):
 			unsynced[call[2]], last = true, call[2]
-		case call[1] == "fdatasync":
+		case strings.HasSuffix(call[1], "sync"):
 			delete(unsynced, call[2])
 		case call[1] == "write" && strings.Contains(call[3], string(enqueued)):
 			if acknowledged[last]++; len(unsynced) > 0 {

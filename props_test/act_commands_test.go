@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -87,6 +88,9 @@ func (m *machine) setting(what string, got error, inModel func()) {
 // command gives the model the command that the queue has answered with got.
 func (m *machine) command(what string, got error, inModel func() error) {
 	m.t.Logf("%s: %v", what, got)
+	if !strings.Contains(what, bustlingQueue) {
+		seen.count(aCommand)
+	}
 	if !m.isInjected(got) {
 		m.expectError(what, got, inModel())
 	} else if m.disk.landed.Load() > m.landed {

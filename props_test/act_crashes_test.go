@@ -42,11 +42,12 @@ func (m *machine) crashInTheBackground() {
 	m.inTurn(m.reopen, func() { m.crashDuring(m.bustle, m.drawFault([]eventlog.Step{eventlog.StartTail}, allDone, notBegun)) })
 }
 
+const bustlingQueue = "bustling"
+
 // bustle makes enough commits in a row for the log to start its tail.
 func (m *machine) bustle() {
-	const name = "bustling"
 	for range 9 {
-		m.setPaused(name, !m.model.queues[name].Paused)
+		m.setPaused(bustlingQueue, !m.model.queues[bustlingQueue].Paused)
 		if m.disk.hasCrashed() {
 			return
 		}

@@ -18,6 +18,9 @@ func (m *machine) reopenAfter(whileClosed func()) {
 
 // disturb may make the queue derive its state anew, in any of the ways that it can.
 func (m *machine) disturb() {
+	if m.holdsBack() {
+		return
+	}
 	ways := []func(){func() {}, m.rewrite, m.reopen, m.crash, m.restore}
 	if m.role == asGuest {
 		ways = append(ways, m.changeOwner)

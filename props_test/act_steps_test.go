@@ -14,6 +14,7 @@ func (m *machine) stepIn(r *run) { m.stepAround(r, func() {}) }
 
 // stepAround calls meanwhile from within the step, if that runs.
 func (m *machine) stepAround(r *run, meanwhile func()) {
+	seen.count(aCommand)
 	stopped := r.stopped
 	s := step{pick(m.t, "step", "charge", "ship"), pick(m.t, "word", words...), pick(m.t, "fails", false, false, false, true)}
 	ctx, cancel := context.WithTimeout(r.ctx, patience)

@@ -45,6 +45,7 @@ func (m *machine) setClockBack() {
 }
 
 func (m *machine) moveClock(d time.Duration) {
+	seen.count(aCommand)
 	m.clock.Advance(d)
 	m.model.now = m.clock.Now()
 }

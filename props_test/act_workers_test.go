@@ -18,6 +18,7 @@ func (m *machine) start() { m.startFor(drawProfile(m.t)) }
 
 // startFor returns nil if no handler started.
 func (m *machine) startFor(p profile) *run {
+	seen.count(aCommand)
 	r := startRun(m.q, p)
 	var got delivery
 	if r.call = await(m, "a handler to start or RunOnce to return", r.entered); r.call != nil {
@@ -70,6 +71,7 @@ func (m *model) delivery(j *job) delivery {
 func (m *machine) finish() { m.finishRun(m.drawRun()) }
 
 func (m *machine) finishRun(r *run) {
+	seen.count(aCommand)
 	e := drawEnding(m.t)
 	m.t.Logf("the handler of job %d %s", r.job.ID, e.How)
 	m.runs = slices.DeleteFunc(m.runs, func(other *run) bool { return other == r })
@@ -93,6 +95,7 @@ func (m *machine) drain() {
 	}
 
 	w := newWorker(m.q, p, func(ctx context.Context, job *worker.Job[order]) error {
+		seen.count(aCommand)
 		got = append(got, deliveryOf(ctx, job))
 		return job.SetResult(fmt.Sprint(job.ID))
 	})

@@ -17,6 +17,7 @@ type census struct {
 var seen = census{counts: map[string]int{}}
 
 const (
+	aCommand       = "commands" // calls that can change the queue, and jumps of the clock
 	anAction       = "actions"
 	anActionOnTail = "actions begun with a tail"
 )

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rewindq/rewindq/queue"
 )
@@ -36,6 +37,9 @@ func (m *model) failures(f queue.ErrorFilter) failureCounts {
 
 func (m *machine) checkErrors() {
 	drawn := drawFilter(m.t, m.model)
+	if m.setBack { // A time can then name several places in the log.
+		drawn.Since = time.Time{}
+	}
 	for _, f := range []queue.ErrorFilter{{}, {State: drawn.State, Task: drawn.Task, Queue: drawn.Queue, Since: drawn.Since}} {
 		what := fmt.Sprintf("Errors(%+v)", f)
 		groups, err := m.q.Errors(m.ctx, f)

@@ -1,6 +1,7 @@
 package props_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,7 +66,10 @@ func (m *machine) lookAtTime(t time.Time) {
 }
 
 func (m *machine) checkPast(when string, point queue.Point, then moment) {
-	past := m.q.At(point)
+	var past view = m.q.At(point)
+	if m.setBack {
+		past = timeless{past, then.model}
+	}
 	if then.seq >= m.horizon {
 		m.checkAnswers(when, past, then.model, then.seq)
 		m.checkQuestions(when, past, then.model)
@@ -81,4 +85,21 @@ func (m *machine) checkPast(when string, point queue.Point, then moment) {
 			m.checkGet(when, past, then.model, j.ID)
 		}
 	}
+}
+
+// timeless takes the model's word for a schedule's next run. At a past point that
+// is worked out from the time, which says little once the clock has been set back.
+type timeless struct {
+	view
+	then *model
+}
+
+func (v timeless) Settings(ctx context.Context) (queue.Settings, error) {
+	got, err := v.view.Settings(ctx)
+	for i, s := range got.Schedules {
+		if want, isSet := v.then.schedules[s.Name]; isSet {
+			got.Schedules[i].NextRun = want.status(v.then.now).NextRun
+		}
+	}
+	return got, err
 }

@@ -20,6 +20,7 @@ type machine struct {
 
 	features []feature    // those that this run uses
 	busy     bool         // whether it keeps the tail in use
+	calm     bool         // see [upheaval]
 	bustled  *queue.Queue // the handle for which that was tried in vain
 
 	runs    []*run // whose handlers have not returned
@@ -31,48 +32,6 @@ type machine struct {
 	audit   audit
 	past    []moment // after each action
 }
-
-type action struct {
-	name   string
-	weight int
-	do     func(*machine)
-}
-
-// rapid favours the first few.
-var actions = []action{
-	{"start", 7, (*machine).start},
-	{"enqueue", 3, (*machine).enqueue},
-	{"finish", 6, (*machine).finish},
-	{"advance", 4, (*machine).advance},
-	{"cancel", 3, (*machine).cancel},
-	{"retry", 4, (*machine).retry},
-	{"enqueue many", 1, (*machine).enqueueMany},
-	{"look back", 3, (*machine).lookBack},
-	{"ask", 2, (*machine).ask},
-	{"reopen", 2, (*machine).reopen},
-	{"shut a worker down", 1, (*machine).shutDown},
-	{"interrupt and finish", 3, (*machine).interruptAndFinish},
-	{"retry under a handler", 1, (*machine).retryUnderHandler},
-	{"crash loop", 1, (*machine).crashLoop},
-	{"fail a commit", 3, (*machine).failACommit},
-	{"crash", 1, (*machine).crash},
-	{"crash in a commit", 2, (*machine).crashInACommit},
-	{"crash in the background", 1, (*machine).crashInTheBackground},
-	{"fail in the background", 1, (*machine).failInTheBackground},
-	{"crash in a rewrite", 1, (*machine).crashInARewrite},
-	{"fail a rewrite", 1, (*machine).failARewrite},
-	{"set the clock back", 2, (*machine).setClockBack},
-	{"drain", 1, (*machine).drain},
-	{"ask the invalid", 1, (*machine).askTheInvalid},
-	{"verify", 1, (*machine).verify},
-	{"prune", 1, (*machine).prune},
-	{"compact or rebuild", 1, (*machine).rewrite},
-	{"export", 1, (*machine).export},
-	{"read a backup", 1, (*machine).readBackup},
-	{"restore a backup", 1, (*machine).restore},
-}
-
-var guestActions = append(slices.Clip(actions), action{"change the owner", 4, (*machine).changeOwner})
 
 func newMachine(t *rapid.T, role role) *machine {
 	rig, err := newRig(role, pick[int64](t, "checkpoint every", 5, 1, 16, 8192))
@@ -86,6 +45,7 @@ func newMachine(t *rapid.T, role role) *machine {
 		m.disk.next.Store(nil)
 		m.abandon()
 	})
+	m.calm = pick(t, "calm", false, false, true) || *calmFlag
 	m.must("open", m.open())
 	return m
 }

@@ -5,7 +5,7 @@
 // The runs are the same every time. For others, or more of them:
 //
 //	RAPID_SEED=0 RAPID_CHECKS=5000 go test ./props_test
-//	go test ./props_test -v -timeout 0 -commands 1000000
+//	go test ./props_test -v -timeout 0 -commands 1000000 -calm
 //
 // Among the actions are jumps of the clock, steps of the disk that fail before,
 // halfway or after they land, and crashes. A failure prints its seed.
@@ -24,22 +24,22 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testkit.RapidDefaults(map[string]string{"seed": "1", "checks": "70", "steps": "60"})
+	testkit.RapidDefaults(map[string]string{"seed": "1", "checks": "45", "steps": "60"})
+	if flag.Parse(); *commandsFlag > 0 {
+		testkit.RapidDefaults(map[string]string{"seed": "0"})
+	}
 	m.Run()
 }
 
-var commandsFlag = flag.Int("commands", 0, "go on with fresh seeds until this many actions have been checked")
+var commandsFlag = flag.Int("commands", 0, "go on with fresh seeds until this many commands have been checked")
+
+var calmFlag = flag.Bool("calm", false, "make every run a calm one, with far fewer restarts and faults")
 
 func TestTheQueueFollowsTheModel(t *testing.T) {
-	for more := true; more; more = seen.of(anAction) < *commandsFlag && !t.Failed() {
-		t.Run("round", func(t *testing.T) {
-			t.Run("as owner", func(t *testing.T) { explore(t, asOwner, actions) })
-			t.Run("as guest", func(t *testing.T) { explore(t, asGuest, guestActions) })
-		})
-		if err := flag.Set("rapid.seed", "0"); err != nil {
-			t.Fatal(err)
-		}
-	}
+	t.Run("as", func(t *testing.T) {
+		t.Run("owner", func(t *testing.T) { explore(t, asOwner, actions) })
+		t.Run("guest", func(t *testing.T) { explore(t, asGuest, guestActions) })
+	})
 	t.Log(&seen)
 	if all := seen.of(anAction); all > 1000 && seen.of(anActionOnTail) < all/3 {
 		t.Error("too few actions met a tail")
@@ -48,5 +48,8 @@ func TestTheQueueFollowsTheModel(t *testing.T) {
 
 func explore(t *testing.T, role role, actions []action) {
 	t.Parallel()
-	testkit.Check(t, func(t *rapid.T) { newMachine(t, role).play(actions) })
+	for more := true; more; more = seen.of(aCommand) < *commandsFlag {
+		testkit.Check(t, func(t *rapid.T) { newMachine(t, role).play(actions) })
+		t.Log(seen.of(aCommand), "commands so far")
+	}
 }

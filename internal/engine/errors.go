@@ -35,7 +35,7 @@ func (e *Engine) errorGroups(ctx context.Context, c *backend.Errors) error {
 			open.fatal = event.Kind == eventlog.Dead
 			page, open.Seq = append(page, open), 0
 		}
-		if event.Kind == eventlog.Failed {
+		if event.Kind == eventlog.Failed && !event.Time.Before(c.Since) { // The clock may have been set back.
 			open.Event = *event
 		}
 		return nil

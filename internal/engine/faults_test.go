@@ -7,6 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -116,5 +120,45 @@ func TestAFailedCommitDoesNotBringASettledClaimBack(t *testing.T) {
 		heal()
 		q.newClient("next").claim()
 		q.expectStory(1, "enqueued claimed cancelled retried:manual claimed")
+	})
+}
+
+func TestErrorsSinceLeavesOutWhatFailedAfterTheClockWasSetBack(t *testing.T) {
+	clock := clockwork.NewFakeClock()
+	withRig(t, func(t *testing.T, q *rig) {
+		since := clock.Now()
+		q.start(func(*worker.Job[int]) error { return errInjected })
+		for range 20 {
+			q.enqueue(1, queue.Delay(time.Hour))
+		}
+		clock.Advance(-time.Hour)
+		q.enqueue(1)
+		_, err := q.Wait(t.Context(), 21)
+		q.ok(err)
+		groups, err := q.Errors(t.Context(), queue.ErrorFilter{Since: since})
+		q.ok(err)
+		equal(t, "groups of errors", len(groups), 0)
+	}, func(c *backend.Config) { c.Clock = clock })
+}
+
+func TestReadsGoOnWhenACompactCannotEmptyTheTail(t *testing.T) {
+	var full atomic.Bool
+	withRig(t, func(t *testing.T, q *rig) {
+		for range 20 {
+			q.enqueue(1)
+		}
+		full.Store(true)
+		defer full.Store(false)
+		err := q.Compact(t.Context())
+		fails(t, err, errInjected)
+		equal(t, "the queue went down", errors.Is(err, queue.ErrUnavailable), false)
+		equal(t, "jobs", q.stats().Total(), 20)
+	}, func(c *backend.Config) {
+		c.Intercept = func(step eventlog.Step, do func() error) error {
+			if step == eventlog.EndTail && full.Load() {
+				return errInjected
+			}
+			return do()
+		}
 	})
 }

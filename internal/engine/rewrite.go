@@ -97,7 +97,8 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	if err := reached(r.live, e.live.Seq()); err != nil {
 		return err
 	}
-	if err := r.finishLike(old); err != nil {
+	// Closing would empty the tail too, but a failure there would take the queue down.
+	if err := errors.Join(r.finishLike(old), old.Rest()); err != nil {
 		return err
 	}
 	defer e.inbox.ring()

@@ -1,0 +1,103 @@
+//go:build linux
+
+package faults_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/queue"
+)
+
+// fill takes all the free space of the folder's disk.
+func fill(t *testing.T, folder string) (free func()) {
+	t.Helper()
+	ballast, err := os.CreateTemp(folder, "ballast")
+	check(t, err)
+	defer ballast.Close()
+	for block := make([]byte, 4<<10); err == nil; {
+		_, err = ballast.Write(block)
+	}
+	fails(t, "fill the disk", err, syscall.ENOSPC)
+	return func() { check(t, os.Remove(ballast.Name())) }
+}
+
+// expectReads asks each kind of question.
+func expectReads(t *testing.T, q *queue.Queue) {
+	t.Helper()
+	check(t, errors.Join(inspect.do(t.Context(), q, ""), errorOf(q.Stats(t.Context())), q.Verify(t.Context())))
+}
+
+func expectNoSpace(t *testing.T, what string, err error) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
+		t.Fatalf("%s: the error is %v, which does not name the full disk", what, err)
+	}
+}
+
+func TestAFullDiskGivesErrorsUntilThereIsSpace(t *testing.T) {
+	onSmallDisk(t, func(folder string) {
+		ctx, path := t.Context(), filepath.Join(folder, "q.db")
+		p := busy(path)
+		p.TellsSteps = false
+		owner := start(t, p)
+		owner.await(200, succeeded)
+		q, err := queue.Open(path)
+		check(t, err)
+		defer q.Close()
+
+		free := fill(t, folder)
+		owner.await(20, refused)
+		expectReads(t, q)
+		_, err = q.Enqueue(ctx, "large", strings.Repeat(".", 500<<10))
+		fails(t, "enqueue", err, queue.ErrOutcomeUnknown)
+		expectNoSpace(t, "enqueue", err)
+		expectNoSpace(t, "compact", q.Compact(ctx))
+		expectNoSpace(t, "back up", backup.do(ctx, q, path))
+		if err := prune.do(ctx, q, path); err != nil { // It works if the file has free pages.
+			expectNoSpace(t, "prune", err)
+		}
+		expectReads(t, q)
+
+		free()
+		owner.await(owner.count(succeeded)+200, succeeded)
+		check(t, errors.Join(errorOf(q.Prune(ctx, queue.PruneOptions{OlderThan: patience})), q.Compact(ctx), q.Close()))
+		remarks := owner.kill()
+		for _, r := range only(refused, remarks) {
+			expectNoSpace(t, "a call of the owner", errors.New(r.Text))
+		}
+		t.Logf("%d calls were refused; %s", len(only(refused, remarks)), expectKept(t, path, remarks))
+	})
+}
+
+func TestACrashedQueueOpensOnAFullDisk(t *testing.T) {
+	onSmallDisk(t, func(folder string) {
+		ctx, path := t.Context(), filepath.Join(folder, "q.db")
+		remarks := killWithATail(t, path)
+		free := fill(t, folder)
+		expectKept(t, path, remarks)
+
+		for range 2 { // Closing must not cost the tail either.
+			q, err := queue.Open(path)
+			check(t, err)
+			expectReads(t, q)
+			expectNoSpace(t, "enqueue", errorOf(orders.Enqueue(ctx, q, order{})))
+			expectKept(t, path, remarks)
+			expectNoSpace(t, "close", q.Close())
+			check(t, errorOf(os.Stat(path+eventlog.TailSuffix)))
+		}
+
+		q, err := queue.Open(path)
+		check(t, err)
+		free()
+		job, err := orders.Enqueue(ctx, q, order{Name: "afterwards"})
+		check(t, errors.Join(err, q.Close()))
+		fails(t, "look for the tail", errorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+		t.Log(expectKept(t, path, append(remarks, remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})))
+	})
+}

@@ -1,0 +1,79 @@
+//go:build linux
+
+package faults_test
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/sqlexport"
+)
+
+// startFillingATail starts an owner that has acknowledged jobs from its tail, and moved none of them.
+func startFillingATail(t *testing.T, path string) *child {
+	c := start(t, part{Path: path, Producers: 1, CheckpointEvery: never, TellsSteps: true, Pause: time.Millisecond})
+	c.awaitBeginning(activity(eventlog.WriteTail), 50)
+	return c
+}
+
+func expectJobsOnlyInTheTail(t *testing.T, remarks []remark) {
+	t.Helper()
+	var last activity
+	for _, r := range only(ended, remarks) {
+		last = r.Activity
+	}
+	if last != activity(eventlog.WriteTail) {
+		t.Fatalf("the owner's last step was %q", last)
+	}
+}
+
+func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "q.db")
+	remarks := startFillingATail(t, path).kill()
+	expectJobsOnlyInTheTail(t, remarks)
+	before := readText(t, path) + readText(t, path+eventlog.TailSuffix)
+	expectKept(t, path, remarks) // It opens read-only, and verifies.
+
+	q, err := queue.Open(path, queue.ReadOnly())
+	check(t, err)
+	defer q.Close()
+	copied, exported := filepath.Join(t.TempDir(), "backup.db"), filepath.Join(t.TempDir(), "jobs.sqlite")
+	check(t, errors.Join(q.Backup(ctx, copied), errorOf(sqlexport.Export(ctx, q, exported))))
+	expectKept(t, copied, remarks)
+	db, err := sql.Open("sqlite", exported)
+	check(t, err)
+	defer db.Close()
+	for _, r := range only(enqueued, remarks) {
+		var name string
+		if check(t, db.QueryRow(`SELECT payload_json ->> 'name' FROM jobs WHERE id = ?`, r.Job).Scan(&name)); name != r.Text {
+			t.Fatalf("the export has job %d as %q, want %q", r.Job, name, r.Text)
+		}
+	}
+	if readText(t, path)+readText(t, path+eventlog.TailSuffix) != before {
+		t.Error("looking has changed the queue's files")
+	}
+}
+
+func TestAGuestTakesOverJobsThatAreOnlyInTheTail(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "q.db")
+	owner := startFillingATail(t, path)
+	guest, err := queue.Open(path)
+	check(t, err)
+	defer guest.Close()
+	remarks := owner.kill()
+	expectJobsOnlyInTheTail(t, remarks)
+
+	job, err := orders.Enqueue(t.Context(), guest, order{Name: "afterwards"})
+	check(t, err)
+	remarks = append(remarks, remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})
+	expectKept(t, path, remarks)
+	check(t, guest.Close())
+	fails(t, "look for the tail", errorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+	expectKept(t, path, remarks)
+}
