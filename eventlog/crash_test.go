@@ -70,7 +70,7 @@ func (r *crashRig) act() {
 	case 16:
 		time.Sleep(2 * time.Millisecond) // A move ends.
 	case 15, 14:
-		step := rapid.SampledFrom([]Step{WriteFile, StartTail, WriteTail, MoveTail}).Draw(r.T, "step")
+		step := rapid.SampledFrom([]Step{WriteFile, StartTail, WriteTail, MoveTail, EndTail}).Draw(r.T, "step")
 		r.failing[step] = rapid.Bool().Draw(r.T, "after")
 	default:
 		r.log.lastCommit, r.log.streak = time.Now(), r.log.streak+busyAfter/2 // Get to the tail sooner.

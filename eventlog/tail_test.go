@@ -230,7 +230,7 @@ func TestATailOutlivesAFailedCommitThatNamesIt(t *testing.T) {
 func TestATailIsNotReusedWhileTheFileNeedsIt(t *testing.T) {
 	l, path := busyLog(t, 1)
 	l.Intercept = func(step Step, do func() error) error {
-		if step == WriteFile {
+		if step == WriteFile || step == EndTail {
 			return errInjected
 		}
 		return do()
