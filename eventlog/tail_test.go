@@ -73,6 +73,7 @@ func readFile(t testing.TB, path string) []byte {
 func TestEveryByteOfTheTailCanBeCutOrChanged(t *testing.T) {
 	sizes := []int{10, 5000, blockSize - 50, 0, 9000}
 	l, path := busyLog(t, sizes...)
+	must(t, l.Abandon()) // Or a quiet second would end the tail's epoch.
 	data := readFile(t, path+TailSuffix)
 	// held[i] is the frame, counting the head as 0, that byte i belongs to; padding belongs to none.
 	held, used := map[int]int{}, 0

@@ -31,7 +31,7 @@ func start(t *testing.T, p part, wrapper ...string) *child {
 	t.Helper()
 	encoded, err := json.Marshal(p)
 	check(t, err)
-	args := append(wrapper, os.Args[0])
+	args := slices.Concat(wrapper, os.Args[:1])
 	c := &child{
 		t: t, cmd: exec.Command(args[0], args[1:]...),
 		silent: make(chan struct{}), news: make(chan struct{}, 1), counts: map[remarkKind]int{}, begun: map[activity]int{},
