@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	if address := os.Getenv(victimEnv); address != "" {
 		log.Fatal(beVictim(address))
 	}
-	m.Run()
+	runInModes(m)
 }
 
 // beVictim starts one job, cancels it if its payload is true, says so, and waits to be killed.

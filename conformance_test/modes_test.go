@@ -4,6 +4,7 @@ package conformance_test
 
 import (
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/rewindq/rewindq/queue"
@@ -29,25 +30,35 @@ var modes = []mode{
 	{"tcp", hostOnLoopback},
 }
 
-// hostOnLoopback asks for no token, so that its address is all that a child process needs.
+var modesToRun = modes
+
 func hostOnLoopback(path string, settings queue.OpenOption) (string, func() error, error) {
 	owner, err := queue.Open(path, settings)
 	if err != nil {
 		return "", nil, err
 	}
+	url, stop := serveOnLoopback(owner)
+	return url, stop, nil
+}
+
+// serveOnLoopback asks for no token, so that its address is all that a child process needs.
+func serveOnLoopback(owner *queue.Queue) (url string, stop func() error) {
 	host := httptest.NewServer(server.API(owner))
 	return host.URL, func() error {
 		host.CloseClientConnections()
 		defer host.Close()
 		return owner.Close()
-	}, nil
+	}
 }
 
 // eachMode runs test on a new queue in each mode. The options apply after the rig's own.
 func eachMode(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOption) {
 	t.Parallel()
-	for _, m := range modes {
+	for _, m := range modesToRun {
 		t.Run(m.name, func(t *testing.T) {
+			if name, _, _ := strings.Cut(t.Name(), "/"); m.name == "cluster" && notOfClusters[name] != "" {
+				t.Skip(notOfClusters[name])
+			}
 			t.Parallel()
 			test(t, newRig(t, m, options))
 		})
