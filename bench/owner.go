@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rewindq/rewindq/queue"
@@ -22,12 +23,12 @@ const (
 	tokenEnv     = "BENCH_OWNER_TOKEN"
 )
 
-func startOwner(dir, token string) (address string, stop func() error, err error) {
+func startOwner(dir, token string, env ...string) (address string, stop func() error, err error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", nil, err
 	}
-	owner := &exec.Cmd{Path: program, Args: []string{ownerProgram, dir}, Env: append(os.Environ(), tokenEnv+"="+token), Stderr: os.Stderr}
+	owner := &exec.Cmd{Path: program, Args: []string{ownerProgram, dir}, Env: slices.Concat(os.Environ(), env, []string{tokenEnv + "=" + token}), Stderr: os.Stderr}
 	stdin, err := owner.StdinPipe()
 	if err != nil {
 		return "", nil, err
@@ -54,6 +55,12 @@ func own(ctx context.Context, dir, token string) error {
 		defer stop()
 		_, _ = io.Copy(io.Discard, os.Stdin) // An error ends it as well.
 	}()
+	if node := os.Getenv(nodeEnv); node != "" {
+		return runNATS(ctx, node)
+	}
+	if nats := os.Getenv(natsEnv); nats != "" {
+		return serveInCluster(ctx, dir, nats, token)
+	}
 	path := filepath.Join(dir, rewindqFile)
 	return withQueue(path, func(q *queue.Queue) error {
 		if token != "" {

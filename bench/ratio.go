@@ -12,7 +12,8 @@ type comparison struct {
 	lowest, highest float64 // among the runs, each against the other's run of the same turn
 }
 
-// compareWithBest holds a guest or a variant against embedded rewindq, and any other system against the best peer.
+// compareWithBest holds a guest or a variant against embedded rewindq, a cluster against
+// its own peer, and any other system against the best peer.
 func compareWithBest(u unit, s series, all []series) (_ comparison, found bool) {
 	against := peer
 	if s.role == guest || s.role == variant {
@@ -20,6 +21,9 @@ func compareWithBest(u unit, s series, all []series) (_ comparison, found bool) 
 	}
 	var best *series
 	for _, other := range all {
+		if s.role == clustered && other.name != clusterPeer {
+			continue
+		}
 		if other.role == against && (best == nil || u.advantage(median(other.figures), median(best.figures)) > 1) {
 			best = &other
 		}

@@ -27,11 +27,15 @@ type counts struct{ unfinished, finished int64 }
 type role int
 
 const (
-	peer     role = iota
-	embedded      // with the best peer
-	guest         // with embedded
-	variant       // with embedded
+	peer      role = iota
+	embedded       // with the best peer
+	guest          // with embedded
+	variant        // with embedded
+	clustered      // with clusterPeer
 )
+
+// clusterPeer is what a cluster is chosen in place of.
+const clusterPeer = "river-postgres"
 
 // A contender opens a system in an empty folder.
 type contender struct {
@@ -46,6 +50,7 @@ var contenders = []contender{
 	{name: "rewindq", role: embedded, open: openRewindq},
 	{name: "rewindq-guest", role: guest, open: openRewindqGuest},
 	{name: "rewindq-tcp", role: guest, open: openRewindqTCP},
+	{name: "rewindq-cluster", role: clustered, open: openRewindqCluster},
 	{name: "goqite", open: openGoqite, unsized: true},
 	{name: "river-sqlite", open: openRiverSQLite},
 	{name: "river-postgres", open: openRiverPostgres, findServer: findPostgres, unsized: true},

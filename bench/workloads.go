@@ -16,33 +16,35 @@ const (
 
 // A workload yields one figure for a system.
 type workload struct {
-	name, about string
-	target      float64 // times the best peer
-	unit        unit
-	run         load
-	forGuest    bool
+	name, about   string
+	target        float64 // times the best peer
+	unit          unit
+	run           load
+	forGuest      bool
+	forCluster    bool
+	clusterTarget float64
 }
 
 type load func(context.Context, *trial) (float64, error)
 
 var workloads = []workload{
 	{name: "W1", about: "enqueue, one caller", target: 1.3, unit: jobsPerSecond, run: enqueueing(1, 1)},
-	{name: "W2", about: "enqueue, 64 callers", target: 4, unit: jobsPerSecond, run: enqueueing(64, 1), forGuest: true},
+	{name: "W2", about: "enqueue, 64 callers", target: 4, unit: jobsPerSecond, run: enqueueing(64, 1), forGuest: true, forCluster: true},
 	{name: "W3", about: "enqueue, 1,000 a call", target: 3, unit: jobsPerSecond, run: enqueueing(1, batchSize)},
 	{name: "W4-1", about: "drain, 1 worker", target: 1.3, unit: jobsPerSecond, run: draining(1), forGuest: true},
 	{name: "W4-16", about: "drain, 16 workers", target: 8, unit: jobsPerSecond, run: draining(16), forGuest: true},
 	{name: "W4-256", about: "drain, 256 workers", target: 6, unit: jobsPerSecond, run: draining(256), forGuest: true},
-	{name: "W5", about: "64 producers, 64 workers", target: 20, unit: jobsPerSecond, run: flowing(0), forGuest: true},
+	{name: "W5", about: "64 producers, 64 workers", target: 20, unit: jobsPerSecond, run: flowing(0), forGuest: true, forCluster: true, clusterTarget: 1},
 	{name: "W6", about: "enqueue to start, idle", target: 1.3, unit: microseconds, run: pickupLatency},
 	{name: "size", about: "disk per finished job", target: 1, unit: bytesPerJob, run: finishJobs},
 }
 
 func (w workload) suits(c contender) bool {
-	return (w.forGuest || c.role != guest) && (w.unit != bytesPerJob || !c.unsized)
+	return (w.forGuest || c.role != guest) && (w.forCluster || c.role != clustered) && (w.unit != bytesPerJob || !c.unsized)
 }
 
 func (w workload) targetOf(c contender) float64 {
-	return map[role]float64{embedded: w.target, guest: 1.0 / 3}[c.role]
+	return map[role]float64{embedded: w.target, guest: 1.0 / 3, clustered: w.clusterTarget}[c.role]
 }
 
 func enqueueing(callers, jobsPerCall int) load {

@@ -50,8 +50,7 @@ func (f *follower) audit() error {
 	default:
 		info := found.CachedInfo()
 		if fault = f.compare(info, reached); fault == nil && int64(info.State.FirstSeq) > f.read.Message+1 {
-			f.mismatch.clear()
-			return f.save(f.ingested, true) // What it needs next was trimmed.
+			f.behind = true
 		}
 	}
 	if fault == nil {
@@ -68,7 +67,7 @@ func (f *follower) compare(info *jetstream.StreamInfo, reached int64) error {
 		return errReplaced
 	case last < max(reached, f.read.Message):
 		return diverged("the stream ends at message %d, but message %d was stored in it", last, max(reached, f.read.Message))
-	case last == f.read.Message && f.head > f.read.Head && !f.saved.Load().Copying:
+	case last == f.read.Message && f.head > f.read.Head && !f.behind:
 		return diverged("the stream ends at event %d, but the file goes on to event %d", f.read.Head, f.head)
 	case info.State.NumDeleted > 0:
 		return diverged("%d of the stream's messages are missing from its middle", info.State.NumDeleted)

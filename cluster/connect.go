@@ -47,7 +47,7 @@ func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn,
 	for waiting := (notice{config: config}); ; {
 		conn, err := nats.Connect(c.NATS, options...)
 		if err == nil {
-			return conn, nil
+			return conn, checkVersion(conn)
 		}
 		if !unreachable(err) {
 			return nil, fmt.Errorf("connect to NATS: %w; check the credentials and the TLS settings", err)
@@ -57,6 +57,17 @@ func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn,
 			return nil, err
 		}
 	}
+}
+
+// checkVersion closes a connection to a NATS that cannot send stored messages in batches.
+func checkVersion(conn *nats.Conn) error {
+	var major, minor int
+	version := conn.ConnectedServerVersion()
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major == 2 && minor < 11 {
+		conn.Close()
+		return fmt.Errorf("NATS is version %.20q; upgrade it to 2.11 or later", version)
+	}
+	return nil
 }
 
 func unreachable(err error) bool {

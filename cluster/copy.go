@@ -10,7 +10,7 @@ import (
 )
 
 // copyFromLeader takes the events that the stream lacks, or no longer has, from the
-// leader's file. If it cannot finish now, the file stays marked, and a later call goes on.
+// leader's file. If it cannot finish now, a later call goes on.
 func (f *follower) copyFromLeader() error {
 	s := f.peers.survey()
 	if s.leader == nil {
@@ -29,18 +29,24 @@ func (f *follower) copyFromLeader() error {
 	err := f.engine.Load().IngestKept(f.ctx, func(yield func(*eventlog.Event, error) bool) {
 		leader := (*queue.Queue)(backend.NewHandle(f.relay, f.config))
 		for event, err := range leader.Events(f.ctx, f.head, queue.Kept()) { // The file's last event is compared.
-			if broken = err; err != nil || !yield(&event, nil) {
+			if broken = err; !yield(&event, err) || err != nil {
 				return
 			}
 		}
 	})
 	switch {
-	case err != nil:
-		return f.explain(err)
-	case broken == nil:
+	case err == nil:
 		err = f.save(from, false)
-	case f.ctx.Err() == nil:
-		f.waiting.give("the copy broke off, and will go on", broken)
+	case broken == nil:
+		return f.explain(err)
+	default:
+		if f.ctx.Err() == nil {
+			f.waiting.give("the copy broke off, and will go on", broken)
+		}
+		err = f.reopenFile()
 	}
-	return errors.Join(err, f.resume())
+	if err != nil {
+		return err
+	}
+	return f.resume()
 }

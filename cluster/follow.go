@@ -21,6 +21,7 @@ type follower struct {
 	ingested eventlog.Position // after the last whole batch
 	parts    eventlog.Run      // between the two
 	head     int64             // of the file, which can be ahead of both after a restart
+	behind   bool              // the stream lacks what the file needs next
 
 	savedAt, auditedAt time.Time
 	inTouch            int // polls in a row that NATS has answered
@@ -56,13 +57,13 @@ func (n *node) follow() (won eventlog.Position, err error) {
 // resume goes on from the position that the file records.
 func (f *follower) resume() error {
 	last, err := f.engine.Load().Last()
-	at := f.saved.Load().Position
-	f.read, f.ingested, f.parts, f.head = at, at, nil, last.Seq
+	saved := f.saved.Load()
+	f.read, f.ingested, f.parts, f.head, f.behind = saved.Position, saved.Position, nil, last.Seq, saved.Copying
 	return err
 }
 
 func (f *follower) catchUp() error {
-	if f.saved.Load().Copying {
+	if f.behind {
 		return f.copyFromLeader()
 	}
 	for more := true; more && f.ctx.Err() == nil; {
@@ -132,7 +133,7 @@ func (f *follower) campaign() (eventlog.Position, bool) {
 	const settled = 3 // polls, in which a leader that only this server had lost would be heard again
 	s := f.peers.survey()
 	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settled
-	if !vacant || f.mismatch.pending() || f.saved.Load().Copying || f.head != f.read.Head || f.read.Message < s.reached {
+	if !vacant || f.mismatch.pending() || f.behind || f.head != f.read.Head || f.read.Message < s.reached {
 		return f.read, false
 	}
 	won, err := f.stream.publish(f.ctx, f.read, record{kindLead, f.head, []byte(rand.Text())})

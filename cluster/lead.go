@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/wire"
 )
@@ -57,11 +59,16 @@ func (n *node) keepUp(t *term) {
 			t.end(err)
 			return
 		}
-		trimmer.round(t.ctx)
+		before := t.position.Load().Message
+		found, err := n.stream.look(t.ctx)
+		if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !t.recognizes(found.CachedInfo(), before) {
+			_ = t.confirm(t.begun.Load()) // An idle leader would not find out otherwise. A failure ends the term.
+		} else if err == nil {
+			trimmer.round(t.ctx, found)
+		}
 	}
 }
 
-// stepDown loads the file afresh, since memory may hold events that were never stored.
 func (n *node) stepDown(t *term) error {
 	cause := context.Cause(t.ctx)
 	n.config.Log(slog.LevelWarn, "rewindq: this server no longer leads the cluster", slog.Any("reason", cause))
@@ -71,9 +78,5 @@ func (n *node) stepDown(t *term) error {
 	} else if !errors.Is(cause, errDeposed) {
 		n.peers.ledInVain(silentBeats)
 	}
-	_ = t.engine.Close() // Opening shows any fault that lasts.
-	if n.Moved() {
-		return eventlog.ErrMoved
-	}
-	return n.openFile()
+	return n.reopenFile()
 }

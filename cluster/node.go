@@ -75,6 +75,15 @@ func (n *node) openFile() error {
 	return nil
 }
 
+// reopenFile drops the engine's memory, which may hold events that were never stored.
+func (n *node) reopenFile() error {
+	_ = n.engine.Load().Close() // Opening shows any fault that lasts.
+	if n.Moved() {
+		return eventlog.ErrMoved
+	}
+	return n.openFile()
+}
+
 func (n *node) run() {
 	var err error
 	for err == nil {

@@ -65,4 +65,4 @@ func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) erro
 }
 
 // room is the largest body that fits in a message, beside NATS's headers and ours.
-func (s *stream) room() int { return int(min(s.conn.MaxPayload(), 1<<20)) - 512 }
+func (s *stream) room() int { return int(min(max(s.conn.MaxPayload(), 1<<10), 1<<20)) - 512 }

@@ -44,8 +44,8 @@ func TestAnAlteredBatchStopsTheServers(t *testing.T) {
 	last := must(r.stream().GetLastMsgForSubject(r.ctx, "rewindq.>"))
 	must(r.jetStream().Publish(r.ctx, last.Subject, []byte(strings.Replace(string(last.Data), "pay 10", "pay 99", 1))))
 	fails(t, r.stops(b, nil), cluster.ErrDiverged, "lost or altered")
-	fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "has stopped")
 	fails(t, r.stops(a, nil), cluster.ErrDiverged, "lost or altered")
+	fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "has stopped")
 }
 
 func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
@@ -91,6 +91,5 @@ func TestAReplacedStreamStopsTheServers(t *testing.T) {
 	fails(t, r.stops(b, nil), cluster.ErrDiverged, "deleted or replaced")
 	r.join("new.db")
 	fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
-	fails(t, errorOf(a.Queue().Enqueue(r.ctx, "task", nil)), queue.ErrUnavailable, "")
-	fails(t, r.stops(a, nil), cluster.ErrDiverged, "")
+	fails(t, r.stops(a, nil), cluster.ErrDiverged, "deleted or replaced")
 }

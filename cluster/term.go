@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
@@ -83,6 +85,15 @@ func (t *term) confirm(before int64) error {
 		return nil
 	}
 	return t.store(record{kind: kindBatch, head: t.position.Load().Head})
+}
+
+// recognizes reports whether the stream is as this term has left it. It was asked
+// for info after the message numbered before was stored.
+func (t *term) recognizes(info *jetstream.StreamInfo, before int64) bool {
+	last := int64(info.State.LastSeq)
+	t.publishing.Lock()
+	defer t.publishing.Unlock()
+	return originOf(info) == t.stream.origin && before <= last && last <= t.position.Load().Message
 }
 
 // resign ends the term, whose engine has been closed.

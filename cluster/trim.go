@@ -22,7 +22,7 @@ type trimmer struct {
 
 // round deletes old messages that every server in earshot has saved. One that is
 // away is not waited for, or the stream would grow for ever.
-func (t *trimmer) round(ctx context.Context) {
+func (t *trimmer) round(ctx context.Context, found jetstream.Stream) {
 	safe, holders := t.saved.Load().Message, 0
 	for _, other := range t.peers.survey().others {
 		if safe = min(safe, other.Saved.Message); !other.Copying {
@@ -35,11 +35,10 @@ func (t *trimmer) round(ctx context.Context) {
 	} else if keep, t.lonely = lonelyFactor*keep, t.lonely+1; t.lonely == lonelyRounds {
 		t.config.Log(slog.LevelWarn, "rewindq: no other server has a whole copy of the queue, and the stream keeps only recent history; start another server")
 	}
-	found, err := t.stream.look(ctx)
-	if err != nil || found.CachedInfo().State.Bytes <= keep+keep/4 { // The next round will look again.
+	state := found.CachedInfo().State
+	if state.Bytes <= keep+keep/4 {
 		return
 	}
-	state := found.CachedInfo().State
 	excess := uint64(float64(state.Msgs) * (1 - float64(keep)/float64(state.Bytes)))
 	if first := min(state.FirstSeq+excess, uint64(safe)+1); first > max(state.FirstSeq, 1) { // NATS takes 0 and 1 to mean all.
 		ctx, cancel := context.WithTimeout(ctx, stallLimit)

@@ -22,7 +22,18 @@ import (
 const clusterVariable = "REWINDQ_TEST_CLUSTER"
 
 // notOfClusters lists the tests of what only a file that stands alone does, and why.
-var notOfClusters = map[string]string{}
+var notOfClusters = map[string]string{
+	"TestDamagedDerivedDataIsFoundAndRebuilt":        opensFile,
+	"TestADamagedEventIsNeverCoveredUp":              opensFile,
+	"TestExplainKnowsOfDeadWorkers":                  "its worker opens the file",
+	"TestAFailedCommitLeavesItsOutcomeUnknown":       movesOn,
+	"TestAWriteToAFileThatHasMovedIsNotAcknowledged": movesOn,
+}
+
+const (
+	opensFile = "it opens the file for writing without a server"
+	movesOn   = "a cluster has stored the write by then, and its next leader acknowledges it"
+)
 
 // runInModes runs the tests. For a cluster it starts three NATS servers, which they all share.
 func runInModes(m *testing.M) {

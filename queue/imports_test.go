@@ -21,3 +21,19 @@ func TestTheLibraryLinksNothingHeavyAndNeedsNoCgo(t *testing.T) {
 		t.Errorf("queue and worker link %q", heavy)
 	}
 }
+
+func TestOnlyClustersLinkNATSAndNothingLinksItsServer(t *testing.T) {
+	links := func(library string, packages ...string) bool {
+		list := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, packages...)...)
+		list.Stderr = t.Output()
+		linked, err := list.Output()
+		ok(t, err)
+		return strings.Contains(string(linked), library)
+	}
+	if !links("nats-io/nats.go", "../cluster") || links("nats-io", ".", "./queuetest", "../worker", "../server", "../dashboard", "../sqlexport") {
+		t.Error("cluster should link the NATS client, and no other package should")
+	}
+	if links("nats-io/nats-server", "../cluster", "../cmd/rewindq") {
+		t.Error("the NATS server is linked into the product")
+	}
+}

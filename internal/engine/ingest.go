@@ -32,7 +32,7 @@ func (e *Engine) Ingest(ctx context.Context, run eventlog.Run) error {
 }
 
 // IngestKept is [Engine.Ingest] for the events that another server keeps, with the
-// gaps that pruning has left. If they break off, a later call can go on from the last.
+// gaps that pruning has left. If they break off, a new engine can go on from the file's last.
 func (e *Engine) IngestKept(ctx context.Context, events iter.Seq2[*eventlog.Event, error]) error {
 	return e.undisturbed(ctx, func() error { return e.ingest(events, true) })
 }

@@ -3,7 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"log/slog"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -80,15 +80,16 @@ func (e *Engine) FileBytes() (int64, error) {
 	return e.log.Load().Size()
 }
 
-// checkAlone refuses to write a cluster's file, and to read one that is not whole.
+// checkAlone refuses to write a cluster's file, and warns the reader of one that is not whole.
 func (e *Engine) checkAlone() error {
 	m, err := e.Membership()
 	switch {
 	case err != nil || m.Cluster == "":
 		return err
-	case m.Copying:
-		return fmt.Errorf("the file holds only part of the cluster %q; start its server again to finish the copy, or use another server's file", m.Cluster)
 	case e.config.ReadOnly:
+		if m.Copying { // It may yet be all that is left of the cluster.
+			e.config.Log(slog.LevelWarn, "rewindq: the file's server stopped while it was catching up; another server's file holds more")
+		}
 		return nil
 	}
 	return projection.Refuse(backend.ErrReadOnly, "the file belongs to the cluster %q, and a write here would fork its history; "+

@@ -1,0 +1,81 @@
+package engine_test
+
+import (
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/engine"
+)
+
+func announcement(seq int64, task string) *eventlog.Event {
+	return &eventlog.Event{Seq: seq, Kind: eventlog.Announced, Time: time.Unix(seq, 0).UTC(), Task: task}
+}
+
+// replicaOfTwoEvents returns a way to open a file that holds the announcements of a and b.
+func replicaOfTwoEvents(t *testing.T) (open func() *engine.Engine) {
+	config := backend.DefaultConfig()
+	config.Path, config.Logger = filepath.Join(t.TempDir(), "q.db"), slog.New(slog.DiscardHandler)
+	open = func() *engine.Engine {
+		e, err := engine.OpenReplica(&config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { e.Close() })
+		return e
+	}
+	if err := eventlog.Create(config.Path); err != nil {
+		t.Fatal(err)
+	}
+	e := open()
+	if err := errors.Join(e.Ingest(t.Context(), append(announcement(1, "a").Run(), announcement(2, "b").Run()...)), e.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return open
+}
+
+func TestAReplicaTakesOnlyWhatContinuesItsFile(t *testing.T) {
+	for name, c := range map[string]struct {
+		run  eventlog.Run
+		want error
+		last int64
+	}{
+		"what it holds, and more": {append(announcement(2, "b").Run(), announcement(3, "c").Run()...), nil, 3},
+		"another history":         {append(announcement(2, "x").Run(), announcement(3, "c").Run()...), engine.ErrForked, 2},
+		"a gap":                   {announcement(4, "d").Run(), engine.ErrForked, 2},
+		"a run that is cut short": {append(announcement(3, "c").Run(), 0, 0), eventlog.ErrDamaged, 2},
+	} {
+		open := replicaOfTwoEvents(t)
+		e := open()
+		if err := errors.Join(e.Ingest(t.Context(), c.run), e.Close()); !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+		if last, err := open().Last(); err != nil || last.Seq != c.last {
+			t.Errorf("%s: the file ends at event %d (%v), want %d", name, last.Seq, err, c.last)
+		}
+	}
+}
+
+func TestACopyThatBreaksOffLeavesNoCommandInPart(t *testing.T) {
+	open, broken := replicaOfTwoEvents(t), errors.New("the leader has gone")
+	e := open()
+	err := e.IngestKept(t.Context(), func(yield func(*eventlog.Event, error) bool) {
+		for seq := int64(3); seq < 2*backend.CheckpointEvery; seq++ {
+			event := announcement(seq, "c")
+			if event.Continued = true; !yield(event, nil) {
+				return
+			}
+		}
+		yield(nil, broken)
+	})
+	if err = errors.Join(err, e.Close()); !errors.Is(err, broken) {
+		t.Errorf("got %v, want %v", err, broken)
+	}
+	if last, err := open().Last(); err != nil || last.Seq != 2 {
+		t.Errorf("the file ends at event %d (%v), want 2", last.Seq, err)
+	}
+}
