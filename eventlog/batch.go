@@ -51,6 +51,8 @@ func (b *Batch) Put(table Table, key Key, r Record) {
 	start := len(c.out)
 	c.out = append(c.out, key...)
 	c.encodeValue(start, r)
+	sum := c.out[len(c.out)-checksumSize:]
+	binary.BigEndian.PutUint32(sum, binary.BigEndian.Uint32(sum)^table.salt())
 	b.tables.of(table).add(change{start, start + len(key), len(c.out)})
 }
 

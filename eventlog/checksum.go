@@ -27,9 +27,19 @@ func (c *Codec) encodeValue(start int, r Record) {
 }
 
 // checked returns a value without its checksum, or nil if that does not match.
-func checked(key, value []byte) []byte {
+func checked(key, value []byte) []byte { return Table("").checked(key, value) }
+
+// salt is mixed into the checksums of a table's records, so that none passes for an event or for another table's.
+func (t Table) salt() (salt uint32) {
+	for i := range len(t) {
+		salt = 31*salt + uint32(t[i])
+	}
+	return salt
+}
+
+func (t Table) checked(key, value []byte) []byte {
 	end := len(value) - checksumSize
-	if end < 0 || checksum(key, value[:end]) != binary.BigEndian.Uint32(value[end:]) {
+	if end < 0 || checksum(key, value[:end])^t.salt() != binary.BigEndian.Uint32(value[end:]) {
 		return nil
 	}
 	return value[:end]

@@ -74,7 +74,7 @@ func (f fields) Fields(c *Codec) { f(c) }
 
 func valueOf(r Record) []byte {
 	var b Batch
-	b.Put("table", testKey, r)
+	b.Put("", testKey, r)
 	return b.records.out[len(testKey):]
 }
 

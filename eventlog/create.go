@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strconv"
 
 	"github.com/google/uuid"
 	"go.etcd.io/bbolt"
@@ -43,12 +42,11 @@ func Initialize(path, id string) error {
 		return err
 	}
 	err = db.Update(func(tx *bbolt.Tx) error {
-		meta, err := tx.CreateBucket(metaBucket)
-		if err != nil {
+		if _, err := tx.CreateBucket(metaBucket); err != nil {
 			return err
 		}
-		_, err = tx.CreateBucket(eventsBucket)
-		return errors.Join(err, meta.Put(formatKey, []byte(strconv.Itoa(Format))), header{id: id}.write(tx))
+		_, err := tx.CreateBucket(eventsBucket)
+		return errors.Join(err, header{id: id}.write(tx), writeMeta(tx, extentKey, &extent{}))
 	})
 	return errors.Join(err, db.Close())
 }

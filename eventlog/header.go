@@ -1,12 +1,10 @@
 package eventlog
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"os"
-	"strconv"
 
 	"go.etcd.io/bbolt"
 )
@@ -18,8 +16,8 @@ var (
 	metaBucket    = []byte("rewindq")
 	eventsBucket  = []byte("events")
 	derivedBucket = []byte("derived")
-	formatKey     = []byte("format")
 	headerKey     = []byte("header")
+	extentKey     = []byte("extent")
 )
 
 // The header is what a file says of itself.
@@ -32,55 +30,81 @@ type header struct {
 }
 
 func (h *header) Fields(c *Codec) {
+	format := Format
+	if Int(c, &format); format != Format {
+		c.fail(fmt.Errorf("%w: it is format %d and this build reads up to %d", ErrFormatTooNew, format, Format))
+	}
 	c.Text(&h.id)
 	Int(c, &h.newestKind)
 	Int(c, &h.epoch)
 }
 
-func (h header) write(tx *bbolt.Tx) error {
-	c := Codec{out: append(buffer{}, headerKey...)}
-	c.encodeValue(0, &h)
-	return errors.Join(c.err, tx.Bucket(metaBucket).Put(headerKey, c.out[len(headerKey):]))
+func (h header) write(tx *bbolt.Tx) error { return writeMeta(tx, headerKey, &h) }
+
+func writeMeta(tx *bbolt.Tx, key []byte, r Record) error {
+	c := Codec{out: append(buffer{}, key...)}
+	c.encodeValue(0, r)
+	return errors.Join(c.err, tx.Bucket(metaBucket).Put(key, c.out[len(key):]))
 }
 
-// readHeader fails unless tx reads a queue that this release understands.
-func readHeader(tx *bbolt.Tx) (h header, err error) {
-	meta := tx.Bucket(metaBucket)
-	if meta == nil && tx.Bucket(eventsBucket) != nil && tx.Bucket(derivedBucket) != nil {
-		return h, fmt.Errorf("%w: its header is missing", ErrDamaged)
-	} else if meta == nil {
+func (ps *pages) readMeta(key []byte, into Record) error {
+	meta, err := ps.part(metaBucket, metaTree)
+	c := cursor{pages: ps, tree: meta}
+	if !c.seek(key) {
+		return cmp.Or(err, c.err, fmt.Errorf("%w: its %s is missing", ErrDamaged, key))
+	}
+	codec := decoders.Get().(*Codec)
+	defer decoders.Put(codec)
+	if err := codec.decodeValue(key, c.value, into); err != nil {
+		return badRecord(ErrDamaged, "its "+string(key), err)
+	}
+	return nil
+}
+
+// readHeader fails unless the file is a queue that this release understands.
+func readHeader(ps *pages) (h header, _ error) {
+	meta, err1 := ps.part(metaBucket, metaTree)
+	events, err2 := ps.part(eventsBucket, eventsTree)
+	derived, err3 := ps.part(derivedBucket, derivedTree)
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return h, err
+	}
+	if meta.role != metaTree && (events.role != eventsTree || derived.role != derivedTree) {
 		return h, fmt.Errorf("%w: it is the bbolt database of another program", ErrNotQueue)
 	}
-	format, _ := strconv.Atoi(string(meta.Get(formatKey)))
-	if format > Format {
-		return h, fmt.Errorf("%w: it is format %d and this build reads up to %d; use a newer release",
-			ErrFormatTooNew, format, Format)
-	}
-	if format < 1 || tx.Bucket(eventsBucket) == nil {
-		return h, fmt.Errorf("%w: its format or its log is missing", ErrDamaged)
-	}
-	if err := new(Codec).decodeValue(headerKey, meta.Get(headerKey), &h); err != nil {
-		return h, badRecord("its header", err)
+	if err := ps.readMeta(headerKey, &h); err != nil {
+		return h, err
 	}
 	if h.newestKind >= len(kinds) {
 		return h, fmt.Errorf("%w: it holds events of the unknown kind %d; use a newer release", ErrFormatTooNew, h.newestKind)
 	}
-	return h, nil
-}
-
-// readMetaPages returns bbolt's first two pages, if both are sound. bbolt makes
-// do with either, and would silently drop the last commit.
-func readMetaPages(file *os.File, pageSize int) ([]byte, error) {
-	const start, end = 16, 72 // of what the checksum covers, which follows it
-	pages := make([]byte, 2*pageSize)
-	if _, err := file.ReadAt(pages, 0); err != nil {
-		return nil, err
+	if events.role != eventsTree {
+		return h, fmt.Errorf("%w: its log is missing", ErrDamaged)
 	}
-	for number := range 2 {
-		page, sum := pages[number*pageSize:], fnv.New64a()
-		if sum.Write(page[start:end]); sum.Sum64() != binary.NativeEndian.Uint64(page[end:]) {
-			return nil, fmt.Errorf("%w: page %d fails its checksum, so the last commit may be missing", ErrDamaged, number)
+	c := cursor{pages: ps, tree: meta}
+	for c.seek(nil); c.key != nil; c.step(1) {
+		if checked(c.key, c.value) == nil {
+			return h, badRecord(ErrDamaged, fmt.Sprintf("its record %q", c.key), errChecksum)
 		}
 	}
-	return pages, nil
+	return h, cmp.Or(c.err, ps.eachBucket(tree{root: ps.root}, func(tree) error { return nil }))
+}
+
+// whyNotBolt tells a queue that has lost its first pages, or all but their start, from some other file.
+func whyNotBolt(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	head := make(page, pageHeadSize)
+	for id := int64(2); id < 64; id++ {
+		if _, err := file.ReadAt(head, id*pageSize); err == nil && head.id() == id && head.isLeaf() {
+			return fmt.Errorf("%w: pages 0 and 1, which lead to all others, are both bad", ErrDamaged)
+		}
+	}
+	if meta, _ := newestMeta(file, pageSize); meta != nil {
+		return fmt.Errorf("%w: it was cut short", ErrDamaged)
+	}
+	return fmt.Errorf("%w: it does not begin as a queue file does", ErrNotQueue)
 }

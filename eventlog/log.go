@@ -33,6 +33,7 @@ type Log struct {
 	id      string
 	txid    int // the file's last commit when it was opened
 	pending atomic.Pointer[pending]
+	trust   atomic.Pointer[trust]
 
 	committer
 	header header
@@ -46,9 +47,9 @@ func Open(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages, err := readMetaPages(l.file, l.db.Info().PageSize)
-	if err == nil {
-		err = errors.Join(syncAgain(l.file, pages), syncNameAgain(path))
+	metaPages := make([]byte, 2*l.db.Info().PageSize)
+	if _, err = l.file.ReadAt(metaPages, 0); err == nil {
+		err = errors.Join(syncAgain(l.file, metaPages), syncNameAgain(path))
 	}
 	if err == nil && l.header.epoch != 0 {
 		err = syncTailAgain(path + TailSuffix)
@@ -66,7 +67,7 @@ func Open(path string) (*Log, error) {
 func openForWriting(path string) (*Log, error) {
 	for start := time.Now(); ; time.Sleep(time.Millisecond) {
 		// Look first also because bbolt may write to any file that it opens for writing.
-		if _, err := Check(path); err != nil {
+		if err := checkForWriting(path); err != nil {
 			return nil, err
 		}
 		l, err := open(path, bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()})
@@ -74,6 +75,14 @@ func openForWriting(path string) (*Log, error) {
 			return l, err
 		}
 	}
+}
+
+func checkForWriting(path string) error {
+	l, err := open(path, bbolt.Options{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.census(func() {}, func(*census) error { return nil }), l.Close())
 }
 
 // Check returns the id of the queue at path, if there is one and no writer has it open.
@@ -113,12 +122,10 @@ func open(path string, options bbolt.Options) (*Log, error) {
 		return l, nil
 	case errors.Is(err, bolterrors.ErrTimeout):
 		err = ErrLocked
-	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrVersionMismatch):
-		err = fmt.Errorf("%w: it does not begin as a queue file does", ErrNotQueue)
+	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrVersionMismatch), errors.Is(err, bolterrors.ErrChecksum):
+		err = whyNotBolt(path)
 	case strings.HasPrefix(err.Error(), "file size too small"): // bbolt has no sentinel for it.
 		err = fmt.Errorf("%w: it was cut short: %w", ErrDamaged, err)
-	case errors.Is(err, bolterrors.ErrChecksum):
-		err = fmt.Errorf("%w: both of its header pages fail their checksums", ErrDamaged)
 	}
 	_ = closeDB(l.db, l.file)
 	return nil, files.Reason(err)
@@ -148,20 +155,19 @@ func (l *Log) inspect(tx *bbolt.Tx) (err error) {
 	if tx.Size() > l.info.Size() {
 		return fmt.Errorf("%w: it was cut to %d of its %d bytes", ErrDamaged, l.info.Size(), tx.Size())
 	}
-	if l.header, err = readHeader(tx); err != nil {
+	meta, err := newestMeta(l.file, int64(tx.DB().Info().PageSize))
+	if err != nil {
+		return err
+	}
+	ps := l.beginTrust(tx, meta)
+	if l.header, err = readHeader(&ps); err != nil {
 		return err
 	}
 	l.id, l.txid = l.header.id, tx.ID()
-	if _, err := readMetaPages(l.file, tx.DB().Info().PageSize); err != nil {
-		return err
-	}
 	p := &pending{}
-	if l.header.epoch != 0 {
-		key, value := tx.Bucket(eventsBucket).Cursor().Last()
-		if checked(key, value) == nil {
-			return badRecord("the file's last event", errChecksum)
-		}
-		p, err = recoverTail(l.file.Name()+TailSuffix, l.header, Key(key).Int())
+	x, err := ps.extent()
+	if err == nil && l.header.epoch != 0 {
+		p, err = recoverTail(l.file.Name()+TailSuffix, l.header, x.last)
 	}
 	l.pending.Store(p)
 	return err
@@ -198,7 +204,7 @@ func (l *Log) Stale() bool { return l.lastTxid() != l.txid || l.Moved() }
 func (l *Log) lastTxid() int {
 	txid := -1
 	_ = l.Read(func(r *Reader) error {
-		txid = r.tx.ID()
+		txid = r.txid
 		return nil
 	})
 	return txid

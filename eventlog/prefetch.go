@@ -28,8 +28,8 @@ func (r *Reader) prefetch(value []byte) {
 	if !p.on || r.bytes < prefetchAfter {
 		return
 	}
-	offset := int64(uintptr(unsafe.Pointer(unsafe.SliceData(value))) - r.tx.DB().Info().Data)
-	if stretch := offset / stretchBytes; offset >= 0 && offset < r.tx.Size() && !slices.Contains(p.recent[:], stretch+1) {
+	offset := int64(uintptr(unsafe.Pointer(unsafe.SliceData(value))) - uintptr(unsafe.Pointer(unsafe.SliceData(r.pages.data))))
+	if stretch := offset / stretchBytes; offset >= 0 && offset < int64(len(r.pages.data)) && !slices.Contains(p.recent[:], stretch+1) {
 		p.recent[p.next], p.next = stretch+1, (p.next+1)%len(p.recent)
 		willNeed(r.file, stretch*stretchBytes, 2*stretchBytes)
 	}

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"iter"
@@ -14,12 +15,14 @@ import (
 
 // A Reader sees the log as one commit left it, tail and all. What it returns is a copy.
 type Reader struct {
-	tx         *bbolt.Tx
+	pages      pages
+	txid       int
 	pending    *pending
-	tables     map[Table]*bbolt.Bucket
+	tables     map[Table]tree
 	file       *os.File
 	prefetcher prefetcher
-	events     *bbolt.Cursor
+	events     cursor
+	records    cursor
 	at         int64 // the Seq under that cursor, or 0
 	key        [seqSize]byte
 	codec      *Codec
@@ -36,7 +39,9 @@ func (l *Log) Read(f func(*Reader) error) error {
 	codec := decoders.Get().(*Codec)
 	defer decoders.Put(codec)
 	return guard(func() error {
-		return l.db.View(func(tx *bbolt.Tx) error { return f(&Reader{tx: tx, pending: p, file: l.file, codec: codec}) })
+		return l.db.View(func(tx *bbolt.Tx) error {
+			return f(&Reader{pages: pagesOf(tx, l.trust.Load()), txid: tx.ID(), pending: p, file: l.file, codec: codec})
+		})
 	})
 }
 
@@ -44,40 +49,48 @@ func (l *Log) Read(f func(*Reader) error) error {
 func (r *Reader) BytesRead() int { return r.bytes }
 
 // Has reports whether the log holds the event numbered seq.
-func (r *Reader) Has(seq int64) bool { return r.find(seq) != nil }
+func (r *Reader) Has(seq int64) bool {
+	value, err := r.find(seq)
+	abortOn(err)
+	return value != nil
+}
+
+func (r *Reader) eventsCursor() (cursor, error) {
+	events, err := r.pages.part(eventsBucket, eventsTree)
+	return cursor{pages: &r.pages, tree: events}, err
+}
 
 // find returns the value of the event numbered seq, or nil.
-func (r *Reader) find(seq int64) []byte {
+func (r *Reader) find(seq int64) (_ []byte, err error) {
 	key := binary.BigEndian.AppendUint64(r.key[:0], uint64(seq))
 	if r.pending.covers(seq) {
 		if events := r.pending.from(seq); len(events) > 0 {
-			return events[0][seqSize:]
+			return events[0][seqSize:], nil
 		}
-		return nil
+		return nil, nil
 	}
-	if r.events == nil {
-		r.events = r.tx.Bucket(eventsBucket).Cursor()
+	c := &r.events
+	if c.tree.role != eventsTree {
+		if *c, err = r.eventsCursor(); err != nil {
+			return nil, err
+		}
 	}
 	// Neighbours are often read in turn, and a step costs far less than a search.
-	var found, value []byte
 	if r.at != 0 && seq == r.at+1 {
-		found, value = r.events.Next()
+		c.step(1)
 	}
-	if !bytes.Equal(found, key) {
-		found, value = r.events.Seek(key)
-	}
-	if r.at = seq; !bytes.Equal(found, key) {
+	if r.at = seq; !bytes.Equal(c.key, key) && !c.seek(key) {
 		r.at = 0
-		return nil
+		return nil, c.err
 	}
-	return value
+	return c.value, nil
 }
 
 // Event fills e with the event numbered seq, which must exist.
 func (r *Reader) Event(seq int64, e *Event) error {
-	value := r.find(seq)
+	value, err := r.find(seq)
 	if value == nil {
-		return fmt.Errorf("%w: event %d is missing", ErrDamaged, seq)
+		return cmp.Or(err, fmt.Errorf("%w: event %d is missing", ErrDamaged, seq))
 	}
 	return r.decodeEvent(r.key[:], value, e)
 }
@@ -88,7 +101,8 @@ func (r *Reader) decodeEvent(key Key, value []byte, e *Event) error {
 	return r.codec.decodeEvent(key, value, e)
 }
 
-// Events yields the events from seq on, in order. It reuses the one it yields.
+// Events yields the events from seq on, in order, and fails at a gap that pruning
+// cannot have left. It reuses the event that it yields.
 func (r *Reader) Events(seq int64) iter.Seq2[*Event, error] {
 	return func(yield func(*Event, error) bool) {
 		var e Event
@@ -98,14 +112,11 @@ func (r *Reader) Events(seq int64) iter.Seq2[*Event, error] {
 			return yield(&e, err) && err == nil
 		}
 		if !r.pending.covers(seq) {
-			cursor := r.tx.Bucket(eventsBucket).Cursor()
-			for key, value := cursor.Seek(IntKey(seq)); key != nil; key, value = cursor.Next() {
-				if r.pending.covers(Key(key).Int()) && checked(key, value) != nil {
-					break
+			if more, err := r.filedEvents(seq, emit); !more {
+				if err != nil {
+					yield(&e, err)
 				}
-				if !emit(key, value) {
-					return
-				}
+				return
 			}
 		}
 		for _, stored := range r.pending.from(seq) {
@@ -114,6 +125,41 @@ func (r *Reader) Events(seq int64) iter.Seq2[*Event, error] {
 			}
 		}
 	}
+}
+
+// filedEvents emits the events from next on that are not pending.
+func (r *Reader) filedEvents(next int64, emit func(key, value []byte) bool) (more bool, _ error) {
+	c, err1 := r.eventsCursor()
+	x, err2 := r.pages.extent()
+	if err := cmp.Or(err1, err2); err != nil {
+		return false, err
+	}
+	if next > x.last {
+		return true, nil
+	}
+	if c.seek(IntKey(next)); c.key != nil && Key(c.key).Int() < next {
+		if checked(c.key, c.value) == nil { // Its real number may be one that is wanted.
+			return false, badRecord(ErrDamaged, fmt.Sprint("event ", Key(c.key).Int()), errChecksum)
+		}
+		c.step(1)
+	}
+	for ; c.key != nil; c.step(1) {
+		seq := Key(c.key).Int()
+		if seq > next {
+			if err := x.missing(next, min(seq-1, x.last)); err != nil {
+				return false, err
+			}
+		}
+		if r.pending.covers(seq) && checked(c.key, c.value) != nil {
+			return true, nil
+		}
+		if !emit(c.key, c.value) {
+			return false, nil
+		}
+		next = seq + 1
+	}
+	err := cmp.Or(c.err, x.missing(next, x.last))
+	return err == nil, err
 }
 
 // Chain returns a job's events, oldest first, up to the one numbered last. It

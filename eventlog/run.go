@@ -60,7 +60,7 @@ func (run Run) Events() iter.Seq2[*Event, error] {
 func (c *Codec) decodeEvent(key Key, value []byte, e *Event) error {
 	*e = Event{Seq: key.Int()}
 	if err := c.decodeValue(key, value, (*record)(e)); err != nil {
-		return badRecord(fmt.Sprint("event ", e.Seq), err)
+		return badRecord(ErrDamaged, fmt.Sprint("event ", e.Seq), err)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -38,7 +39,13 @@ func (l *Log) store(p *pending, b *Batch, h header) error {
 			txid = tx.ID()
 			// Each growth costs a sync, yet a small queue should stay a small file.
 			l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
-			return errors.Join(writeEvents(tx, p, b), p.tables.write(tx), b.tables.write(tx), h.write(tx))
+			slices.Sort(b.erased)
+			ps := pagesOf(tx, l.trust.Load())
+			x, err := ps.extent()
+			if err := cmp.Or(err, ps.precheck(b.erased, p.tables, b.tables)); err != nil {
+				return err
+			}
+			return errors.Join(writeEvents(tx, p, b, &x), p.tables.write(tx), b.tables.write(tx), h.write(tx), writeMeta(tx, extentKey, &x))
 		})
 	})
 	if err != nil && l.lastTxid() != txid-1 {
@@ -47,21 +54,23 @@ func (l *Log) store(p *pending, b *Batch, h header) error {
 	return err
 }
 
-func writeEvents(tx *bbolt.Tx, p *pending, b *Batch) error {
+func writeEvents(tx *bbolt.Tx, p *pending, b *Batch, x *extent) error {
 	bucket := tx.Bucket(eventsBucket)
 	bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
 	for _, stored := range p.events {
+		x.add(Key(stored[:seqSize]).Int())
 		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
 			return err
 		}
 	}
 	for stored, rest := Run(b.events.out).cut(); stored != nil; stored, rest = rest.cut() {
+		x.add(Key(stored[:seqSize]).Int())
 		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
 			return err
 		}
 	}
-	slices.Sort(b.erased)
 	for _, seq := range slices.Backward(b.erased) { // Deleting a page's last key shifts no others.
+		x.erase(seq)
 		if err := bucket.Delete(IntKey(seq)); err != nil {
 			return err
 		}
@@ -105,5 +114,5 @@ func (e *edit) write(derived *bbolt.Bucket) error {
 			return err
 		}
 	}
-	return nil
+	return seal(e.table, bucket)
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-
-	"go.etcd.io/bbolt"
 )
 
 // A Stored record is one that a scan has reached and not yet decoded.
@@ -18,26 +16,41 @@ type Stored struct {
 
 // Decode fills into, which must be zero.
 func (s Stored) Decode(into Record) error {
-	if err := s.codec.decodeValue(s.Key, s.value, into); err != nil {
-		return badRecord(fmt.Sprintf("record %x of the derived table %q", []byte(s.Key), s.table), err)
+	err := errChecksum
+	if body := s.table.checked(s.Key, s.value); body != nil {
+		err = s.codec.decode(body, into)
+	}
+	if err != nil {
+		return badRecord(ErrDerived, fmt.Sprintf("record %x of the derived table %q", []byte(s.Key), s.table), err)
 	}
 	return nil
 }
 
-// Get fills into with a table's record, and reports whether there is one.
+// Get fills into with a table's record, and reports whether there is one. After an
+// error it reports that there is, so that damage is never taken for absence.
 func (r *Reader) Get(table Table, key Key, into Record) (bool, error) {
-	for stored := range r.Scan(table, key, false) {
-		if bytes.Equal(stored.Key, key) {
-			return true, stored.Decode(into)
+	if newer := r.pending.tables.find(table); newer != nil {
+		if i := newer.seek(key, false); i < len(newer.changes) && bytes.Equal(newer.key(newer.changes[i]), key) {
+			if value := newer.value(newer.changes[i]); len(value) > 0 {
+				return true, Stored{key, table, value, r.codec}.Decode(into)
+			}
+			return false, nil
+		} else if newer.dropped {
+			return false, nil
 		}
-		break
 	}
-	return false, nil
+	c := &r.records
+	c.pages = &r.pages
+	if c.tree, c.err = r.table(table); c.err != nil || !c.seek(key) {
+		return c.err != nil, c.err
+	}
+	return true, Stored{key, table, c.value, r.codec}.Decode(into)
 }
 
 var noEdit = &edit{}
 
-// Scan yields a table's records from the given key on, up or down.
+// Scan yields a table's records from the given key on, up or down. At a bad page it
+// ends the whole [Log.Read], which returns the error.
 func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 	return func(yield func(Stored) bool) {
 		newer, sign := r.pending.tables.find(table), 1
@@ -47,11 +60,14 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 		if down {
 			sign = -1
 		}
-		filed := tableCursor{down: down}
+		filed := cursor{pages: &r.pages}
 		if !newer.dropped {
-			filed.seek(r.bucket(table), from)
+			filed.tree, filed.err = r.table(table)
+			abortOn(filed.err)
+			filed.seekFrom(from, sign)
 		}
 		for i := newer.seek(from, down); ; {
+			abortOn(filed.err)
 			order := 1 // of the pending key against the file's
 			if i >= 0 && i < len(newer.changes) {
 				if order = -1; filed.key != nil {
@@ -68,52 +84,24 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 				return
 			}
 			if order >= 0 {
-				filed.step()
+				filed.step(sign)
 			}
 		}
 	}
 }
 
-// bucket returns nil for a table that has never had a record.
-func (r *Reader) bucket(table Table) *bbolt.Bucket {
-	bucket, known := r.tables[table]
+func (r *Reader) table(table Table) (t tree, err error) {
+	t, known := r.tables[table]
 	if !known {
-		if bucket = r.tx.Bucket(derivedBucket); bucket != nil {
-			bucket = bucket.Bucket([]byte(table))
+		if t, err = r.pages.table(table); err != nil {
+			return t, err
 		}
 		if r.tables == nil {
-			r.tables = map[Table]*bbolt.Bucket{}
+			r.tables = map[Table]tree{}
 		}
-		r.tables[table] = bucket
+		r.tables[table] = t
 	}
-	return bucket
-}
-
-// A tableCursor walks a bucket in one direction. Its key is nil at the end.
-type tableCursor struct {
-	cursor     *bbolt.Cursor
-	down       bool
-	key, value []byte
-}
-
-func (c *tableCursor) seek(bucket *bbolt.Bucket, from Key) {
-	if bucket == nil {
-		return
-	}
-	c.cursor = bucket.Cursor()
-	if c.key, c.value = c.cursor.Seek(from); c.down && c.key == nil {
-		c.key, c.value = c.cursor.Last()
-	} else if c.down && !bytes.Equal(c.key, from) {
-		c.step()
-	}
-}
-
-func (c *tableCursor) step() {
-	if c.down {
-		c.key, c.value = c.cursor.Prev()
-	} else {
-		c.key, c.value = c.cursor.Next()
-	}
+	return t, nil
 }
 
 // CheckTable tests the checksums of at most n records, from the given key on. It

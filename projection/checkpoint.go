@@ -150,7 +150,7 @@ func RestoreSummary(archive Archive) (*Live, error) {
 	}
 	s := l.summary()
 	if err := json.Unmarshal(text, &s); err != nil {
-		return nil, fmt.Errorf("%w: its checkpoint: %w", eventlog.ErrDamaged, err)
+		return nil, fmt.Errorf("%w: its checkpoint: %w", eventlog.ErrDerived, err)
 	}
 	l.seq, l.checkpointed, l.lastJob, l.requests.requestTurn = s.Seq, s.Seq, s.LastJob, s.Requests
 	l.pruning, l.snapshotted, l.idempotent.from = s.Pruning, s.Snapshotted, s.UnfiledKeys
@@ -195,7 +195,7 @@ func Restore(archive Archive) (*Live, error) {
 	}
 	if all := l.total(); int64(l.jobs.Len()) != all.Queued+all.Running+all.Retrying+all.Waiting {
 		return nil, fmt.Errorf("%w: its checkpoint holds %d unfinished jobs and counts another number",
-			eventlog.ErrDamaged, l.jobs.Len())
+			eventlog.ErrDerived, l.jobs.Len())
 	}
 	return l, nil
 }

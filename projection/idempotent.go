@@ -100,7 +100,7 @@ func CheckIdempotent(e *eventlog.Event, archive Archive) error {
 	}
 	id, err := new(Live).idempotentJob(e.Task, e.Idempotent, archive)
 	if err == nil && id != e.Job {
-		return fmt.Errorf("%w: the checkpoint lacks the idempotency key of job %d", eventlog.ErrDamaged, e.Job)
+		return fmt.Errorf("%w: the checkpoint lacks the idempotency key of job %d", eventlog.ErrDerived, e.Job)
 	}
 	return err
 }

@@ -220,7 +220,7 @@ func (l *Live) recall(last int64, archive Archive) (*entry, error) {
 		return nil, err
 	}
 	if !row.State.Finished() {
-		return nil, fmt.Errorf("%w: the checkpoint lacks the %s job %d", eventlog.ErrDamaged, row.State, row.ID)
+		return nil, fmt.Errorf("%w: the checkpoint lacks the %s job %d", eventlog.ErrDerived, row.State, row.ID)
 	}
 	job := &entry{Row: row, shelf: shelfFor(row.State)}
 	l.admit(job)

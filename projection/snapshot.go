@@ -90,7 +90,7 @@ func (l *Live) Rewind(seq int64, now time.Time, archive Archive) (*Rewind, error
 	if s == nil {
 		s = l.snapshot()
 	} else if s.tallies == nil {
-		return nil, fmt.Errorf("%w: the snapshot at event %d holds no counts", eventlog.ErrDamaged, r.From)
+		return nil, fmt.Errorf("%w: the snapshot at event %d holds no counts", eventlog.ErrDerived, r.From)
 	}
 	for name, tally := range s.tallies {
 		r.queue(name).Tally = tally

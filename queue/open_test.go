@@ -1,7 +1,9 @@
 package queue_test
 
 import (
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -78,7 +80,9 @@ func TestATruncatedQueueIsLeftAlone(t *testing.T) {
 func TestANewerFormatIsLeftAlone(t *testing.T) {
 	path := tempPath(t)
 	writeQueue(t, path)
-	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.Bucket([]byte("rewindq")).Put([]byte("format"), []byte("99")) })
+	const key, format99 = "header", "\x91\x63"
+	header := binary.BigEndian.AppendUint32([]byte(format99), crc32.Checksum([]byte(key+format99), crc32.MakeTable(crc32.Castagnoli)))
+	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.Bucket([]byte("rewindq")).Put([]byte(key), header) })
 	expectRefusal(t, path, queue.ErrFormatTooNew)
 }
 

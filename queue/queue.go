@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/share"
 )
@@ -53,7 +54,7 @@ func Open(path string, options ...OpenOption) (*Queue, error) {
 	}
 	b, err := share.Open(path, &config)
 	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", share.Printable(path), err)
+		return nil, fmt.Errorf("open %s: %w", share.Printable(path), eventlog.Advise(err))
 	}
 	return (*Queue)(backend.NewHandle(b, &config)), nil
 }
@@ -78,7 +79,7 @@ func (q *Queue) Info(ctx context.Context) (Info, error) {
 	return answer(ctx, q, call, &call.Reply)
 }
 
-// Verify checks every record's checksum, replays the whole log, and compares the
+// Verify checks every page and every record's checksum, replays the whole log, and compares the
 // outcome with the checkpoint and the live state. It returns [ErrDamaged] if
 // anything differs. The queue goes on working meanwhile.
 func (q *Queue) Verify(ctx context.Context) error { return q.do(ctx, &backend.Verify{}) }

@@ -88,8 +88,7 @@ func (a *app) advice(err error) string {
 	case errors.Is(err, queue.ErrNotQueue):
 		return "\nName a queue's file with --db or $REWINDQ_DB."
 	case errors.Is(err, queue.ErrDamaged):
-		return "\nKeep a copy of the file as evidence. If its events are sound, this mends it: " + a.suggest("rebuild") +
-			"\nIf they are not, go on from a backup."
+		return "\nKeep a copy of the file, and of any that end in .tail, as evidence."
 	case errors.Is(err, queue.ErrPruned):
 		return "\nJobs that were kept still have their whole histories: " + a.suggest("replay", "ID")
 	}

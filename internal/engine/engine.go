@@ -88,6 +88,10 @@ func (e *Engine) startWriter() {
 
 // Do implements [backend.Backend].
 func (e *Engine) Do(ctx context.Context, call backend.Call) error {
+	return eventlog.Advise(e.do(ctx, call))
+}
+
+func (e *Engine) do(ctx context.Context, call backend.Call) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

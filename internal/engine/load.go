@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -55,7 +54,7 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w; `rewindq rebuild` can derive that again from the events", err)
+		return nil, err
 	}
 	// A replay is long only if the derived tables were deleted. Writing them
 	// again as it goes keeps its memory bounded.

@@ -120,7 +120,7 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 
 // rewriteClosed rebuilds a queue that cannot be loaded because its derived tables are damaged.
 func rewriteClosed(config *backend.Config) error {
-	old, err := openLog(config)
+	old, err := eventlog.OpenReadOnly(config.Path) // Opening for writing may be what fails.
 	if err != nil {
 		return err
 	}

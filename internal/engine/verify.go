@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/maphash"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -35,6 +37,9 @@ func (e *Engine) verify(ctx context.Context) error {
 			v.digests[after.ID/verifySpan] += after.Hash(v.seed)
 		}
 	}
+	if err := e.log.Load().Distrust(); err != nil {
+		return e.unlessDown(err)
+	}
 	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
 		stored, err := projection.RestoreSummary(now)
 		if err == nil {
@@ -59,7 +64,18 @@ func (e *Engine) verify(ctx context.Context) error {
 			}))
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return e.unlessDown(e.log.Load().CheckPages())
+}
+
+// unlessDown explains an error from a file that the writer has closed meanwhile.
+func (e *Engine) unlessDown(err error) error {
+	if err == nil || errors.Is(err, eventlog.ErrDamaged) {
+		return err
+	}
+	return cmp.Or(e.view(func(*view) error { return nil }), fmt.Errorf("%w: %w", backend.ErrUnavailable, err))
 }
 
 // digest sums the hashes of the rows that a walk yields, of those states that it wants.
@@ -109,7 +125,7 @@ func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*vi
 	got, err := v.replica.Fingerprint()
 	if err == nil && got != want {
 		return fmt.Errorf("%w: at event %d, %s differs from a replay of the log: it holds %.500s and the replay %.500s",
-			eventlog.ErrDamaged, seq, what, want, got)
+			eventlog.ErrDerived, seq, what, want, got)
 	}
 	return err
 }
@@ -144,5 +160,5 @@ func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 		what = "the live state"
 	}
 	return fmt.Errorf("%w: %s differs from a replay of the log among jobs %d to %d",
-		eventlog.ErrDamaged, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob()))
+		eventlog.ErrDerived, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob()))
 }

@@ -62,7 +62,7 @@ func (v *view) eventsUpTo(row *projection.Row, seq int64) (_ []eventlog.Event, e
 		return nil, err
 	}
 	if v.chain[0].Job != row.ID {
-		return nil, fmt.Errorf("%w: the row of job %d leads to job %d", eventlog.ErrDamaged, row.ID, v.chain[0].Job)
+		return nil, fmt.Errorf("%w: the row of job %d leads to job %d", eventlog.ErrDerived, row.ID, v.chain[0].Job)
 	}
 	return slices.DeleteFunc(v.chain, func(e eventlog.Event) bool { return e.Seq > seq }), nil
 }

@@ -1,0 +1,120 @@
+package eventlog
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"go.etcd.io/bbolt"
+)
+
+// Pages can all be sound and a tree still be wrong: under another name, or with
+// one of its own leaves for a root. So each tree's ends are recorded beside it.
+
+// The extent says which events the bbolt file holds.
+type extent struct {
+	last    int64
+	horizon int64 // from this Seq on, none is missing
+	count   int64
+}
+
+func (x *extent) Fields(c *Codec) {
+	Int(c, &x.last)
+	Int(c, &x.horizon)
+	Int(c, &x.count)
+}
+
+func (x *extent) add(seq int64) {
+	if seq > x.last+1 {
+		x.horizon = seq
+	}
+	if seq > x.last {
+		x.last, x.count = seq, x.count+1
+	}
+}
+
+func (x *extent) erase(seq int64) { x.horizon, x.count = max(x.horizon, seq+1), x.count-1 }
+
+// missing returns the error for the events from first up to last, unless they may have been pruned.
+func (x *extent) missing(first, last int64) error {
+	switch first = max(first, x.horizon, 1); {
+	case first > last:
+		return nil
+	case first == last:
+		return fmt.Errorf("%w: event %d is missing", ErrDamaged, first)
+	}
+	return fmt.Errorf("%w: events %d to %d are missing", ErrDamaged, first, last)
+}
+
+func (ps *pages) extent() (x extent, err error) {
+	err = ps.readMeta(extentKey, &x)
+	return x, err
+}
+
+// sealOf is what a table's bucket holds as its sequence number.
+func sealOf(table Table, first, last []byte) uint64 {
+	return uint64(crc32.Checksum(first, castagnoli))<<32 | uint64(checksum([]byte(table), last))
+}
+
+func seal(table Table, bucket *bbolt.Bucket) error {
+	var last []byte
+	first, _ := bucket.Cursor().First()
+	if first != nil { // Last cannot be relied on in a bucket that this transaction has emptied.
+		last, _ = bucket.Cursor().Last()
+	}
+	return bucket.SetSequence(sealOf(table, first, last))
+}
+
+// table finds a derived table. The first time, it checks the seals of all.
+func (ps *pages) table(table Table) (tree, error) {
+	derived, err := ps.part(derivedBucket, derivedTree)
+	if err == nil && !ps.trust.tables.Load() {
+		err = ps.eachBucket(derived, ps.checkSeal)
+		ps.trust.tables.Store(err == nil)
+	}
+	if err != nil {
+		return tree{}, err
+	}
+	return ps.bucket(derived, []byte(table), tableTree, table)
+}
+
+func (ps *pages) checkSeal(t tree) error {
+	first, last := cursor{pages: ps, tree: t}, cursor{pages: ps, tree: t}
+	first.seek(nil)
+	if last.last(); first.err != nil {
+		return first.err
+	} else if last.err != nil {
+		return last.err
+	}
+	var err error
+	if t.inline != nil {
+		err = t.checkRecords(t.inline)
+	}
+	if err == nil && t.seal != sealOf(t.table, first.key, last.key) {
+		err = errors.New("its name or its ends are not those that were stored")
+	}
+	if err != nil {
+		return fmt.Errorf("%w: the derived table %q: %w", ErrDerived, t.table, err)
+	}
+	return nil
+}
+
+var partRoles = map[string]role{string(metaBucket): metaTree, string(eventsBucket): eventsTree, string(derivedBucket): derivedTree}
+
+// eachBucket visits the file's parts, or the derived tables.
+func (ps *pages) eachBucket(parent tree, visit func(tree) error) error {
+	c := cursor{pages: ps, tree: parent}
+	for c.seek(nil); c.key != nil; c.step(1) {
+		r, known := partRoles[string(c.key)]
+		if parent.role == derivedTree {
+			r, known = tableTree, true
+		}
+		if !known || !c.atBucket() {
+			return parent.damage(parent.root, nil, nil, fmt.Errorf("it lists the unknown %q", c.key))
+		}
+		if err := visit(bucketIn(c.value, r, Table(c.key))); err != nil {
+			return err
+		}
+	}
+	return c.err
+}
