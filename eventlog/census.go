@@ -38,25 +38,33 @@ func takeCensus(ps *pages, meta metaPage) (*census, error) {
 
 func (c *census) countTree(t tree) error {
 	if t.root != 0 {
-		walk := cursor{pages: c.pages, tree: t}
-		if walk.seek(nil); walk.err != nil {
-			return walk.err
-		}
-		depth := len(walk.path)
-		if c.use[t.root] != unaccounted {
+		if t.root < 0 || t.root >= c.count() || c.use[t.root] != unaccounted {
 			return t.damage(t.root, nil, nil, errMisplaced)
 		}
-		if c.use[t.root] = inUse; depth > 1 {
-			walk.start()
-			if err := c.countChildren(&walk, depth); err != nil {
-				return err
-			}
+		c.use[t.root] = inUse
+	}
+	if depth := c.depthOf(t); depth > 1 {
+		walk := cursor{pages: c.pages, tree: t}
+		if !walk.start() {
+			return walk.err
+		}
+		if err := c.countChildren(&walk, depth); err != nil {
+			return err
 		}
 	}
 	if t.role == rootTree || t.role == derivedTree {
 		return c.eachBucket(t, c.countTree)
 	}
 	return nil
+}
+
+// depthOf takes any page that is no branch for a leaf, so that a bad leaf keeps no queue from opening.
+func (c *census) depthOf(t tree) int {
+	depth := 1
+	for p, err := c.at(t.root); err == nil && p.kind() == branchPage && depth < maxDepth; p, err = c.at(p.child(0)) {
+		depth++
+	}
+	return depth
 }
 
 // countChildren counts the pages below the branch that walk is at. All leaves lie at the given depth.

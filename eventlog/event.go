@@ -67,6 +67,7 @@ const (
 	ReasonExhausted   Reason = "exhausted"   // dead: no attempts were left
 	ReasonPermanent   Reason = "permanent"   // dead: its handler ruled out a retry
 	ReasonParent      Reason = "parent"      // cancelled: so was a job that it waited for
+	ReasonSalvage     Reason = "salvage"     // any: a salvage wrote it in place of what was lost
 )
 
 // NoteKind says what a noted event holds.
@@ -133,7 +134,7 @@ type Event struct {
 	Result   json.RawMessage `json:"result,omitzero"`    // succeeded
 	Cause    Cause           `json:"cause,omitzero"`     // failed
 	Error    string          `json:"error,omitzero"`     // failed
-	Reason   Reason          `json:"reason,omitzero"`    // released, retried, dead, cancelled
+	Reason   Reason          `json:"reason,omitzero"`    // released, retried, dead, cancelled, pruned
 
 	Note   NoteKind        `json:"note,omitzero"`   // noted
 	Number int             `json:"number,omitzero"` // noted: counts the attempt's notes from 1
@@ -150,7 +151,8 @@ type Event struct {
 	OlderThan Seconds              `json:"older_than_seconds,omitzero"` // retention_set
 	Dead      bool                 `json:"dead,omitzero"`               // retention_set
 	// Subject is another job: the one settled, the parent that was cancelled, or
-	// the one whose unique key made a schedule skip a tick.
+	// the one whose unique key made a schedule skip a tick. On the pruned event of a
+	// salvage it is the first of the ids, up to NextJob, that were passed over.
 	Subject int64 `json:"subject,omitzero"`
 
 	Limit    Limit           `json:"limit,omitzero"`    // limit_set

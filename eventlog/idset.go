@@ -1,7 +1,10 @@
 package eventlog
 
 import (
+	"cmp"
 	"iter"
+	"slices"
+	"sort"
 )
 
 // An IDSet holds rising numbers as ranges, which is compact because ids are given out in order.
@@ -52,4 +55,23 @@ func (s *IDSet) Fields(c *Codec) {
 	for c.IDs(&ends); c.Decoding() && len(ends) >= 2; ends = ends[2:] {
 		*s = append(*s, IDRange{ends[0], ends[1]})
 	}
+}
+
+// Has reports whether the set holds id.
+func (s IDSet) Has(id int64) bool {
+	i := sort.Search(len(s), func(i int) bool { return s[i].Last >= id })
+	return i < len(s) && s[i].First <= id
+}
+
+// unionOf sorts ranges, which may overlap.
+func unionOf(ranges []IDRange) (s IDSet) {
+	slices.SortFunc(ranges, func(a, b IDRange) int { return cmp.Compare(a.First, b.First) })
+	for _, r := range ranges {
+		if n := len(s); n > 0 && r.First <= s[n-1].Last+1 {
+			s[n-1].Last = max(s[n-1].Last, r.Last)
+		} else {
+			s = append(s, r)
+		}
+	}
+	return s
 }

@@ -13,6 +13,7 @@ type metaPage []byte
 
 const metaSize = 80
 
+func (m metaPage) root() int64     { return int64(native.Uint64(m[32:])) }
 func (m metaPage) freelist() int64 { return int64(native.Uint64(m[48:])) }
 func (m metaPage) pages() int64    { return int64(native.Uint64(m[56:])) }
 func (m metaPage) txid() uint64    { return native.Uint64(m[64:]) }

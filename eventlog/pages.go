@@ -3,6 +3,7 @@ package eventlog
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -20,7 +21,7 @@ type pages struct {
 // trust remembers which pages have passed their checks, so that each is checked once.
 type trust struct {
 	pages  []atomic.Uint64 // a bit for each; pages past these were written by this process
-	tables atomic.Bool     // their seals hold
+	tables sync.Map        // those whose seals hold
 	// free lets a reader tell a page from an old copy of it. A writer has checked that at its start.
 	free freelist
 }

@@ -12,7 +12,7 @@ var (
 	kinds = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced, Pruned, RetentionSet, Settled,
 		Unblocked, Paused, Resumed, LimitSet, ScheduleSet, ScheduleRemoved, ScheduleSkipped, SchemaSet}
 	causes    = []Cause{"", CauseError, CausePanic, CauseTimeout, CauseLost, CauseUnknownTask, CauseBadPayload}
-	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent, ReasonParent}
+	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent, ReasonParent, ReasonSalvage}
 	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress, NoteStep}
 )
 
@@ -85,6 +85,8 @@ func (e *record) Fields(c *Codec) {
 		Int(c, &e.Horizon)
 		e.Pruned.Fields(c)
 		smallMap(c, &e.NextRuns)
+		Enum(c, &e.Reason, reasons)
+		Int(c, &e.Subject)
 	case Settled:
 		Int(c, &e.Subject)
 	case Paused, Resumed:

@@ -3,7 +3,6 @@ package eventlog
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 
 	"go.etcd.io/bbolt"
 )
@@ -51,9 +50,9 @@ func (ps *pages) extent() (x extent, err error) {
 	return x, err
 }
 
-// sealOf is what a table's bucket holds as its sequence number.
+// sealOf is what a table's bucket holds as its sequence number: a checksum of its name, and one of its ends.
 func sealOf(table Table, first, last []byte) uint64 {
-	return uint64(crc32.Checksum(first, castagnoli))<<32 | uint64(checksum([]byte(table), last))
+	return uint64(table.salt())<<32 | uint64(checksum(first, last))
 }
 
 func seal(table Table, bucket *bbolt.Bucket) error {
@@ -65,17 +64,32 @@ func seal(table Table, bucket *bbolt.Bucket) error {
 	return bucket.SetSequence(sealOf(table, first, last))
 }
 
-// table finds a derived table. The first time, it checks the seals of all.
+// table finds a derived table, and the first time checks its seal.
 func (ps *pages) table(table Table) (tree, error) {
 	derived, err := ps.part(derivedBucket, derivedTree)
-	if err == nil && !ps.trust.tables.Load() {
-		err = ps.eachBucket(derived, ps.checkSeal)
-		ps.trust.tables.Store(err == nil)
-	}
 	if err != nil {
 		return tree{}, err
 	}
-	return ps.bucket(derived, []byte(table), tableTree, table)
+	t, err := ps.bucket(derived, []byte(table), tableTree, table)
+	if _, checked := ps.trust.tables.Load(table); checked || err != nil {
+		return t, err
+	}
+	if t.role == tableTree {
+		err = ps.checkSeal(t)
+	} else {
+		err = ps.eachBucket(derived, checkName) // It may be there under another.
+	}
+	if err == nil {
+		ps.trust.tables.Store(table, true)
+	}
+	return t, err
+}
+
+func checkName(t tree) error {
+	if uint32(t.seal>>32) != t.table.salt() {
+		return fmt.Errorf("%w: the derived table %q was stored under another name", ErrDerived, t.table)
+	}
+	return nil
 }
 
 func (ps *pages) checkSeal(t tree) error {

@@ -13,6 +13,8 @@ import (
 	"github.com/rewindq/rewindq/internal/share"
 )
 
+var errSideFile = errors.New("the queue uses that name for a file of its own; choose another")
+
 // Backup writes a copy of the queue to a file with mode 0600, while the queue goes
 // on. The copy holds all that was acknowledged before the call, has been checked
 // event by event, and appears whole or not at all. It is a queue: to restore it,
@@ -30,7 +32,7 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 		return err
 	}
 	if share.IsSideFile(q.handle().Config().Path, path) {
-		return errors.New("the queue uses that name for a file of its own; choose another")
+		return errSideFile
 	}
 	publish := (*files.Draft).Create
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {

@@ -100,6 +100,7 @@ const (
 	ReasonExhausted   = eventlog.ReasonExhausted   // dead: no attempts were left
 	ReasonPermanent   = eventlog.ReasonPermanent   // dead: its handler ruled out a retry
 	ReasonParent      = eventlog.ReasonParent      // cancelled: so was its parent, the event's Subject
+	ReasonSalvage     = eventlog.ReasonSalvage     // any: [Salvage] wrote it in place of what was lost
 )
 
 // The kinds of notes.

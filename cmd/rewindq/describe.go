@@ -17,6 +17,7 @@ var reasonWords = map[queue.Reason]string{
 	queue.ReasonManual:      "on request",
 	queue.ReasonAnnounced:   "a worker for its task appeared",
 	queue.ReasonExhausted:   "no attempts left",
+	queue.ReasonSalvage:     "written by a salvage",
 	queue.ReasonPermanent:   "the error is permanent",
 }
 

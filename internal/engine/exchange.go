@@ -25,6 +25,14 @@ type asking struct {
 // exchange is the caller's side of a worker's call. The writer names the claims;
 // their payloads are read here, while it goes on to the next commit.
 func (e *Engine) exchange(ctx context.Context, call *backend.Exchange) error {
+	for { // Asking again is what a worker does whose reply was lost.
+		if err := e.exchangeOnce(ctx, call); err == nil || !e.giveUpOn(ctx, err) {
+			return err
+		}
+	}
+}
+
+func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error {
 	c := e.newCommand(call)
 	c.asking = &asking{request: call, free: call.Free}
 	for i := range call.Reports {
@@ -69,7 +77,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 		var job eventlog.Event
 		for i, claim := range claims {
 			if err := r.Event(claim.Enqueued, &job); err != nil {
-				return err
+				return &unreadable{error: err, claim: claim}
 			}
 			into[i] = backend.Claim{
 				Claim: claim.Seq, Job: claim.Job, Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
@@ -79,7 +87,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 			if claim.HasSteps {
 				history, err := r.Chain(claim.Seq, nil)
 				if err != nil {
-					return err
+					return &unreadable{error: err, claim: claim}
 				}
 				into[i].Steps = projection.Steps(history)
 			}

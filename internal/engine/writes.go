@@ -44,6 +44,8 @@ func (w *writer) decide(c *command) {
 	case *backend.SetRetention:
 		d.SetRetention(call.Retention())
 		nudge(w.retentionSet)
+	case *unreadable:
+		w.giveUp(call)
 	case *pruneStep:
 		call.Reply = d.Prune(call.rows)
 		w.unsaved = checkpointBytes // A replay from the last checkpoint would now meet gaps.

@@ -1,0 +1,155 @@
+package projection
+
+import (
+	"math"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Finish completes the losses, and returns the events that end the new log.
+func (s *Salvage) Finish(now time.Time) []eventlog.Event {
+	m := mender{Salvage: s, now: now, seq: max(s.remains.Last, s.checkpoint.seq)}
+	if s.checkpoint.seq > s.remains.Last {
+		s.Events = append(s.Events, eventlog.IDRange{First: s.remains.Last + 1, Last: m.seq})
+	}
+	closing := eventlog.Event{Kind: eventlog.Pruned, Reason: eventlog.ReasonSalvage, Horizon: s.remains.Horizon}
+	lastLost, pruned := s.lastLost(), s.remains.Pruned
+	for id := int64(1); id <= s.highestJob; id++ {
+		if len(pruned) > 0 && id >= pruned[0].First {
+			id, pruned = max(id-1, pruned[0].Last), pruned[1:]
+		} else if !m.conclude(id, lastLost) {
+			closing.Pruned.Add(id)
+		}
+	}
+	s.Settings = s.Settings || s.checkpoint.lastSetting > s.lastSetting || lastLost > max(s.lastSetting, s.checkpoint.seq)
+	if s.None() && !s.dropped {
+		return m.events
+	}
+	// Each event that is lost without a trace may have given out an id.
+	unseen := s.remains.MoreAtMost
+	for _, lost := range s.Events {
+		unseen += max(lost.Last-max(lost.First-1, s.lastEnqueue, s.checkpoint.seq), 0)
+	}
+	if s.remains.Horizon > max(s.lastEnqueue, s.checkpoint.seq) {
+		unseen += s.EarlierEvents
+	}
+	if closing.NextJob = s.highestJob + 1 + unseen; unseen > 0 {
+		s.JobsFrom, closing.Subject = s.highestJob+1, s.highestJob+1
+	}
+	if s.dropped || len(s.Events) > 0 {
+		closing.Horizon = m.seq + 1
+	}
+	m.emit(closing)
+	return m.events
+}
+
+// lastLost returns a Seq after which no event is lost.
+func (s *Salvage) lastLost() int64 {
+	switch {
+	case s.EndUnknown:
+		return math.MaxInt64
+	case len(s.Events) > 0:
+		return s.Events[len(s.Events)-1].Last
+	case s.EarlierEvents > 0:
+		return s.remains.Horizon - 1
+	}
+	return 0
+}
+
+// A mender adds events to a salvaged log.
+type mender struct {
+	*Salvage
+	now    time.Time
+	seq    int64
+	events []eventlog.Event
+}
+
+func (m *mender) emit(e eventlog.Event) *eventlog.Event {
+	m.seq++
+	e.Seq, e.Time = m.seq, m.now
+	m.events = append(m.events, e)
+	return &m.events[len(m.events)-1]
+}
+
+func (m *mender) add(id int64, t *trace, e eventlog.Event) {
+	e.Job, e.Prev = id, t.keptAt
+	t.follow(m.emit(e))
+}
+
+// conclude brings a job to its last known state, and reports whether it is in the new queue.
+func (m *mender) conclude(id, lastLost int64) bool {
+	t := m.jobs[id]
+	if t == nil {
+		t = &trace{}
+		m.jobs[id] = t
+	}
+	row, pruned := m.checkpointed(id)
+	sureUpTo := t.knownAt
+	if row.ID != 0 {
+		sureUpTo = max(sureUpTo, m.checkpoint.seq)
+	}
+	if row.Last > t.knownAt {
+		t.known, t.knownAt = row.State, row.Last
+	}
+	if t.kept == "" {
+		if t.known.Finished() && !pruned {
+			m.FinishedJobs.Add(id)
+		} else if !pruned {
+			m.Jobs.Add(id)
+		}
+		return false
+	}
+	broken := t.knownAt > t.keptAt
+	for e := t.nextStep(m.now); e.Kind != ""; e = t.nextStep(m.now) {
+		m.add(id, t, e)
+	}
+	if t.kept == Waiting {
+		m.endWait(id, t)
+	}
+	if t.kept.Finished() && broken && !m.Cancelled.Has(id) {
+		m.Mended.Add(id)
+	} else if !t.kept.Finished() && (broken || lastLost > sureUpTo) {
+		m.MayRunAgain.Add(id)
+	}
+	return true
+}
+
+// nextStep returns an event that leads towards the state in which the job is known to
+// have finished, or out of a state in which it is known not to have stayed.
+func (t *trace) nextStep(now time.Time) eventlog.Event {
+	const why = eventlog.ReasonSalvage
+	switch {
+	case t.kept == Failed && t.known == Dead:
+		return eventlog.Event{Kind: eventlog.Dead, Reason: why}
+	case t.kept == Failed, t.kept != t.known && (t.kept == Dead || t.kept == Cancelled):
+		return eventlog.Event{Kind: eventlog.Retried, Reason: why, RunAt: now, Waiting: t.known == Waiting}
+	case t.kept == Waiting && t.known != Waiting && t.known != Cancelled:
+		return eventlog.Event{Kind: eventlog.Unblocked}
+	case t.kept.Finished() || !t.known.Finished():
+		return eventlog.Event{}
+	case t.known == Cancelled:
+		return eventlog.Event{Kind: eventlog.Cancelled, Reason: why}
+	case t.kept != Running:
+		return eventlog.Event{Kind: eventlog.Claimed, Attempt: t.attempts + 1, Worker: string(why), WorkerID: string(why)}
+	case t.known == Succeeded:
+		return eventlog.Event{Kind: eventlog.Succeeded, Attempt: t.attempts, Result: t.result}
+	}
+	return eventlog.Event{Kind: eventlog.Failed, Attempt: t.attempts, Cause: eventlog.CauseLost, Error: "how this attempt ended was lost in damage to the queue"}
+}
+
+// endWait leaves no job waiting for what has happened, or never will. Its parents have been concluded.
+func (m *mender) endWait(id int64, t *trace) {
+	done, hopeless := true, false
+	for _, parentID := range t.parents {
+		parent := m.jobs[parentID]
+		done = done && parent != nil && parent.known == Succeeded
+		hopeless = hopeless || parent == nil || parent.kept == "" || parent.kept == Cancelled
+	}
+	if done {
+		m.add(id, t, eventlog.Event{Kind: eventlog.Unblocked})
+	} else if hopeless {
+		m.add(id, t, eventlog.Event{Kind: eventlog.Cancelled, Reason: eventlog.ReasonSalvage})
+		m.Cancelled.Add(id)
+	}
+}
