@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"cmp"
-	"errors"
 
 	"go.etcd.io/bbolt"
 )
@@ -47,7 +46,7 @@ func (l *Log) Membership() (m Membership, err error) {
 				return nil
 			}
 			if err := new(Codec).decodeValue(membershipKey, value, &m); err != nil {
-				return badRecord("the record of its cluster", err)
+				return badRecord(ErrDamaged, "the record of its cluster", err)
 			}
 			return nil
 		})
@@ -62,12 +61,8 @@ func (l *Log) SetMembership(m Membership) error {
 	if err := cmp.Or(l.finishMove(), l.unsure); err != nil {
 		return err
 	}
-	c := Codec{out: append(buffer{}, membershipKey...)}
-	c.encodeValue(0, &m)
 	l.unsure = guard(func() error {
-		return l.db.Update(func(tx *bbolt.Tx) error {
-			return errors.Join(c.err, tx.Bucket(metaBucket).Put(membershipKey, c.out[len(membershipKey):]))
-		})
+		return l.db.Update(func(tx *bbolt.Tx) error { return writeMeta(tx, membershipKey, &m) })
 	})
 	return l.unsure
 }
