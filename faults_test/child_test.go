@@ -104,16 +104,16 @@ func (c *child) await(n int, kind remarkKind) {
 	c.until(fmt.Sprint(n, " ", kind), func() bool { return c.counts[kind] >= n })
 }
 
-// doom keeps the child from saying more, even if it cannot end yet.
-func (c *child) doom() {
+// signal reaches the wrapper too.
+func (c *child) signal(signal syscall.Signal) {
 	if c.cmd.ProcessState == nil {
-		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // It may have ended already.
+		_ = syscall.Kill(-c.cmd.Process.Pid, signal) // It may have ended already.
 	}
 }
 
 // kill returns all that the child has said.
 func (c *child) kill() []remark {
-	c.doom()
+	c.signal(syscall.SIGKILL)
 	<-c.silent
 	_ = c.cmd.Wait() // It was killed.
 	return c.heard

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -60,20 +61,22 @@ type instant struct{ after, before time.Time }
 // cutPower kills the child, and mounts the device as it was at one instant of the
 // child's life. It freezes the file system that holds the image, which stops the
 // device's writes and flushes nothing of the file system on the device.
-func (d *device) cutPower(c *child, await func()) (cut instant, remarks []remark) {
+func (d *device) cutPower(c *child) (cut instant, remarks []remark) {
 	const freeze, thaw = 0xC0045877, 0xC0045878 // FIFREEZE and FITHAW
 	holder, err := os.Open(*imagesFlag)
 	check(d.t, err)
 	defer holder.Close()
-	await()
+	c.signal(syscall.SIGSTOP) // Freezing takes longer than most steps do.
+	time.Sleep(time.Millisecond)
 	func() {
 		cut.after = time.Now()
 		check(d.t, unix.IoctlSetInt(int(holder.Fd()), freeze, 0))
 		defer func() { check(d.t, unix.IoctlSetInt(int(holder.Fd()), thaw, 0)) }()
 		cut.before = time.Now()
+		c.signal(syscall.SIGCONT)
 		run(d.t, "cp", d.image, d.copy)
 		run(d.t, "cmp", d.image, d.copy) // Nothing has changed while it was copied.
-		c.doom()                         // It has had time to acknowledge what it should not.
+		c.signal(syscall.SIGKILL)        // It has had time to acknowledge what it should not.
 	}()
 	remarks = c.kill()
 	d.unmount()

@@ -59,10 +59,9 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 			earlier = killWithATail(t, d.path())
 		}
 		c := start(t, p, slowSyncs...)
-		cut, remarks := d.cutPower(c, func() {
-			c.awaitBeginning(aim.during, aim.skips())
-			time.Sleep(rand.N(aim.within))
-		})
+		c.awaitBeginning(aim.during, aim.skips())
+		time.Sleep(rand.N(aim.within))
+		cut, remarks := d.cutPower(c)
 		if cut.fallsIn(aim.during, remarks) {
 			hits[aim.name]++
 		}

@@ -28,13 +28,12 @@ func TestFailingSyncsLoseNothingAcknowledged(t *testing.T) {
 		c := start(t, p, "strace", "-f", "-qq", "--seccomp-bpf", "-o", trace, "-e", "trace=fsync,fdatasync",
 			"-e", fmt.Sprintf("inject=fdatasync:error=%s:when=%d+%d", []string{"EIO", "ENOSPC"}[n%2], 1+rand.N(20), 15+rand.N(30)),
 			"-e", fmt.Sprintf("inject=fsync:error=EIO:when=%d+4", 1+rand.N(6)))
-		_, remarks := d.cutPower(c, func() {
-			c.await(3, refused)
-			c.await(c.count(succeeded)+10, succeeded) // It has recovered by itself.
-			if n%3 > 0 {
-				c.await(c.count(refused)+1, refused)
-			}
-		})
+		c.await(3, refused)
+		c.await(c.count(succeeded)+10, succeeded) // It has recovered by itself.
+		if n%3 > 0 {
+			c.await(c.count(refused)+1, refused)
+		}
+		_, remarks := d.cutPower(c)
 		failed, refusals = failed+strings.Count(readText(t, trace), "(INJECTED)"), refusals+len(only(refused, remarks))
 		checked.add(expectKept(t, d.path(), remarks))
 	}
