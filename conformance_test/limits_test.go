@@ -51,12 +51,19 @@ func TestPayloadsPastTheirLimitsAreRefused(t *testing.T) {
 }
 
 func TestAGoValueOfAnyDepthIsRefused(t *testing.T) {
-	var deep any
-	for range 100_000 {
-		deep = []any{deep}
+	type link struct{ Next *link }
+	var array, object any
+	var list *link
+	for range 1_000_000 {
+		array, list = []any{array}, &link{list}
+	}
+	for range 20_000 {
+		object = map[string]any{"a": object}
 	}
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.expectRefused(withPayload(deep), "200 levels")
+		for _, deep := range []any{array, object, list} {
+			q.expectRefused(withPayload(deep), "200 levels")
+		}
 		q.expectNothingStored()
 	})
 }

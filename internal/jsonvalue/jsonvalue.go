@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"reflect"
 	"sync"
 	"unicode/utf8"
@@ -40,6 +41,9 @@ func Encode(v any) (json.RawMessage, error) {
 // EncodeExact is [Encode] for a user's value. It refuses a string that is not
 // UTF-8, whose bytes encoding/json would silently replace.
 func EncodeExact(v any) (json.RawMessage, error) {
+	if outruns(v, deepestWalk) {
+		return nil, fmt.Errorf("it holds a cycle, or is %w", ErrTooDeep)
+	}
 	text, err := Encode(v)
 	if IsTooDeep(err) {
 		return nil, fmt.Errorf("it is %w", ErrTooDeep)
@@ -59,25 +63,41 @@ func holdsInvalidString(v reflect.Value) bool {
 	if !v.IsValid() || encodesItself(v.Type()) || v.CanAddr() && encodesItself(v.Addr().Type()) {
 		return false
 	}
-	switch v.Kind() {
-	case reflect.String:
+	if v.Kind() == reflect.String {
 		return !utf8.ValidString(v.String())
-	case reflect.Pointer, reflect.Interface:
-		return holdsInvalidString(v.Elem())
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if (field.IsExported() || field.Anonymous) && field.Tag.Get("json") != "-" && holdsInvalidString(value) {
-				return true
-			}
-		}
-	case reflect.Slice, reflect.Array, reflect.Map:
-		for key, value := range v.Seq2() {
-			if holdsInvalidString(key) || holdsInvalidString(value) {
-				return true
-			}
+	}
+	for part := range parts(v) {
+		if holdsInvalidString(part) {
+			return true
 		}
 	}
 	return false
+}
+
+// parts yields what the encoder finds directly inside v.
+func parts(v reflect.Value) iter.Seq[reflect.Value] {
+	return func(yield func(reflect.Value) bool) {
+		switch v.Kind() {
+		case reflect.Pointer, reflect.Interface:
+			yield(v.Elem())
+		case reflect.Struct:
+			for field, value := range v.Fields() {
+				if isEncoded(field) && !yield(value) {
+					return
+				}
+			}
+		case reflect.Slice, reflect.Array, reflect.Map:
+			for key, value := range v.Seq2() {
+				if !yield(key) || !yield(value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isEncoded(field reflect.StructField) bool {
+	return (field.IsExported() || field.Anonymous) && field.Tag.Get("json") != "-"
 }
 
 func encodesItself(t reflect.Type) bool {
