@@ -1,9 +1,11 @@
 package damage_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"go.etcd.io/bbolt"
@@ -134,12 +136,15 @@ func harmsToTail(sound, other image, random *rand.Rand) harms {
 	for _, size := range []int{0, blockSize, 3*blockSize + 20, len(sound.tail) - 1} {
 		h.add("tail cut at", size, func(im *image) { im.tail = im.tail[:size] })
 	}
+	h.add("zeroed frame", 0, func(im *image) { clear(im.tail[:blockSize]) })
 	var frames []int
-	for at := 0; at < len(sound.tail); at += blockSize {
+	for at := blockSize; at < len(sound.tail); at += blockSize {
 		if string(sound.tail[at:at+8]) == string(sound.tail[:8]) {
 			frames = append(frames, at)
 		}
 	}
+	firstEvent := func(at int) []byte { return sound.tail[at+20 : at+28] }
+	slices.SortFunc(frames, func(a, b int) int { return bytes.Compare(firstEvent(a), firstEvent(b)) })
 	for _, at := range frames[max(len(frames)-20, 0) : len(frames)-1] {
 		h.add("zeroed frame", at, func(im *image) { clear(im.tail[at : at+blockSize]) })
 		for _, place := range []int{at + random.IntN(16), at + 16 + random.IntN(36), random.IntN(52)} {

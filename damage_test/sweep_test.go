@@ -40,7 +40,7 @@ func study(t *testing.T, im image) *subject {
 
 func TestADamagedFileGivesRightAnswersOrSaysSo(t *testing.T) {
 	random, s := rand.New(rand.NewPCG(*seed, 0)), study(t, tell(t, sweepSize, false))
-	s.sweep(t, harmsToFile(t, s.image, random), 3, random)
+	s.sweep(t, harmsToFile(t, s.image, random), 2, random)
 }
 
 func TestADamagedCrashedQueueGivesRightAnswersOrSaysSo(t *testing.T) {
@@ -138,7 +138,8 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 	if errors.Is(err, queue.ErrNotQueue) && len(imageOf(t, path).file) < 16*pageSize {
 		return // Nothing is left of it.
 	}
-	if ok(t, err); verified && !losses.None() {
+	// Verify passes over a bad frame that the log does not need, whereas a salvage suspects it of being the last.
+	if ok(t, err); verified && (len(losses.Events) > 0 || s.tail == nil && !losses.None()) {
 		t.Errorf("Verify passed, and the losses are %+v", losses)
 	}
 	q, err := open(path + ".saved")
@@ -162,7 +163,7 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		}
 	}
 	job, err := task.Enqueue(t.Context(), q, "new")
-	if ok(t, err); job.ID <= s.jobs[len(s.jobs)-1].ID && len(imageOf(t, path).file) >= 2*pageSize {
+	if ok(t, err); job.ID <= s.jobs[len(s.jobs)-1].ID {
 		t.Errorf("id %d is given out again", job.ID)
 	}
 }

@@ -69,18 +69,26 @@ func (l *Live) Prunable(row *Row, now time.Time) bool {
 
 // Prune deletes those of the given jobs, in id order, that have not changed since
 // their rows were read. It returns their number. A checkpoint must share the commit.
-func (d *Decider) Prune(rows []Row) int64 {
+// It passes over a job whose events are damaged, and also returns the first such damage.
+func (d *Decider) Prune(rows []Row) (_ int64, damage error) {
 	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
 	nextRuns := map[string]time.Time{}
 	for i := range rows {
-		if now, err := d.Row(rows[i].ID, d.Archive); err == nil && now.Last == rows[i].Last && d.Prunable(&now, d.Now) {
-			name, err := d.Forget(&now, d.Archive, d.Batch)
-			if d.Broken = cmp.Or(d.Broken, err); d.schedules[name] != nil {
-				nextRuns[name] = d.schedules[name].NextRun // Without its jobs' events, a replay would not know.
-			}
-			pruned.Pruned.Add(now.ID)
-			pruned.Horizon = max(pruned.Horizon, now.Last+1)
+		now, err := d.Row(rows[i].ID, d.Archive)
+		if err != nil || now.Last != rows[i].Last || !d.Prunable(&now, d.Now) {
+			continue
 		}
+		events, err := d.Archive.Chain(now.Last, nil)
+		if err != nil {
+			damage = cmp.Or(damage, fmt.Errorf("job %d was not pruned: %w", now.ID, err))
+			continue
+		}
+		name, err := d.forget(&now, events, d.Archive, d.Batch)
+		if d.Broken = cmp.Or(d.Broken, err); d.schedules[name] != nil {
+			nextRuns[name] = d.schedules[name].NextRun // Without its jobs' events, a replay would not know.
+		}
+		pruned.Pruned.Add(now.ID)
+		pruned.Horizon = max(pruned.Horizon, now.Last+1)
 	}
 	if len(nextRuns) > 0 {
 		pruned.NextRuns = nextRuns
@@ -90,7 +98,7 @@ func (d *Decider) Prune(rows []Row) int64 {
 		dropActivity(pruned.Horizon, d.Archive, d.Batch)
 		dropSnapshots(pruned.Horizon, d.Archive, d.Batch)
 	}
-	return pruned.Pruned.Len()
+	return pruned.Pruned.Len(), damage
 }
 
 // Forget takes a job out of the state, and its row and events out of the file.
@@ -100,6 +108,10 @@ func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) (schedul
 	if err != nil {
 		return "", err
 	}
+	return l.forget(row, events, archive, batch)
+}
+
+func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch *eventlog.Batch) (schedule string, _ error) {
 	whole, err := FoldRow(events)
 	if err != nil {
 		return "", err

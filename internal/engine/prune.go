@@ -14,7 +14,8 @@ import (
 
 // pruneStep deletes a bounded number of jobs in one commit.
 type pruneStep struct {
-	rows []projection.Row
+	rows   []projection.Row
+	damage error
 	backend.Once
 	backend.Replies[int64]
 }
@@ -33,6 +34,7 @@ func (e *Engine) prune(ctx context.Context, c *backend.Prune) error {
 	})
 	c.Reply.Jobs = 0
 	var old []projection.Row
+	var damage error // to the first job that had to be passed over
 	for walk := (projection.Walk{Wanted: keep.Covers}); err == nil && !walk.Done; {
 		err = cmp.Or(ctx.Err(), e.view(func(v *view) error {
 			rows, err := walk.Step(v.live, v, stretchRows)
@@ -45,13 +47,13 @@ func (e *Engine) prune(ctx context.Context, c *backend.Prune) error {
 			return err
 		}))
 		if err == nil && len(old) > 0 && (walk.Done || 4*len(old) >= pruneEvents) {
-			err, old = e.deleteJobs(ctx, c, old), nil
+			err, old = e.deleteJobs(ctx, c, old, &damage), nil
 		}
 	}
-	return err
+	return cmp.Or(err, damage)
 }
 
-func (e *Engine) deleteJobs(ctx context.Context, c *backend.Prune, rows []projection.Row) error {
+func (e *Engine) deleteJobs(ctx context.Context, c *backend.Prune, rows []projection.Row, damage *error) error {
 	if c.DryRun {
 		c.Reply.Jobs += int64(len(rows))
 		return nil
@@ -60,7 +62,7 @@ func (e *Engine) deleteJobs(ctx context.Context, c *backend.Prune, rows []projec
 		step := &pruneStep{rows: rows}
 		// Once sent, the step must end before anything that it would disturb begins.
 		err := e.write(context.WithoutCancel(ctx), step)
-		c.Reply.Jobs += step.Reply
+		c.Reply.Jobs, *damage = c.Reply.Jobs+step.Reply, cmp.Or(*damage, step.damage)
 		return err
 	})
 }

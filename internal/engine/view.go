@@ -59,7 +59,7 @@ func (v *view) history(id int64) ([]eventlog.Event, error) {
 // They are valid until the next call.
 func (v *view) eventsUpTo(row *projection.Row, seq int64) (_ []eventlog.Event, err error) {
 	if v.chain, err = v.Chain(row.Last, v.chain); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("job %d: %w", row.ID, err)
 	}
 	if v.chain[0].Job != row.ID {
 		return nil, fmt.Errorf("%w: the row of job %d leads to job %d", eventlog.ErrDerived, row.ID, v.chain[0].Job)

@@ -47,7 +47,7 @@ func (w *writer) decide(c *command) {
 	case *unreadable:
 		w.giveUp(call)
 	case *pruneStep:
-		call.Reply = d.Prune(call.rows)
+		call.Reply, call.damage = d.Prune(call.rows)
 		w.unsaved = checkpointBytes // A replay from the last checkpoint would now meet gaps.
 	default:
 		c.err = fmt.Errorf("the writer has no case for %T", call)

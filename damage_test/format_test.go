@@ -1,0 +1,102 @@
+package damage_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/queue"
+)
+
+var record = flag.Bool("record", false, "write the sample queues of the current format to testdata")
+
+func TestTheSamplesOfEachFormatOpenWhole(t *testing.T) {
+	for format := 1; format <= eventlog.Format; format++ {
+		for name, crashed := range map[string]bool{"closed": false, "crashed": true} {
+			base := filepath.Join("testdata", fmt.Sprint("format", format), name)
+			if *record && format == eventlog.Format {
+				recordSample(t, base, tell(t, 4, crashed))
+			}
+			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
+				want, err := os.ReadFile(base + ".jsonl")
+				ok(t, err)
+				im := image{file: unzip(t, base+".db.gz")}
+				if crashed {
+					_, err := open(im.write(t))
+					expectReport(t, err) // The file alone is not the whole queue.
+					im.tail = unzip(t, base+".db.tail.gz")
+				}
+				path := im.write(t)
+				for i, options := range [][]queue.OpenOption{{queue.ReadOnly()}, nil, nil} {
+					if got := dump(t, path, options...); !bytes.Equal(got, want) {
+						t.Fatalf("open %d gives:\n%s", i+1, got)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestTheNewestSamplesHoldEveryKindOfEvent(t *testing.T) {
+	im := image{file: unzip(t, fmt.Sprintf("testdata/format%d/closed.db.gz", eventlog.Format))}
+	events, err := collect(mustOpen(t, im.write(t)).Events(t.Context(), 0, queue.Kept()))
+	ok(t, err)
+	for _, kind := range eventlog.Kinds() {
+		if !slices.ContainsFunc(events, func(e queue.Event) bool { return e.Kind == kind }) {
+			t.Errorf("there is no %s event; add one to the story, and run with -record", kind)
+		}
+	}
+}
+
+// dump verifies a queue, and returns a line for each event, each job and its settings.
+func dump(t *testing.T, path string, options ...queue.OpenOption) []byte {
+	q, err := open(path, options...)
+	ok(t, err)
+	events, eventsErr := collect(q.Events(t.Context(), 0, queue.Kept()))
+	jobs, jobsErr := collect(q.List(t.Context(), queue.Filter{}))
+	settings, settingsErr := q.Settings(t.Context())
+	ok(t, errors.Join(eventsErr, jobsErr, settingsErr, q.Verify(t.Context()), q.Close()))
+	var text bytes.Buffer
+	lines := json.NewEncoder(&text)
+	for _, event := range events {
+		ok(t, lines.Encode(event))
+	}
+	for _, job := range jobs {
+		ok(t, lines.Encode(job))
+	}
+	ok(t, lines.Encode(settings))
+	return text.Bytes()
+}
+
+func recordSample(t *testing.T, base string, im image) {
+	ok(t, os.MkdirAll(filepath.Dir(base), 0o755))
+	ok(t, os.WriteFile(base+".jsonl", dump(t, im.write(t), queue.ReadOnly()), 0o644))
+	for suffix, content := range map[string][]byte{".db.gz": im.file, ".db.tail.gz": im.tail} {
+		if content != nil {
+			var zipped bytes.Buffer
+			w := gzip.NewWriter(&zipped)
+			_, err := w.Write(content)
+			ok(t, errors.Join(err, w.Close()))
+			ok(t, os.WriteFile(base+suffix, zipped.Bytes(), 0o644))
+		}
+	}
+}
+
+func unzip(t *testing.T, path string) []byte {
+	zipped, err := os.ReadFile(path)
+	ok(t, err)
+	r, err := gzip.NewReader(bytes.NewReader(zipped))
+	ok(t, err)
+	content, err := io.ReadAll(r)
+	ok(t, err)
+	return content
+}
