@@ -45,17 +45,16 @@ func (f *follower) audit() error {
 	switch {
 	case errors.Is(err, jetstream.ErrStreamNotFound):
 		fault = errReplaced
-	case err != nil:
-		return nil // It tells nothing either way.
-	default:
+	case err == nil:
 		info := found.CachedInfo()
 		if fault = f.compare(info, reached); fault == nil && int64(info.State.FirstSeq) > f.read.Message+1 {
 			f.behind = true
 		}
+		if fault == nil {
+			f.mismatch.clear()
+		}
 	}
-	if fault == nil {
-		f.mismatch.clear()
-	} else if f.mismatch.lasts() {
+	if fault != nil && f.mismatch.lasts() {
 		return fault
 	}
 	return nil

@@ -41,6 +41,14 @@ func TestEveryServerAnswersAndKeepsEverything(t *testing.T) {
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 }
 
+func TestAFollowerLeavesWithAllThatWasAcknowledged(t *testing.T) {
+	r := newRig(t)
+	a, b := r.join("a.db"), r.join("b.db")
+	r.enqueue(a.Queue(), 1, "")
+	ok(t, errors.Join(b.Queue().Close(), a.Queue().Close()))
+	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
+}
+
 func TestClustersShareOneNATSByName(t *testing.T) {
 	r := newRig(t)
 	r.config.Name = "mail"

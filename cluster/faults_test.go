@@ -19,7 +19,7 @@ type fault func(*site) (mend func())
 
 var faults = map[string]fault{
 	"the leader is killed": func(s *site) func() {
-		leader := s.leader(nil)
+		leader := s.leader()
 		leader.kill()
 		return func() {
 			s.start(leader)
@@ -32,7 +32,7 @@ var faults = map[string]fault{
 		return func() { s.startNATS(node) }
 	},
 	"the leader is frozen, and wakes deposed": func(s *site) func() {
-		leader := s.leader(nil)
+		leader := s.leader()
 		ok(s.t, leader.Process.Signal(syscall.SIGSTOP))
 		return func() {
 			ok(s.t, leader.Process.Signal(syscall.SIGCONT))
@@ -40,7 +40,7 @@ var faults = map[string]fault{
 		}
 	},
 	"the leader is cut off from NATS": func(s *site) func() {
-		leader := s.leader(nil)
+		leader := s.leader()
 		heal := leader.network.cut()
 		s.t.Cleanup(heal)
 		return heal

@@ -49,8 +49,18 @@ func (n *node) follow() (won eventlog.Position, err error) {
 		}
 		f.reconnectIfCutOff()
 		if sleep(n.ctx, beatEvery) != nil {
-			return won, errors.Join(n.ctx.Err(), f.save(f.ingested, f.saved.Load().Copying))
+			f.leave()
+			return won, n.ctx.Err()
 		}
+	}
+}
+
+// leave reads on a last time, so that a file holds all that was acknowledged before its server was stopped.
+func (f *follower) leave() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*replyLimit)
+	defer cancel()
+	if !f.behind && f.readOn(ctx) == nil { // The next start meets any fault again.
+		_ = f.save(f.ingested, false)
 	}
 }
 
@@ -66,16 +76,24 @@ func (f *follower) catchUp() error {
 	if f.behind {
 		return f.copyFromLeader()
 	}
-	for more := true; more && f.ctx.Err() == nil; {
+	err := f.readOn(f.ctx)
+	if err == nil && f.inTouch > 0 && f.head == f.read.Head && f.peers.survey().leader != nil {
+		f.markReady()
+	}
+	return err
+}
+
+func (f *follower) readOn(ctx context.Context) error {
+	for more := true; more && ctx.Err() == nil; {
 		var messages [][]byte
 		var err error
-		if messages, more, err = f.stream.fetch(f.ctx, f.read.Message+1, fetchMessages); err != nil {
+		if messages, more, err = f.stream.fetch(ctx, f.read.Message+1, fetchMessages); err != nil {
 			f.lostTouch(err)
 			return nil
 		}
 		f.inTouch++
 		f.outage.clear()
-		if err := f.ingest(messages); err != nil {
+		if err := f.ingest(ctx, messages); err != nil {
 			return err
 		}
 		if time.Since(f.savedAt) > saveEvery {
@@ -85,14 +103,11 @@ func (f *follower) catchUp() error {
 			f.savedAt = time.Now()
 		}
 	}
-	if f.head == f.read.Head && f.peers.survey().leader != nil {
-		f.markReady()
-	}
 	return nil
 }
 
 // ingest stores the whole batches among messages.
-func (f *follower) ingest(messages [][]byte) error {
+func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
 	var run eventlog.Run
 	whole := f.ingested
 	for _, message := range messages {
@@ -112,7 +127,7 @@ func (f *follower) ingest(messages [][]byte) error {
 		f.parts, whole = nil, f.read
 	}
 	if len(run) > 0 {
-		if err := f.engine.Load().Ingest(f.ctx, run); err != nil {
+		if err := f.engine.Load().Ingest(ctx, run); err != nil {
 			return f.explain(err)
 		}
 	}

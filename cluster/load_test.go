@@ -119,8 +119,11 @@ func (l *load) worker(q *queue.Queue) *worker.Worker {
 
 // goOn waits until every producer has had n more answers.
 func (l *load) goOn(n int64) {
+	var goals []int64
 	for i := range l.counts {
-		goal := l.counts[i].Load() + n
+		goals = append(goals, l.counts[i].Load()+n)
+	}
+	for i, goal := range goals {
 		eventually(l.t, "the producers go on", func() bool { return l.counts[i].Load() >= goal })
 	}
 }

@@ -58,7 +58,7 @@ type server struct {
 
 func start(t *testing.T, cmd *exec.Cmd, env ...string) *process {
 	p := &process{cmd, &transcript{}}
-	cmd.Stdout, cmd.Stderr, cmd.Env = p.output, p.output, append(env, "GORACE=atexit_sleep_ms=0")
+	cmd.Stdout, cmd.Stderr, cmd.Env = p.output, p.output, slices.Concat(env, []string{"GORACE=atexit_sleep_ms=0"})
 	must(cmd.StdinPipe())
 	ok(t, cmd.Start())
 	t.Cleanup(func() {
@@ -115,11 +115,10 @@ func (srv *server) leads() bool {
 	return srv.ProcessState == nil && strings.Count(said, "now leads") > strings.Count(said, "no longer leads")
 }
 
-// leader waits for a server other than but to lead.
-func (s *site) leader(but *server) (leader *server) {
+func (s *site) leader() (leader *server) {
 	eventually(s.t, "a server leads", func() bool {
 		for _, srv := range s.servers {
-			if srv != but && srv.leads() {
+			if srv.leads() {
 				leader = srv
 			}
 		}
@@ -148,7 +147,7 @@ func (s *site) urls(first int) string {
 // stop ends the servers in turn, once each has taken the lead and so holds everything.
 func (s *site) stop() (paths []string) {
 	for range s.servers {
-		srv := s.leader(nil)
+		srv := s.leader()
 		ok(s.t, srv.Process.Signal(syscall.SIGTERM))
 		ok(s.t, srv.Wait())
 		paths = append(paths, srv.path)

@@ -31,7 +31,7 @@ func main() {
 	}
 }
 
-func run(stay bool) error {
+func run(stay bool) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "rewindq-cluster-")
@@ -50,11 +50,11 @@ func run(stay bool) error {
 	var servers []*machine
 	var urls []string
 	for i := range 3 {
-		m, err := startMachine(ctx, fmt.Sprint("server ", i+1), dir, nats, token)
-		if err != nil {
+		var m *machine
+		if m, err = startMachine(ctx, fmt.Sprint("server ", i+1), dir, nats, token); err != nil {
 			return err
 		}
-		defer m.stop()
+		defer func() { err = errors.Join(err, m.stop()) }()
 		fmt.Println(m.name, "is at", m.url)
 		servers, urls = append(servers, m), append(urls, m.url)
 	}

@@ -80,16 +80,15 @@ func (e *Engine) FileBytes() (int64, error) {
 	return e.log.Load().Size()
 }
 
-// checkAlone refuses to write a cluster's file, and warns the reader of one that is not whole.
+// checkAlone refuses to write a cluster's file, and warns the reader that it may be behind.
 func (e *Engine) checkAlone() error {
 	m, err := e.Membership()
 	switch {
 	case err != nil || m.Cluster == "":
 		return err
 	case e.config.ReadOnly:
-		if m.Copying { // It may yet be all that is left of the cluster.
-			e.config.Log(slog.LevelWarn, "rewindq: the file's server stopped while it was catching up; another server's file holds more")
-		}
+		e.config.Log(slog.LevelWarn, "rewindq: this file's server is not running, and its cluster may hold more",
+			slog.String("cluster", m.Cluster), slog.Bool("was_catching_up", m.Copying))
 		return nil
 	}
 	return projection.Refuse(backend.ErrReadOnly, "the file belongs to the cluster %q, and a write here would fork its history; "+

@@ -5,9 +5,11 @@ package localnats
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -24,12 +26,10 @@ type Node struct {
 func Plan(dir string, n int) ([]Node, error) {
 	ports := make([]int, 2*n)
 	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+		var err error
+		if ports[i], err = freePort(); err != nil {
 			return nil, err
 		}
-		defer listener.Close()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
 	}
 	var routes []string
 	for i := 0; i < n && n > 1; i++ {
@@ -41,6 +41,26 @@ func Plan(dir string, n int) ([]Node, error) {
 		nodes[i] = Node{name, filepath.Join(dir, name), ports[i], ports[n+i], strings.Join(routes, ",")}
 	}
 	return nodes, nil
+}
+
+// Ports come from below the range that the system hands out, so that no other
+// connection takes one before its node starts, or while that restarts.
+const lowestPort, portCount = 12_000, 20_000
+
+var (
+	firstPort  = rand.Int64N(portCount)
+	portsTried atomic.Int64
+)
+
+func freePort() (port int, err error) {
+	for range 100 {
+		port = lowestPort + int((firstPort+portsTried.Add(1))%portCount)
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			return port, listener.Close()
+		}
+	}
+	return 0, err
 }
 
 func url(port int) string { return fmt.Sprint("nats://127.0.0.1:", port) }
