@@ -162,3 +162,24 @@ func TestReadsGoOnWhenACompactCannotEmptyTheTail(t *testing.T) {
 		}
 	})
 }
+
+func TestVerifyWorksWhileFailedCommitsReopenTheFile(t *testing.T) {
+	withRig(t, func(t *testing.T, q *rig) {
+		q.enqueue(1)
+		defer q.wrapCommits(refuse)()
+		for range 50 {
+			time.Sleep(time.Minute) // The writer's pause is over.
+			cancelled := make(chan error)
+			go func() { cancelled <- q.Cancel(t.Context(), 1) }()
+			for done := false; !done; {
+				q.ok(q.Verify(t.Context()))
+				select {
+				case err := <-cancelled:
+					fails(t, err, queue.ErrOutcomeUnknown)
+					done = true
+				default:
+				}
+			}
+		}
+	})
+}

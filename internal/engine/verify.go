@@ -37,8 +37,8 @@ func (e *Engine) verify(ctx context.Context) error {
 			v.digests[after.ID/verifySpan] += after.Hash(v.seed)
 		}
 	}
-	if err := e.log.Load().Distrust(); err != nil {
-		return e.unlessDown(err)
+	if err := e.onLog((*eventlog.Log).Distrust); err != nil {
+		return err
 	}
 	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
 		stored, err := projection.RestoreSummary(now)
@@ -67,15 +67,22 @@ func (e *Engine) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.unlessDown(e.log.Load().CheckPages())
+	return e.onLog((*eventlog.Log).CheckPages)
 }
 
-// unlessDown explains an error from a file that the writer has closed meanwhile.
-func (e *Engine) unlessDown(err error) error {
-	if err == nil || errors.Is(err, eventlog.ErrDamaged) {
-		return err
+// onLog calls f without holding the writer up, and again if the writer has
+// reopened the file meanwhile, as it does after each failed commit.
+func (e *Engine) onLog(f func(*eventlog.Log) error) error {
+	for {
+		log := e.log.Load()
+		err := f(log)
+		if err == nil || errors.Is(err, eventlog.ErrDamaged) {
+			return err
+		}
+		if down := e.view(func(*view) error { return nil }); down != nil || e.log.Load() == log {
+			return cmp.Or(down, fmt.Errorf("%w: %w", backend.ErrUnavailable, err))
+		}
 	}
-	return cmp.Or(e.view(func(*view) error { return nil }), fmt.Errorf("%w: %w", backend.ErrUnavailable, err))
 }
 
 // digest sums the hashes of the rows that a walk yields, of those states that it wants.
