@@ -40,8 +40,9 @@ func counts(stats queue.Stats, err error) (any, error) {
 	return fmt.Sprint(stats.Seq, stats.Counts), err
 }
 
-// ask makes every kind of read, of a queue that [tell] has made with n.
-func ask(ctx context.Context, q *queue.Queue, n int) (all answers) {
+// ask makes every kind of read, of a queue that [tell] has made with [sweepSize].
+func ask(ctx context.Context, q *queue.Queue) (all answers) {
+	const n = sweepSize
 	all.to("stats")(counts(q.Stats(ctx)))
 	all.to("settings")(q.Settings(ctx))
 	all.to("events")(collect(q.Events(ctx, 0, queue.Kept())))
@@ -61,7 +62,8 @@ func ask(ctx context.Context, q *queue.Queue, n int) (all answers) {
 }
 
 // change makes writes that depend on what the file holds. It stops at the first that fails.
-func change(ctx context.Context, q *queue.Queue, n int) (all answers, whole bool) {
+func change(ctx context.Context, q *queue.Queue) (all answers, whole bool) {
+	const n = sweepSize
 	again := make([]queue.Request, n)
 	for i := range again {
 		again[i] = queue.Request{Task: "task", Payload: "again", Options: []queue.Option{queue.Idempotent(fmt.Sprint("key of done ", i, "."))}}

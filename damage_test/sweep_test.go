@@ -27,11 +27,11 @@ func study(t *testing.T, im image) *subject {
 	q, err := open(im.write(t))
 	ok(t, err)
 	defer q.Close()
-	s := &subject{image: im, reads: ask(t.Context(), q, sweepSize)}
+	s := &subject{image: im, reads: ask(t.Context(), q)}
 	s.jobs, err = collect(q.List(t.Context(), queue.Filter{}))
 	ok(t, err)
 	var whole bool
-	if s.writes, whole = change(t.Context(), q, sweepSize); !whole || slices.Concat(s.reads, s.writes).expect(t, slices.Concat(s.reads, s.writes)) > 0 {
+	if s.writes, whole = change(t.Context(), q); !whole || slices.Concat(s.reads, s.writes).expect(t, slices.Concat(s.reads, s.writes)) > 0 {
 		t.Fatalf("the sound queue fails: %v", s.writes[len(s.writes)-1].err)
 	}
 	ok(t, q.Verify(t.Context()))
@@ -83,7 +83,7 @@ func (s *subject) tryReading(t *testing.T, path string) error {
 	q, err := open(path, queue.ReadOnly())
 	if err == nil {
 		defer q.Close()
-		reports := ask(t.Context(), q, sweepSize).expect(t, s.reads)
+		reports := ask(t.Context(), q).expect(t, s.reads)
 		if err = q.Verify(t.Context()); err == nil && reports > 0 {
 			t.Error("reads report damage, and Verify does not")
 		}
@@ -104,8 +104,8 @@ func (s *subject) tryWriting(t *testing.T, im image, path string, verified bool)
 		return
 	}
 	defer q.Close()
-	reports := ask(t.Context(), q, sweepSize).expect(t, s.reads)
-	writes, _ := change(t.Context(), q, sweepSize)
+	reports := ask(t.Context(), q).expect(t, s.reads)
+	writes, _ := change(t.Context(), q)
 	if reports += writes.expect(t, s.writes); verified && reports > 0 {
 		t.Error("Verify passed, and then calls report damage")
 	}
@@ -127,7 +127,7 @@ func (s *subject) tryRebuild(t *testing.T, im image, advised bool) {
 		im.expectAt(t, path, "a refusal to rebuild")
 		return
 	}
-	if ok(t, q.Verify(t.Context())); ask(t.Context(), q, sweepSize).expect(t, s.reads) > 0 {
+	if ok(t, q.Verify(t.Context())); ask(t.Context(), q).expect(t, s.reads) > 0 {
 		t.Error("the rebuilt queue reports damage")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 )
 
@@ -95,7 +96,7 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	}
 	for i := range batch.Reply {
 		if batch.Reply[i] == nil {
-			batch.Reply[i], commands = e.await(ctx, commands[0]), commands[1:]
+			batch.Reply[i], commands = eventlog.Advise(e.await(ctx, commands[0])), commands[1:]
 		}
 	}
 	if ctx.Err() != nil {
