@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -66,9 +67,9 @@ func (r *crashRig) act() {
 		_ = r.log.Abandon()
 		r.reopen()
 	case 17:
-		time.Sleep(2 * quietAfter)
+		pause(2 * quietAfter)
 	case 16:
-		time.Sleep(2 * time.Millisecond) // A move ends.
+		pause(2 * time.Millisecond) // A move ends.
 	case 15, 14:
 		step := rapid.SampledFrom([]Step{WriteFile, StartTail, WriteTail, MoveTail, EndTail}).Draw(r.T, "step")
 		r.failing[step] = rapid.Bool().Draw(r.T, "after")
@@ -76,6 +77,12 @@ func (r *crashRig) act() {
 		r.log.lastCommit, r.log.streak = time.Now(), r.log.streak+busyAfter/2 // Get to the tail sooner.
 		r.commit()
 	}
+}
+
+// pause also tells the race detector that the other goroutines have gone first, as a sleep alone does not.
+func pause(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
 }
 
 func (r *crashRig) commit() {
@@ -123,7 +130,9 @@ func (r *crashRig) reopen() {
 
 func (r *crashRig) intercept(step Step, do func() error) error {
 	if step == MoveTail {
-		time.Sleep(time.Millisecond) // It then runs as late as it can, and never beside the test.
+		pause(time.Millisecond) // It then runs as late as it can, and never beside the test.
+	} else if step == EndTail {
+		pause(0)
 	}
 	after, fails := r.failing[step]
 	if delete(r.failing, step); fails && !after {
