@@ -48,6 +48,17 @@ func TestFromASingleFileAndBack(t *testing.T) {
 	equal(t, "jobs", r.total(alone), 10_004-5)
 }
 
+func TestCompactingAFollowerSeesThePruningJustBefore(t *testing.T) {
+	r := newRig(t)
+	_, b := r.join("a.db"), r.join("b.db").Queue()
+	jobs := r.enqueue(b, 4, strings.Repeat("x", 400<<10))
+	ok(t, b.Verify(r.ctx))
+	equal(t, "the file holds the jobs", must(b.Stats(r.ctx)).FileBytes > 1<<20, true)
+	r.cancelAndPrune(b, jobs...)
+	ok(t, b.Compact(r.ctx))
+	equal(t, "the file has shrunk", must(b.Stats(r.ctx)).FileBytes < 400<<10, true)
+}
+
 func TestAFileWithOtherHistoryIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	a := r.join("a.db")

@@ -32,6 +32,7 @@ func (n *node) Do(ctx context.Context, call backend.Call) (err error) {
 	}
 	switch c := call.(type) {
 	case *backend.Verify, *backend.Rewrite:
+		n.awaitLeadersHead(ctx)
 		if err = n.engine.Load().Do(ctx, call); errors.Is(err, backend.ErrClosed) {
 			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", backend.ErrUnavailable)
 		}
@@ -48,6 +49,17 @@ func (n *node) Do(ctx context.Context, call backend.Call) (err error) {
 		}
 	}
 	return err
+}
+
+// awaitLeadersHead lets the file take in all that has been acknowledged, such as a
+// pruning just before a compaction. Without a leader, the file is taken as it is.
+func (n *node) awaitLeadersHead(ctx context.Context) {
+	var stats backend.Stats
+	for err := n.relay.Do(ctx, &stats); err == nil && n.ctx.Err() == nil; err = sleep(ctx, 20*time.Millisecond) {
+		if last, err := n.engine.Load().Last(); err != nil || last.Seq >= stats.Reply.Seq {
+			return
+		}
+	}
 }
 
 func (n *node) findLeader(ctx context.Context) (backend.Backend, error) {
