@@ -91,7 +91,8 @@ func (r *Row) apply(e *eventlog.Event) error {
 			r.retries++
 		}
 		if e.MaxAttempts != 0 {
-			r.maxAttempts, r.losses = int32(e.MaxAttempts), 0
+			// A person has chosen its time, which the first worker for its task must not undo.
+			r.maxAttempts, r.losses, r.stranded = int32(e.MaxAttempts), 0, false
 		}
 	case eventlog.Released:
 		r.attempts--

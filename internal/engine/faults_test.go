@@ -183,3 +183,14 @@ func TestVerifyWorksWhileFailedCommitsReopenTheFile(t *testing.T) {
 		}
 	})
 }
+
+func TestATasksFirstWorkerKeepsToTheSpreadOfABulkRetry(t *testing.T) {
+	withRig(t, func(t *testing.T, q *rig) {
+		q.enqueue(2)
+		q.ok(worker.New(q.Queue).Drain(t.Context()))
+		_, err := q.RetryAll(t.Context(), queue.Filter{State: queue.Retrying}, queue.Spread(time.Hour))
+		q.ok(err)
+		q.start(func(*worker.Job[int]) error { return nil })
+		q.expectStory(2, "enqueued claimed failed:unknown_task retried retried:manual")
+	})
+}
