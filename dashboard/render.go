@@ -6,12 +6,16 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"sync"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
-var templates = template.Must(template.New("").Funcs(formats).ParseFS(templateFiles, "templates/*.html"))
+// Parsing at once would slow the start of every program that links this package.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(formats).ParseFS(templateFiles, "templates/*.html"))
+})
 
 // serveView shows what load returns in the template of the given name.
 func serveView[Page any](s *site, name string, load func(context.Context, *visit) (Page, error)) http.Handler {
@@ -33,7 +37,7 @@ func serveView[Page any](s *site, name string, load func(context.Context, *visit
 // render sends a whole page or none of it.
 func render[Page any](w http.ResponseWriter, status int, name string, page Page) {
 	var body bytes.Buffer
-	if err := templates.ExecuteTemplate(&body, name+".html", page); err != nil {
+	if err := templates().ExecuteTemplate(&body, name+".html", page); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}

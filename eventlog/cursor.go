@@ -89,8 +89,20 @@ func (c *cursor) last() {
 
 // seek goes to the last record at or below key, or else to the first of all, and
 // reports whether that has the key.
-func (c *cursor) seek(key []byte) bool {
-	for more := c.start(); more; more = c.descend() {
+func (c *cursor) seek(key []byte) bool { return c.start() && c.seekBelow(key) }
+
+// seekNear is seek for a key that may be close to the last one in the same tree.
+func (c *cursor) seekNear(key []byte) bool {
+	for ; c.key != nil && len(c.path) > 1; c.path = c.path[:len(c.path)-1] {
+		if top := c.top(); bytes.Compare(top.page.key(0), key) <= 0 && (top.high == nil || bytes.Compare(key, top.high) < 0) {
+			return c.seekBelow(key)
+		}
+	}
+	return c.seek(key)
+}
+
+func (c *cursor) seekBelow(key []byte) bool {
+	for more := true; more; more = c.descend() {
 		top := c.top()
 		index, found := top.page.search(key)
 		if top.index = index; !found {

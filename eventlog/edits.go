@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -50,7 +51,7 @@ func (es edits) seal(data []byte) {
 		e.data = data
 		order := func(a, b change) int { return bytes.Compare(e.key(a), e.key(b)) }
 		if !slices.IsSortedFunc(e.changes, order) {
-			slices.SortStableFunc(e.changes, order)
+			slices.SortFunc(e.changes, func(a, b change) int { return cmp.Or(order(a, b), a.key-b.key) })
 		}
 		kept := e.changes[:0]
 		for i, c := range e.changes {

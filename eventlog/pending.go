@@ -22,7 +22,7 @@ func (p *pending) with(run Run) *pending {
 
 // without returns what is left of p once its tables and its first n events are in bbolt.
 func (p *pending) without(n int) *pending {
-	return &pending{first: p.first + int64(n), events: append(make([][]byte, 0, len(p.events)), p.events[n:]...)}
+	return &pending{first: p.first + int64(n), events: append(make([][]byte, 0, len(p.events)+len(p.events)/4), p.events[n:]...)}
 }
 
 // from returns the events numbered seq or higher.

@@ -76,10 +76,10 @@ func (r *Reader) find(seq int64) (_ []byte, err error) {
 		}
 	}
 	// Neighbours are often read in turn, and a step costs far less than a search.
-	if r.at != 0 && seq == r.at+1 {
-		c.step(1)
+	if r.at != 0 && (seq == r.at+1 || seq == r.at-1) {
+		c.step(int(seq - r.at))
 	}
-	if r.at = seq; !bytes.Equal(c.key, key) && !c.seek(key) {
+	if r.at = seq; !bytes.Equal(c.key, key) && !c.seekNear(key) {
 		r.at = 0
 		return nil, c.err
 	}
@@ -165,9 +165,9 @@ func (r *Reader) filedEvents(next int64, emit func(key, value []byte) bool) (mor
 // Chain returns a job's events, oldest first, up to the one numbered last. It
 // overwrites scratch, which may be nil.
 func (r *Reader) Chain(last int64, scratch []Event) ([]Event, error) {
-	chain := scratch[:0]
+	chain := slices.Grow(scratch[:0], 3) // as many as most jobs have
 	for seq := last; seq != 0; {
-		chain = append(chain, Event{})
+		chain = slices.Grow(chain, 1)[:len(chain)+1]
 		e := &chain[len(chain)-1]
 		if err := r.Event(seq, e); err != nil {
 			return nil, err

@@ -22,7 +22,7 @@ const TailSuffix = ".tail"
 // on a block of its own, so no write touches what was acknowledged before.
 const (
 	blockSize     = 4 << 10
-	halfSize      = 1 << 20
+	halfSize      = 2 << 20 // enough for what mostly comes between two checkpoints
 	tailSize      = blockSize + 2*halfSize
 	frameHeadSize = 16
 	// maxFrameSize is where writing a batch twice comes to cost more than a second sync.

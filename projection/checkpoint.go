@@ -90,6 +90,12 @@ func (l *Live) summary() summary {
 // SinceCheckpoint is the number of events that opening the queue would replay.
 func (l *Live) SinceCheckpoint() int64 { return l.seq - l.checkpointed }
 
+// CheckpointDue reports whether the given number of events have come since the last
+// checkpoint, or more where its summary is long, so that each event pays for little of it.
+func (l *Live) CheckpointDue(every int64) bool {
+	return l.SinceCheckpoint() >= every*int64(1+(len(l.queues)+len(l.claims.byJob))/2048)
+}
+
 // Checkpoint adds what changed since the last one to batch, and lets finished
 // jobs leave memory. If batch is then not committed, the state is useless.
 func (l *Live) Checkpoint(batch *eventlog.Batch) error {
@@ -134,7 +140,7 @@ func (l *Live) shed() {
 			l.jobs.Delete(job.ID)
 		}
 	}
-	clear(l.requests.recent)
+	l.requests.shed()
 	l.activity = activity{}
 	l.rates.shed(l.now)
 	l.changed, l.checkpointed = nil, l.seq

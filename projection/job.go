@@ -40,7 +40,7 @@ type plainJob Job
 
 // MarshalJSON writes unset times as null.
 func (j Job) MarshalJSON() ([]byte, error) {
-	return jsonvalue.Encode(struct {
+	return jsonvalue.EncodeOwn(&struct {
 		plainJob
 		StartedAt  *time.Time `json:"started_at"`
 		FinishedAt *time.Time `json:"finished_at"`
@@ -49,7 +49,7 @@ func (j Job) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what [Job.MarshalJSON] writes.
 func (j *Job) UnmarshalJSON(text []byte) error {
-	err := json.Unmarshal(text, (*plainJob)(j))
+	err := jsonvalue.Decode(text, (*plainJob)(j))
 	j.Result = jsonvalue.NilIfNull(j.Result)
 	return err
 }

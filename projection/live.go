@@ -194,7 +194,7 @@ func (l *Live) passed(e *eventlog.Event) {
 	l.setTime(e.Time.UnixNano())
 	l.activity.count(e)
 	if e.Request != "" {
-		l.requests.recent[e.Request] = e.Seq
+		l.requests.add(e.Request, e.Seq)
 	}
 }
 

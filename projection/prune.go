@@ -73,13 +73,13 @@ func (l *Live) Prunable(row *Row, now time.Time) bool {
 func (d *Decider) Prune(rows []Row) (_ int64, damage error) {
 	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
 	nextRuns := map[string]time.Time{}
+	var events []eventlog.Event
 	for i := range rows {
 		now, err := d.Row(rows[i].ID, d.Archive)
 		if err != nil || now.Last != rows[i].Last || !d.Prunable(&now, d.Now) {
 			continue
 		}
-		events, err := d.Archive.Chain(now.Last, nil)
-		if err != nil {
+		if events, err = d.Archive.Chain(now.Last, events); err != nil {
 			damage = cmp.Or(damage, fmt.Errorf("job %d was not pruned: %w", now.ID, err))
 			continue
 		}
@@ -95,8 +95,7 @@ func (d *Decider) Prune(rows []Row) (_ int64, damage error) {
 	}
 	if len(pruned.Pruned) > 0 {
 		d.emit(nil, &pruned)
-		dropActivity(pruned.Horizon, d.Archive, d.Batch)
-		dropSnapshots(pruned.Horizon, d.Archive, d.Batch)
+		DropBefore(pruned.Horizon, d.Archive, d.Batch)
 	}
 	return pruned.Pruned.Len(), damage
 }

@@ -42,16 +42,15 @@ func (r *Receipt) fill(e *eventlog.Event, asked []NewJob, entry int) {
 	_, e.Waiting = slices.BinarySearch(r.Waiting, entry)
 }
 
-// Jobs returns the jobs as they were stored, given what was asked for.
-func (r *Receipt) Jobs(asked []NewJob) ([]Job, error) {
+// Describe fills jobs, which must be zero, as they were stored, given what was asked for.
+func (r *Receipt) Describe(asked []NewJob, jobs []Job) error {
 	if len(r.IDs) != len(asked) {
-		return nil, fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
+		return fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
 	}
 	existing := map[int64]*Job{}
 	for i := range r.Existing {
 		existing[r.Existing[i].ID] = &r.Existing[i]
 	}
-	jobs := make([]Job, len(asked))
 	var e eventlog.Event
 	for i := range asked {
 		duplicate := r.duplicate(i)
@@ -60,12 +59,12 @@ func (r *Receipt) Jobs(asked []NewJob) ([]Job, error) {
 		} else {
 			r.fill(&e, asked, i)
 			if err := (&fold{job: &jobs[i]}).apply(&e); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		jobs[i].Duplicate = duplicate
 	}
-	return jobs, nil
+	return nil
 }
 
 // duplicatePairs lists each duplicate entry and then its id, for the batch's first event.

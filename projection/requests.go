@@ -1,8 +1,6 @@
 package projection
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -18,6 +16,7 @@ var requestTables = [2]eventlog.Table{"requests-a", "requests-b"}
 // requests finds the first event of a command by its request id.
 type requests struct {
 	recent map[string]int64 // since the last checkpoint
+	order  []string         // of those, as they came, which is nearly sorted
 	requestTurn
 }
 
@@ -31,12 +30,19 @@ type number int64
 
 func (s *number) Fields(c *eventlog.Codec) { eventlog.Int(c, s) }
 
+func (r *requests) add(id string, seq int64) { r.recent[id], r.order = seq, append(r.order, id) }
+
+func (r *requests) shed() {
+	clear(r.recent)
+	r.order = r.order[:0]
+}
+
 func (r *requests) checkpoint(now int64, batch *eventlog.Batch) {
 	if now-r.Since >= int64(RequestMemory) {
 		r.Newer, r.Since = 1-r.Newer, now
 		batch.Drop(requestTables[r.Newer])
 	}
-	for _, id := range slices.Sorted(maps.Keys(r.recent)) {
+	for _, id := range r.order {
 		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(number(r.recent[id])))
 	}
 }

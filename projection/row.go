@@ -39,15 +39,19 @@ type spec struct {
 	backoff     eventlog.Backoff
 }
 
-var lastSpec atomic.Pointer[unique.Handle[spec]]
+var (
+	recentSpecs [256]atomic.Pointer[unique.Handle[spec]]
+	specSeed    = maphash.MakeSeed()
+)
 
-// intern spares runs of like jobs the hashing.
+// intern keeps a small cache before [unique.Make], which costs five times as much.
 func intern(s spec) unique.Handle[spec] {
-	if last := lastSpec.Load(); last != nil && last.Value() == s {
+	recent := &recentSpecs[uint8(maphash.String(specSeed, s.task)+3*maphash.String(specSeed, s.queue))]
+	if last := recent.Load(); last != nil && last.Value() == s {
 		return *last
 	}
 	handle := unique.Make(s)
-	lastSpec.Store(&handle)
+	recent.Store(&handle)
 	return handle
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/rewindq/rewindq/eventlog"
 )
@@ -36,16 +37,18 @@ type Walk struct {
 	// Checkpointed takes jobs that have not changed since the last checkpoint
 	// from that checkpoint, and not from memory. Such a walk goes up.
 	Checkpointed bool
+
+	rows []Row // of the last stretch
 }
 
 // Step returns the rows of the next stretch, in order, having read at most n
-// from memory and n from each shelf.
+// from memory and n from each shelf. They are valid until the next step.
 func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 	sign := int64(1)
 	if w.Down {
 		sign = -1
 	}
-	var rows []Row
+	rows := w.rows[:0]
 	limit := cmp.Or(sign*w.End, math.MaxInt64)
 	end, read := limit, 0 // The stretch ends before sign*id reaches end.
 	inStretch := func(id int64) bool {
@@ -104,9 +107,19 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 	}
 
 	rows = slices.DeleteFunc(rows, func(r Row) bool { return sign*r.ID >= end })
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(sign*a.ID, sign*b.ID) })
-	w.Next, w.Done = sign*end, end == limit
+	w.Next, w.Done, w.rows = sign*end, end == limit, rows
+	sort.Sort(rowOrder{rows, sign})
 	return rows, nil
 }
 
 func (w *Walk) fromMemory(job *entry) bool { return job.changed || !w.Checkpointed }
+
+// rowOrder compares rows in place: they are too large to pass to a function.
+type rowOrder struct {
+	rows []Row
+	sign int64
+}
+
+func (o rowOrder) Len() int           { return len(o.rows) }
+func (o rowOrder) Less(i, j int) bool { return o.sign*o.rows[i].ID < o.sign*o.rows[j].ID }
+func (o rowOrder) Swap(i, j int)      { o.rows[i], o.rows[j] = o.rows[j], o.rows[i] }

@@ -46,20 +46,33 @@ func (r Request) fill(job *projection.NewJob) (err error) {
 // Enqueue adds a job, and returns once it is on disk. An error means that nothing
 // was stored, unless it is [ErrOutcomeUnknown].
 func (q *Queue) Enqueue(ctx context.Context, task string, payload any, options ...Option) (Job, error) {
-	jobs, err := q.enqueue(ctx, 1, func(int) Request { return Request{task, payload, options} })
-	if err != nil {
-		return Job{}, err
+	var job [1]Job
+	call, err := q.enqueue(ctx, 1, func(int) Request { return Request{task, payload, options} })
+	if err == nil {
+		err = call.Reply.Describe(call.Jobs, job[:])
 	}
-	return jobs[0], nil
+	return job[0], err
 }
 
 // EnqueueMany is [Queue.Enqueue] for many jobs in one commit: all are stored or
 // none. It returns them in the order of the requests.
 func (q *Queue) EnqueueMany(ctx context.Context, requests []Request) ([]Job, error) {
-	return q.enqueue(ctx, len(requests), func(i int) Request { return requests[i] })
+	return q.enqueueMany(ctx, len(requests), func(i int) Request { return requests[i] })
 }
 
-func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request) ([]Job, error) {
+func (q *Queue) enqueueMany(ctx context.Context, n int, request func(i int) Request) ([]Job, error) {
+	call, err := q.enqueue(ctx, n, request)
+	if err != nil {
+		return nil, err
+	}
+	jobs := make([]Job, n)
+	if err := call.Reply.Describe(call.Jobs, jobs); err != nil {
+		return nil, err
+	}
+	return jobs, nil
+}
+
+func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request) (*backend.Enqueue, error) {
 	if err := projection.CheckBatchSize(n, 0); err != nil {
 		return nil, err
 	}
@@ -76,8 +89,5 @@ func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request)
 			return nil, err
 		}
 	}
-	if err := q.do(ctx, call); err != nil {
-		return nil, err
-	}
-	return call.Reply.Jobs(call.Jobs)
+	return call, q.do(ctx, call)
 }

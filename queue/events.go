@@ -56,7 +56,7 @@ func (q *Queue) Events(ctx context.Context, from int64, options ...EventOption) 
 					return
 				}
 			}
-			request.From = page.Next
+			request.From, request.Reply.Events = page.Next, page.Events[:0]
 		}
 	}
 }

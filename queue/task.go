@@ -34,7 +34,7 @@ func (t Task[T]) Enqueue(ctx context.Context, q *Queue, payload T, options ...Op
 // EnqueueMany adds a job for each payload, as [Queue.EnqueueMany] does.
 func (t Task[T]) EnqueueMany(ctx context.Context, q *Queue, payloads []T, options ...Option) ([]Job, error) {
 	options = t.with(options)
-	return q.enqueue(ctx, len(payloads), func(i int) Request { return Request{t.name, &payloads[i], options} })
+	return q.enqueueMany(ctx, len(payloads), func(i int) Request { return Request{t.name, &payloads[i], options} })
 }
 
 func (t Task[T]) with(options []Option) []Option { return append(slices.Clip(t.defaults), options...) }

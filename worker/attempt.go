@@ -31,7 +31,7 @@ type attempt struct {
 	notes     int
 	deafness  *time.Timer
 	deaf      bool
-	log       attemptLog
+	log       *attemptLog // nil until the handler asks for its logger
 	steps     steps
 	progress  progress
 }

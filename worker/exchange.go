@@ -116,13 +116,13 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 	return call
 }
 
-// within returns a copy of as many items as fit in room, which it reduces.
+// within returns as many items as fit in room, which it reduces.
 func within[T any](room *int, items []T, size func(*T) int) []T {
 	n := 0
 	for ; n < len(items) && *room > 0; n++ {
 		*room -= 64 + size(&items[n])
 	}
-	return slices.Clone(items[:n])
+	return items[:n:n]
 }
 
 // wake cuts short an exchange that is waiting, because there is news. The caller holds s.mu.
@@ -135,7 +135,18 @@ func (s *session) wake() {
 
 // accept acts on the reply to an exchange, and returns the number of reports that were then pending.
 func (s *session) accept(call *backend.Exchange, inTime bool) int {
-	stops := map[*attempt]error{}
+	type stop struct {
+		*attempt
+		cause error
+	}
+	var stops []stop
+	tell := func(claims []int64, cause error) {
+		for _, claim := range claims {
+			if a := s.held[claim]; a != nil {
+				a.told, stops = true, append(stops, stop{a, cause})
+			}
+		}
+	}
 	s.mu.Lock()
 	s.interrupt, s.trouble = nil, nil
 	waiters := slices.Clone(s.noteWaiters[:len(call.Notes)])
@@ -146,13 +157,8 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 		close(s.stored)
 		s.stored = nil
 	}
-	for cause, claims := range map[error][]int64{ErrCancelled: call.Reply.Cancelled, ErrLost: call.Reply.Ended} {
-		for _, claim := range claims {
-			if a := s.held[claim]; a != nil {
-				a.told, stops[a] = true, cause
-			}
-		}
-	}
+	tell(call.Reply.Cancelled, ErrCancelled)
+	tell(call.Reply.Ended, ErrLost)
 	// Claims that come too late are not held, so the next exchange gives them back or gets them again.
 	if s.running.Err() == nil && inTime {
 		for _, claim := range call.Reply.Claims {
@@ -164,8 +170,8 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0 && !s.throttled
 	s.exhausted = s.exhausted || s.goal == oneJob && (inTime || idle) || s.goal == untilEmpty && idle
 	s.mu.Unlock()
-	for a, cause := range stops {
-		a.stop(cause)
+	for _, told := range stops {
+		told.stop(told.cause)
 	}
 	wakeAll(waiters)
 	return pending

@@ -29,6 +29,11 @@ func (j *Job[T]) Logger() *slog.Logger {
 	if a == nil {
 		return slog.Default()
 	}
+	a.mu.Lock()
+	if a.log == nil {
+		a.log = &attemptLog{}
+	}
+	a.mu.Unlock()
 	a.log.once.Do(func() {
 		outer := a.worker.handle().Config().Logger.With("job", a.Job, "task", a.Task, "attempt", a.Attempt)
 		history := historyHandler{slog.NewTextHandler(&a.log.attrs, nil), a}
@@ -68,7 +73,7 @@ func (h historyHandler) Handle(ctx context.Context, record slog.Record) error {
 		line = record.Level.String() + " " + line
 	}
 	record.Time, record.Level, record.Message = time.Time{}, slog.LevelInfo, ""
-	log := &h.attempt.log
+	log := h.attempt.log
 	log.formatting.Lock()
 	defer log.formatting.Unlock()
 	log.attrs.Reset()
@@ -93,6 +98,9 @@ func (a *attempt) addLine(line string) {
 
 // flushLog notes the last lines. The caller holds a.mu.
 func (a *attempt) flushLog() {
+	if a.log == nil {
+		return
+	}
 	if cut := a.log.lines - firstLogLines - lastLogLines; cut > 0 {
 		a.note(projection.Note{Kind: queue.NoteLog, Text: fmt.Sprintf("[… %d lines cut …]", cut)})
 	}

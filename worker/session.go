@@ -26,13 +26,14 @@ const (
 // handler does, and keeps the worker's lock until the last has returned.
 type session struct {
 	*Worker
-	goal    goal
-	info    backend.WorkerInfo
-	running context.Context // when it ends, no more is claimed
-	base    context.Context // of handlers
-	lease   *lease          // nil on the queue's own machine
-	work    chan *attempt
-	ended   chan struct{}
+	goal     goal
+	info     backend.WorkerInfo
+	running  context.Context // when it ends, no more is claimed
+	base     context.Context // of handlers
+	lease    *lease          // nil on the queue's own machine
+	work     chan *attempt
+	ended    chan struct{}
+	starting sync.WaitGroup // attempts that no slot has taken from work yet
 
 	mu          sync.Mutex
 	held        map[int64]*attempt // by claim, while their handlers run

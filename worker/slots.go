@@ -19,6 +19,7 @@ func (s *session) start(claim backend.Claim) {
 		s.slots++
 		go s.slot()
 	}
+	s.starting.Add(1)
 	s.work <- a
 }
 
@@ -33,6 +34,7 @@ func (s *session) slot() {
 	}()
 	goroutine := currentGoroutine()
 	for a := range s.work {
+		s.starting.Done()
 		a.run(goroutine, func(report projection.Report) {
 			defer s.addReport(report)
 			s.logOutcome(a, &report)
@@ -58,6 +60,7 @@ func (s *session) addReport(report projection.Report) {
 
 // letQuickJobsFinish lets jobs that were claimed together be reported together, in one commit.
 func (s *session) letQuickJobsFinish(reportsBefore, claimed int) {
+	s.starting.Wait()
 	crowd.Await(reportsBefore+claimed, crowd.Lull(claimed/2), func() int {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -66,6 +69,9 @@ func (s *session) letQuickJobsFinish(reportsBefore, claimed int) {
 }
 
 func (s *session) logOutcome(a *attempt, report *projection.Report) {
+	if report.Outcome != queue.EventFailed && !s.handle().Config().Logs(slog.LevelDebug) {
+		return
+	}
 	s.mu.Lock()
 	ignored := a.told
 	s.mu.Unlock()

@@ -55,6 +55,12 @@ func DefaultConfig() Config {
 // Now is the queue's time, in UTC.
 func (c *Config) Now() time.Time { return c.Clock.Now().UTC() }
 
+// Logs reports whether the logger wants a level.
+func (c *Config) Logs(level slog.Level) bool {
+	defer func() { _ = recover() }()
+	return c.Logger.Enabled(context.Background(), level)
+}
+
 // Log survives a logger that panics.
 func (c *Config) Log(level slog.Level, message string, attrs ...slog.Attr) {
 	defer func() { _ = recover() }()

@@ -3,6 +3,8 @@ package crowd
 
 import (
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,5 +28,34 @@ func Await(expected int, lull time.Duration, arrived func() int) {
 		} else if time.Since(last) > lull {
 			return
 		}
+	}
+}
+
+// A Crowd counts goroutines that were woken and have yet to run. To block until they
+// have is better than to yield: an idle processor takes work from a busy one, whereas
+// one that has a yielding goroutine to run never does.
+type Crowd struct{ waking sync.WaitGroup }
+
+// Wait returns once all who were woken have run.
+func (c *Crowd) Wait() { c.waking.Wait() }
+
+// A Sleeper is a goroutine that waits for an answer, and may give up first.
+type Sleeper struct {
+	crowd *Crowd
+	met   atomic.Bool // one of Wake and Leave has been called
+}
+
+// Wake comes before the answer.
+func (c *Crowd) Wake(s *Sleeper) {
+	c.waking.Add(1)
+	if s.crowd = c; s.met.Swap(true) {
+		c.waking.Done()
+	}
+}
+
+// Leave must be called once, as soon as the sleeper has its answer or has given up.
+func (s *Sleeper) Leave() {
+	if s.met.Swap(true) {
+		s.crowd.waking.Done()
 	}
 }

@@ -39,12 +39,13 @@ func (w *writer) step(commands []*command) int {
 		w.patrol.arm()
 	}
 	w.mu.Unlock()
-	callers := w.inbox.len() + len(w.answered)
+	waiting, _ := w.inbox.count()
 	for _, c := range w.answered {
+		w.woken.Wake(&c.caller)
 		close(c.done)
 	}
 	clear(w.answered)
-	return callers
+	return waiting + len(w.answered)
 }
 
 func (w *writer) commit(commands []*command) error {
@@ -67,7 +68,7 @@ func (w *writer) commit(commands []*command) error {
 		return err
 	}
 	w.unsaved += w.batch.Size()
-	if w.live.SinceCheckpoint() >= w.config.CheckpointEvery || w.unsaved >= checkpointBytes {
+	if w.live.CheckpointDue(w.config.CheckpointEvery) || w.unsaved >= checkpointBytes {
 		return w.checkpoint()
 	}
 	return w.store()

@@ -68,7 +68,7 @@ func (c *Copier) take(e *eventlog.Event) (err error) {
 
 func (c *Copier) flushIfDue() error {
 	// As often as in a live queue, so that a look at the past finds a snapshot as near.
-	if c.live.SinceCheckpoint() >= backend.CheckpointEvery || c.unsaved+c.batch.Size() >= checkpointBytes {
+	if c.live.CheckpointDue(backend.CheckpointEvery) || c.unsaved+c.batch.Size() >= checkpointBytes {
 		return c.flush()
 	}
 	return nil

@@ -17,7 +17,7 @@ const (
 func (e *Engine) events(ctx context.Context, c *backend.Events) error {
 	return e.lookUntil(ctx, anyCommit, c.Wait, func() (bool, error) {
 		from := max(c.From, 1)
-		c.Reply = backend.EventPage{Events: []eventlog.Event{}, Next: from}
+		c.Reply = backend.EventPage{Events: emptied(c.Reply.Events), Next: from}
 		err := e.view(func(v *view) error {
 			if c.Reply.Head, c.Reply.LastPrune = v.head, v.live.LastPrune(); c.Job != 0 {
 				return v.pageOfJob(c)
@@ -37,7 +37,7 @@ func (v *view) pageOfLog(c *backend.Events) error {
 	}
 	page, end := &c.Reply, c.Reply.Next+pageScan
 	if len(c.Kinds) == 0 && c.Task == "" && c.Queue == "" {
-		page.Events = make([]eventlog.Event, 0, min(max(v.head+1-page.Next, 0), pageEvents))
+		page.Events = slices.Grow(page.Events, int(min(max(v.head+1-page.Next, 0), pageEvents)))
 	}
 	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
 	for event, err := range v.Events(page.Next) {

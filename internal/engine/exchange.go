@@ -44,14 +44,16 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 	if err := e.submit(c); err != nil {
 		return err
 	}
-	if !waitFor(ctx, c.done, call.Wait) {
+	answered := waitFor(ctx, c.done, call.Wait)
+	if !answered {
 		if call.Wait > 0 || ctx.Err() != nil {
 			c.impatient.Store(true)
 			e.inbox.ring()
 		}
-		if !waitFor(ctx, c.done, backend.Forever) {
-			return ctx.Err()
-		}
+		answered = waitFor(ctx, c.done, backend.Forever)
+	}
+	if c.caller.Leave(); !answered {
+		return ctx.Err()
 	}
 	if c.err != nil {
 		return c.err
@@ -177,6 +179,9 @@ func undelivered(given map[int64]*projection.Claim, x *backend.Exchange) (missin
 }
 
 func (a *asking) hand(claim *projection.Claim) {
+	if a.claims == nil {
+		a.claims = make([]projection.Claim, 0, min(max(len(a.request.Reports), 1), a.free))
+	}
 	a.claims = append(a.claims, *claim)
 	a.free--
 }

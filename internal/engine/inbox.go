@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -14,6 +15,7 @@ type command struct {
 	call     backend.Call
 	size     int // roughly the bytes that it adds to a commit
 	done     chan struct{}
+	caller   crowd.Sleeper
 	err      error
 	original int64               // the first event of the earlier command that this one repeats
 	checked  *projection.Schemas // those that its payloads were checked against
@@ -23,10 +25,11 @@ type command struct {
 
 // The inbox holds the commands that wait for the writer.
 type inbox struct {
-	mu      sync.Mutex
-	waiting []*command
-	closed  bool
-	bell    chan struct{}
+	mu        sync.Mutex
+	waiting   []*command
+	exchanges int
+	closed    bool
+	bell      chan struct{}
 }
 
 func newInbox() inbox { return inbox{bell: make(chan struct{}, 1)} }
@@ -50,15 +53,26 @@ func (in *inbox) add(commands ...*command) error {
 		return backend.ErrClosed
 	}
 	in.waiting = append(in.waiting, commands...)
+	in.exchanges += countExchanges(commands)
 	in.mu.Unlock()
 	in.ring()
 	return nil
 }
 
-func (in *inbox) len() int {
+func countExchanges(commands []*command) (n int) {
+	for _, c := range commands {
+		if c.asking != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// count returns the number of commands that wait, and how many of them are exchanges.
+func (in *inbox) count() (commands, exchanges int) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return len(in.waiting)
+	return len(in.waiting), in.exchanges
 }
 
 // take moves commands to into until they reach maxBytes. Last is set if no more will come.
@@ -70,6 +84,7 @@ func (in *inbox) take(into []*command, maxBytes int) (_ []*command, last bool) {
 		size += in.waiting[n].size
 	}
 	into = append(into, in.waiting[:n]...)
+	in.exchanges -= countExchanges(in.waiting[:n])
 	if in.waiting = slices.Delete(in.waiting, 0, n); len(in.waiting) > 0 {
 		in.ring()
 		return into, false

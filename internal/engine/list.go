@@ -30,7 +30,7 @@ type listing struct {
 }
 
 func (e *Engine) list(ctx context.Context, c *backend.List) error {
-	c.Reply = backend.JobPage{Jobs: []projection.Job{}}
+	c.Reply = backend.JobPage{Jobs: emptied(c.Reply.Jobs)}
 	l := listing{List: c, matches: c.Searcher(), limit: min(cmp.Or(c.Limit, pageJobs), pageJobs), upTo: math.MaxInt64}
 	l.walk = projection.Walk{Next: c.From, Down: c.Newest, Wanted: c.AdmitsState}
 	if c.Newest && c.From == 0 {
@@ -169,4 +169,12 @@ func dense(rows []projection.Row) bool {
 	}
 	first, last := rows[0].ID, rows[len(rows)-1].ID
 	return max(first-last, last-first) < 4*int64(len(rows))
+}
+
+// emptied reuses the memory of the caller's last page. It is never nil, which JSON would show as null.
+func emptied[T any](page []T) []T {
+	if page == nil {
+		return []T{}
+	}
+	return page[:0]
 }

@@ -102,6 +102,10 @@ func waitFor(ctx context.Context, done <-chan struct{}, patience eventlog.Second
 	if patience <= 0 {
 		return false
 	}
+	if patience == backend.Forever && ctx.Done() == nil { // A select costs twice as much.
+		<-done
+		return true
+	}
 	var expired <-chan time.Time
 	if patience != backend.Forever {
 		timer := time.NewTimer(patience.Duration())

@@ -22,6 +22,7 @@ type writer struct {
 	answered []*command // once the commit in progress is on disk
 	unsaved  int        // bytes committed since the last checkpoint
 	handed   int        // claims made in the last commit
+	woken    crowd.Crowd
 	pause    time.Duration
 
 	alarm    clockwork.Timer
@@ -39,7 +40,7 @@ func (w *writer) run() {
 	for callers, last := 0, false; !last; {
 		select {
 		case <-w.inbox.bell:
-			crowd.Await(callers, crowd.Lull(w.handed), w.inbox.len)
+			w.gather(callers)
 		case <-w.alarm.Chan():
 			w.alarmFor = time.Time{}
 		case <-w.patrol.timer.C:
@@ -74,4 +75,16 @@ func (w *writer) setAlarm() {
 		w.alarmFor = time.Time{}
 		w.inbox.ring()
 	}
+}
+
+// gather lets those whom the last commit answered come back, and share the next.
+func (w *writer) gather(callers int) {
+	w.woken.Wait()
+	crowd.Await(callers, crowd.Lull(w.handed), func() int {
+		commands, exchanges := w.inbox.count()
+		if w.handed > 0 && exchanges == 0 { // A worker is sure to come, whoever else has.
+			return min(commands, callers-1)
+		}
+		return commands
+	})
 }

@@ -80,7 +80,11 @@ func (e *Engine) write(ctx context.Context, call backend.Write) error {
 	if err := e.submit(c); err != nil {
 		return err
 	}
-	return e.await(ctx, c)
+	answered := waitFor(ctx, c.done, backend.Forever)
+	if c.caller.Leave(); !answered {
+		return backend.Abandoned(ctx)
+	}
+	return e.complete(ctx, c)
 }
 
 func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
@@ -88,7 +92,9 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	commands := make([]*command, 0, len(batch.Writes))
 	for i, write := range batch.Writes {
 		if batch.Reply[i] = backend.Check(write, e.config.Now()); batch.Reply[i] == nil {
-			commands = append(commands, e.newCommand(write))
+			c := e.newCommand(write)
+			c.caller.Leave() // Nobody is woken by it alone.
+			commands = append(commands, c)
 		}
 	}
 	if err := e.submit(commands...); err != nil {
@@ -96,7 +102,10 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	}
 	for i := range batch.Reply {
 		if batch.Reply[i] == nil {
-			batch.Reply[i], commands = eventlog.Advise(e.await(ctx, commands[0])), commands[1:]
+			if !waitFor(ctx, commands[0].done, backend.Forever) {
+				break
+			}
+			batch.Reply[i], commands = eventlog.Advise(e.complete(ctx, commands[0])), commands[1:]
 		}
 	}
 	if ctx.Err() != nil {
@@ -105,12 +114,8 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	return nil
 }
 
-func (e *Engine) await(ctx context.Context, c *command) error {
-	select {
-	case <-c.done:
-	case <-ctx.Done():
-		return backend.Abandoned(ctx)
-	}
+// complete does the caller's part of a command that the writer has answered.
+func (e *Engine) complete(ctx context.Context, c *command) error {
 	if c.err == nil && c.original != 0 {
 		c.err = e.answerAgain(ctx, c.call.(backend.Write), c.original)
 	}

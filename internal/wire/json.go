@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 )
 
 const (
@@ -24,10 +25,9 @@ const (
 )
 
 // The JSON package is the mirror of encoding/json/v2, which decodes more than twice
-// as fast as its predecessor and matches names exactly. These options let any
-// payload pass byte for byte, even with repeated keys or half a surrogate pair.
+// as fast as its predecessor and matches names exactly.
 var (
-	verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	verbatim = jsonvalue.Verbatim
 	// strict is for requests, in which a misspelt field is an error.
 	strict = json.JoinOptions(verbatim, json.RejectUnknownMembers(true))
 )

@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	// mergeBytes bounds a batch. A larger write goes alone, and holds up no other.
-	mergeBytes = 1 << 20
-	// senders is the number of batches in flight.
-	senders = 1
+	// A write above aloneBytes has a request to itself, and holds up no other. To
+	// merge it would save little, and the server can read such requests side by side.
+	aloneBytes = 32 << 10
+	// mergeBytes keeps a batch among the bodies that are decoded the quick way.
+	mergeBytes = smallBody * 3 / 4
 )
 
 // The merger sends the writes that arrive while a request is in flight as one
@@ -25,17 +26,18 @@ type merger struct {
 
 	mu      sync.Mutex
 	waiting []*parcel
-	sending int
+	sending bool
 }
 
 // A parcel is an encoded call. Its caller encodes and decodes it, so a caller
 // that has stopped waiting shares nothing with the sender.
 type parcel struct {
-	name  string
-	body  []byte
-	done  chan struct{}
-	reply []byte
-	err   error
+	name   string
+	body   []byte
+	done   chan struct{}
+	caller crowd.Sleeper
+	reply  []byte
+	err    error
 }
 
 func newParcel(name string, body []byte) *parcel {
@@ -43,6 +45,7 @@ func newParcel(name string, body []byte) *parcel {
 }
 
 func (p *parcel) wait(ctx context.Context) ([]byte, error) {
+	defer p.caller.Leave()
 	select {
 	case <-p.done:
 		return p.reply, p.err
@@ -53,20 +56,21 @@ func (p *parcel) wait(ctx context.Context) ([]byte, error) {
 
 func (m *merger) add(name string, body []byte) *parcel {
 	p := newParcel(name, body)
-	if len(body) > mergeBytes {
+	if len(body) > aloneBytes {
 		go m.sendAlone(p)
 		return p
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.waiting = append(m.waiting, p); m.sending < senders {
-		m.sending++
+	if m.waiting = append(m.waiting, p); !m.sending {
+		m.sending = true
 		go m.sendAll()
 	}
 	return p
 }
 
 func (m *merger) sendAll() {
+	var woken crowd.Crowd
 	for parcels := m.take(); len(parcels) > 0; parcels = m.take() {
 		if len(parcels) == 1 {
 			parcels[0].reply, parcels[0].err = m.send(parcels[0].name, parcels[0].body)
@@ -75,8 +79,10 @@ func (m *merger) sendAll() {
 		}
 		callers := m.len() + len(parcels)
 		for _, p := range parcels {
+			woken.Wake(&p.caller)
 			close(p.done)
 		}
+		woken.Wait()
 		crowd.Await(callers, crowd.Lull(0), m.len)
 	}
 }
@@ -114,7 +120,7 @@ func (m *merger) take() []*parcel {
 	parcels := m.waiting[:n:n]
 	if m.waiting = m.waiting[n:]; n == 0 {
 		m.waiting = nil
-		m.sending--
+		m.sending = false
 	}
 	return parcels
 }
