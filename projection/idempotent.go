@@ -12,15 +12,21 @@ import (
 // Idempotency keys last as long as their jobs, so they live in a table. They come
 // in no order, and each may cost a page of it, so they are filed many at a time:
 // until then they are in memory, and after a crash they are read from the log.
+// A round of filing goes through the table once, a part at each checkpoint, so no commit is long.
 const (
-	idempotentTable eventlog.Table = "idempotent"
-	fileKeysEvery                  = 64 << 10 // events
+	idempotentTable  eventlog.Table = "idempotent"
+	fileKeysEvery                   = 64 << 10 // events
+	roundCheckpoints                = 8
 )
 
 type idempotency struct {
 	unfiled map[string]int64
-	from    int64 // the Seq of the first event whose key is not filed, or 0
+	from    int64 // the keys of events before this Seq are filed; 0 if all are
 	urgent  bool  // the next checkpoint files them, however few
+
+	round    []string // the keys that this round has yet to file, in order
+	roundEnd int64    // the Seq at which it began
+	share    int      // of each checkpoint
 }
 
 // idempotentKey cannot be ambiguous, because no name holds a control character.
@@ -33,14 +39,27 @@ func (i *idempotency) add(e *eventlog.Event) {
 }
 
 func (i *idempotency) checkpoint(seq int64, batch *eventlog.Batch) {
-	if i.from == 0 || !i.urgent && seq-i.from < fileKeysEvery {
+	if i.urgent || len(i.round) == 0 && i.from != 0 && seq-i.from >= fileKeysEvery {
+		i.round, i.roundEnd = slices.Sorted(maps.Keys(i.unfiled)), seq
+		if i.share = len(i.round)/roundCheckpoints + 1; i.urgent {
+			i.share = len(i.round)
+		}
+	} else if len(i.round) == 0 {
 		return
 	}
 	batch.Scatter(idempotentTable)
-	for _, key := range slices.Sorted(maps.Keys(i.unfiled)) {
-		batch.Put(idempotentTable, eventlog.Key(key), new(number(i.unfiled[key])))
+	n := min(i.share, len(i.round))
+	for _, key := range i.round[:n] {
+		if job, found := i.unfiled[key]; found { // It may have been pruned since.
+			batch.Put(idempotentTable, eventlog.Key(key), new(number(job)))
+			delete(i.unfiled, key)
+		}
 	}
-	i.reset()
+	if i.round = i.round[n:]; len(i.unfiled) == 0 {
+		i.reset()
+	} else if len(i.round) == 0 {
+		i.from = i.roundEnd + 1
+	}
 }
 
 func (i *idempotency) reset() { *i = idempotency{unfiled: map[string]int64{}} }
