@@ -58,11 +58,15 @@ func (c *Client) Do(ctx context.Context, call backend.Call) error {
 		return projection.Invalid("the request cannot be sent: %v", err)
 	}
 	var reply []byte
-	switch name := nameOf(call); call.(type) {
+	switch name := nameOf(call); call := call.(type) {
 	case backend.Write:
 		reply, err = c.merger.add(name, body).wait(ctx)
 	case *backend.Exchange:
-		// A worker gives up on exchanges all the time. Its next one ends the
+		if call.Wait == 0 {
+			reply, err = c.postRepeatable(ctx, name, body)
+			break
+		}
+		// A worker gives up on waiting exchanges all the time. Its next one ends the
 		// last, which is cheaper than to close the connection.
 		sent := newParcel(name, body)
 		go c.merger.sendAlone(sent)

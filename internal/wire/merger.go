@@ -22,7 +22,7 @@ const (
 // The merger sends the writes that arrive while a request is in flight as one
 // request. A lone write goes at once: nothing waits on a timer.
 type merger struct {
-	post func(name string, body []byte) ([]byte, error)
+	post func(ctx context.Context, name string, body []byte) ([]byte, error)
 
 	mu      sync.Mutex
 	waiting []*parcel
@@ -90,7 +90,7 @@ func (m *merger) sendAll() {
 // send is post, except that silence also ends the writes that wait behind this
 // request. Otherwise each batch of them would sit through a silence of its own.
 func (m *merger) send(name string, body []byte) ([]byte, error) {
-	reply, err := m.post(name, body)
+	reply, err := m.post(context.Background(), name, body)
 	if errors.Is(err, ErrSilent) {
 		m.mu.Lock()
 		defer m.mu.Unlock()

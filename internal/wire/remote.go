@@ -38,20 +38,20 @@ func (c *Client) Ping(ctx context.Context) error {
 
 // postRepeatable posts a call that can safely be sent again. One connection can
 // stall while pings on others succeed, so over TCP it gives up on that connection.
-func (c *Client) postRepeatable(name string, body []byte) ([]byte, error) {
+func (c *Client) postRepeatable(parent context.Context, name string, body []byte) ([]byte, error) {
 	if !c.overTCP {
-		return c.post(context.Background(), name, body)
+		return c.post(parent, name, body)
 	}
 	const slowestLink = 256 << 10 // bytes a second
 	patience := SilenceLimit + pingAfter + time.Duration(len(body)/slowestLink)*time.Second
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	timer := time.AfterFunc(patience, cancel)
 	defer timer.Stop()
 	// Once the reply has begun, it may take as long as its size needs.
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { timer.Reset(10 * patience) }})
 	reply, err := c.post(ctx, name, body)
-	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil && parent.Err() == nil {
 		return nil, fmt.Errorf("%w: no reply within %s", ErrGone, patience)
 	}
 	return reply, err
