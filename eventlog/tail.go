@@ -44,7 +44,10 @@ func createTail(queuePath string) (*tail, error) {
 	}
 	bypassCache(file)
 	t := &tail{file: file, frame: alignedBytes(maxFrameSize)}
-	err = files.CopyAccess(file.Name(), queuePath)
+	if err = files.CopyAccess(file.Name(), queuePath); !files.SameDevice(file.Name(), queuePath) {
+		// A container was given the queue's file without its folder, and the tail would die with it.
+		err = errors.New("the tail would be on another file system than the queue")
+	}
 	for at := int64(0); at < tailSize && err == nil; at += maxFrameSize {
 		_, err = file.WriteAt(t.frame[:min(maxFrameSize, tailSize-at)], at)
 	}

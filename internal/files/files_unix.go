@@ -62,3 +62,9 @@ func CopyAccess(path, model string) error {
 	}
 	return err
 }
+
+// SameDevice reports whether two files exist and are on one file system.
+func SameDevice(a, b string) bool {
+	var first, second syscall.Stat_t
+	return syscall.Stat(a, &first) == nil && syscall.Stat(b, &second) == nil && first.Dev == second.Dev
+}
