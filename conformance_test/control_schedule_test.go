@@ -192,3 +192,26 @@ func TestOnlyANewCalendarMovesTheNextRun(t *testing.T) {
 		q.expectTicks()
 	})
 }
+
+func TestAHandlerSeesItsTickInEveryAttemptAndRerun(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		q.schedule("@hourly", "")
+		q.advance(3 * time.Hour)
+		_, err := q.Enqueue(q.ctx, "task", nil, queue.Priority(-1))
+		q.ok(err)
+		var ticks []string
+		w := q.workerFor("task", func(_ context.Context, job *rawJob) error {
+			ticks = append(ticks, job.Tick.Format("01-02 15:04 MST"))
+			if len(ticks) == 1 {
+				return worker.RetryAfter(0, errBoom)
+			}
+			return nil
+		})
+		for range 3 {
+			_, err := w.RunOnce(q.ctx)
+			q.ok(err)
+		}
+		q.ok(w.Rerun(q.ctx, 1))
+		equal(t, "the ticks", ticks, []string{"03-04 06:00 UTC", "03-04 06:00 UTC", "01-01 00:00 UTC", "03-04 06:00 UTC"})
+	})
+}

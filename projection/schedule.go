@@ -164,3 +164,11 @@ func (d *Decider) Tick() {
 		d.End()
 	}
 }
+
+// Tick is the time that a schedule enqueued a job for, or zero if none did.
+func Tick(enqueued *eventlog.Event) time.Time {
+	if enqueued.Schedule == "" {
+		return time.Time{}
+	}
+	return enqueued.RunAt
+}

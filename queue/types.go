@@ -129,10 +129,6 @@ const (
 	DefaultBackoffLimit = projection.DefaultBackoffLimit
 )
 
-// CheckName returns the error that any queue would refuse a name with, or nil.
-// The error calls it what, such as "task name".
-func CheckName(what, name string) error { return projection.CheckName(what, name) }
-
 // States lists every state.
 func States() []State { return projection.States() }
 

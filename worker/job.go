@@ -1,5 +1,7 @@
 package worker
 
+import "time"
+
 // A Job is what a handler gets: one attempt at a job with a payload of type T.
 // Its methods are safe for concurrent use, and do nothing once the handler has returned.
 type Job[T any] struct {
@@ -9,6 +11,7 @@ type Job[T any] struct {
 	Key         string
 	Headers     map[string]string // nil if there are none
 	ParentIDs   []int64           // see [Job.Parents]
+	Tick        time.Time         // the time that a schedule enqueued it for, in every attempt; else zero
 	Attempt     int               // from 1
 	MaxAttempts int               // the job is dead if the attempt with this number fails
 	Payload     T

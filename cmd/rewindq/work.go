@@ -38,8 +38,9 @@ func workCommand(a *app) *cobra.Command {
 		Short: "Run jobs as shell commands",
 		Long: `Run each job of TASK as COMMAND in the shell, with the payload on stdin and
 REWINDQ_JOB_ID, REWINDQ_TASK and REWINDQ_ATTEMPT set. A job that has them also
-gets REWINDQ_KEY, REWINDQ_HEADERS (a JSON object) and REWINDQ_PARENTS (the path
-of a file with a JSON line for each parent: id, task and result).
+gets REWINDQ_KEY, REWINDQ_TICK (the time that a schedule enqueued it for),
+REWINDQ_HEADERS (a JSON object) and REWINDQ_PARENTS (the path of a file with a
+JSON line for each parent: id, task and result).
 
   exit 0     the job succeeds, with stdout as its result
   exit 65    the job is dead at once

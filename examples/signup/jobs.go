@@ -71,10 +71,11 @@ func (s *service) worker() *worker.Worker {
 }
 
 // report tells the operators of jobs that have been given up.
-func (s *service) report(ctx context.Context, _ *worker.Job[struct{}]) error {
+func (s *service) report(ctx context.Context, job *worker.Job[struct{}]) error {
 	stats, err := s.q.Stats(ctx)
 	if err != nil || stats.Dead == 0 {
 		return err
 	}
-	return s.send(ctx, Mail{To: "ops@example.com", Subject: fmt.Sprint("Dead jobs: ", stats.Dead)})
+	subject := fmt.Sprintf("Report of %s: %d dead", job.Tick.Format(time.DateOnly), stats.Dead)
+	return s.send(ctx, Mail{To: "ops@example.com", Subject: subject})
 }

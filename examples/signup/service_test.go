@@ -84,7 +84,10 @@ func TestDeadJobsAreReportedAtNight(t *testing.T) {
 	check(t, s.worker().Drain(t.Context()))
 	expect(t, 0, len(sent))
 
+	settings, err := q.Settings(t.Context())
+	check(t, err)
+	night := settings.Schedules[0].NextRun
 	q.Advance(24 * time.Hour)
 	check(t, s.worker().Drain(t.Context()))
-	expect(t, []Mail{{"ops@example.com", "Dead jobs: 1"}}, sent)
+	expect(t, []Mail{{"ops@example.com", "Report of " + night.Format(time.DateOnly) + ": 1 dead"}}, sent)
 }

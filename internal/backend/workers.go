@@ -109,6 +109,7 @@ type Claim struct {
 	Key         string            `json:"key,omitzero"`
 	Headers     map[string]string `json:"headers,omitempty"`
 	Parents     []int64           `json:"parents,omitempty"`
+	Tick        time.Time         `json:"tick,omitzero"` // of the schedule that enqueued the job
 	// Steps holds the values that earlier attempts have recorded, by name.
 	Steps map[string]json.RawMessage `json:"steps,omitempty"`
 }

@@ -84,7 +84,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 			into[i] = backend.Claim{
 				Claim: claim.Seq, Job: claim.Job, Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
 				Task: job.Task, Queue: job.Queue, Payload: job.Payload, Timeout: job.Timeout,
-				Key: job.Key, Headers: job.Headers, Parents: job.After,
+				Key: job.Key, Headers: job.Headers, Parents: job.After, Tick: projection.Tick(&job),
 			}
 			if claim.HasSteps {
 				history, err := r.Chain(claim.Seq, nil)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rewindq/rewindq/worker"
 )
@@ -25,12 +26,13 @@ const (
 	attemptVariable = "REWINDQ_ATTEMPT"
 	rerunVariable   = "REWINDQ_RERUN"
 	keyVariable     = "REWINDQ_KEY"
+	tickVariable    = "REWINDQ_TICK"
 	headersVariable = "REWINDQ_HEADERS"
 	parentsVariable = "REWINDQ_PARENTS"
 )
 
 var jobVariables = []string{
-	jobIDVariable, taskVariable, attemptVariable, rerunVariable, keyVariable, headersVariable, parentsVariable,
+	jobIDVariable, taskVariable, attemptVariable, rerunVariable, keyVariable, tickVariable, headersVariable, parentsVariable,
 }
 
 // inheritedEnvironment leaves out what a worker got by being a job's command itself.
@@ -52,6 +54,9 @@ func jobEnvironment(inherited []string, job *worker.Job[json.RawMessage]) []stri
 	}
 	if job.Key != "" {
 		own = append(own, keyVariable+"="+job.Key)
+	}
+	if !job.Tick.IsZero() {
+		own = append(own, tickVariable+"="+job.Tick.Format(time.RFC3339))
 	}
 	if len(job.Headers) > 0 {
 		headers, _ := json.Marshal(job.Headers) // A map of strings always encodes.

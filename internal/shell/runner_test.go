@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
@@ -93,12 +94,19 @@ func TestExitDecidesTheOutcome(t *testing.T) {
 }
 
 func TestTiesAreNeverInherited(t *testing.T) {
-	for _, name := range []string{keyVariable, headersVariable, parentsVariable} {
+	for _, name := range []string{keyVariable, tickVariable, headersVariable, parentsVariable} {
 		t.Setenv(name, "the worker's own")
 	}
-	job := runJob(t, `echo ${REWINDQ_KEY-no} ${REWINDQ_HEADERS-no} ${REWINDQ_PARENTS-no}`, `{}`)
-	if string(job.Result) != `"no no no"` {
+	job := runJob(t, `echo ${REWINDQ_KEY-no} ${REWINDQ_TICK-no} ${REWINDQ_HEADERS-no} ${REWINDQ_PARENTS-no}`, `{}`)
+	if string(job.Result) != `"no no no no"` {
 		t.Errorf("the command saw %s", job.Result)
+	}
+}
+
+func TestAScheduledJobGetsItsTick(t *testing.T) {
+	job := &worker.Job[json.RawMessage]{Tick: time.Date(2027, 3, 4, 6, 0, 0, 0, time.UTC)}
+	if got := jobEnvironment(nil, job); !slices.Contains(got, "REWINDQ_TICK=2027-03-04T06:00:00Z") {
+		t.Errorf("the environment is %q", got)
 	}
 }
 
