@@ -10,7 +10,8 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// A BulkResult says what [Queue.RetryAll] or [Queue.CancelAll] came to.
+// A BulkResult says how many Jobs [Queue.RetryAll] or [Queue.CancelAll] changed. Conflicts
+// counts those that another job kept from a retry, and Reasons explains the first of them.
 type BulkResult = projection.BulkResult
 
 // A BulkOption changes what [Queue.RetryAll] or [Queue.CancelAll] does.

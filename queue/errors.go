@@ -6,7 +6,8 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// An EntryError says which job of a batch of several got the batch refused.
+// An EntryError says that the entry at Index, from 0, got a batch Of several refused with
+// Err. Find it with [errors.As], as a pointer.
 type EntryError = projection.EntryError
 
 // Test for these with [errors.Is]. They match whichever process answered the call.

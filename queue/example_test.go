@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/rewindq/rewindq/queue"
@@ -148,4 +149,62 @@ func ExampleQueue_Events() {
 	// Output:
 	// 2 cancelled job 1
 	// 3 retried job 1
+}
+
+func ExampleQueue_Wait() {
+	q, cleanup := openExampleQueue()
+	defer cleanup()
+	double := queue.NewTask[int]("double")
+	w := worker.New(q)
+	worker.Handle(w, double, func(_ context.Context, job *worker.Job[int]) error {
+		return job.SetResult(2 * job.Payload)
+	})
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { check(w.Run(ctx)) })
+
+	job := must(double.Enqueue(ctx, q, 21))
+	job = must(q.Wait(ctx, job.ID))
+	fmt.Println(job.State, string(job.Result))
+
+	stop()
+	running.Wait()
+	// Output: succeeded 42
+}
+
+func ExamplePriority() {
+	q, cleanup := openExampleQueue()
+	defer cleanup()
+	ctx := context.Background()
+	must(sendEmail.Enqueue(ctx, q, Email{To: "reader@example.com"}))
+	must(sendEmail.Enqueue(ctx, q, Email{To: "on-call@example.com"}, queue.Priority(10), queue.Header("incident", "7")))
+
+	w := worker.New(q, worker.Concurrency(1))
+	worker.Handle(w, sendEmail, func(_ context.Context, job *worker.Job[Email]) error {
+		fmt.Println(job.Payload.To, job.Headers)
+		return nil
+	})
+	check(w.Drain(ctx))
+	// Output:
+	// on-call@example.com map[incident:7]
+	// reader@example.com map[]
+}
+
+func ExampleTimeout() {
+	q, cleanup := openExampleQueue()
+	defer cleanup()
+	ctx := context.Background()
+	job := must(sendEmail.Enqueue(ctx, q, Email{To: "reader@example.com"}, queue.Timeout(time.Millisecond)))
+
+	w := worker.New(q)
+	worker.Handle(w, sendEmail, func(ctx context.Context, _ *worker.Job[Email]) error {
+		<-ctx.Done()
+		fmt.Println(context.Cause(ctx))
+		return ctx.Err()
+	})
+	must(w.RunOnce(ctx))
+	fmt.Println(must(q.Get(ctx, job.ID)).State)
+	// Output:
+	// the job timed out
+	// retrying
 }

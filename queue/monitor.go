@@ -9,11 +9,14 @@ import (
 )
 
 type (
-	// Activity counts the events of a span of time that begins at Time.
+	// Activity counts the jobs that were Enqueued, Succeeded or went Dead, and the attempts
+	// that Failed, in a span that begins at Time.
 	Activity = projection.Activity
-	// Measurements describes the work of the process that has the file, since it opened it.
+	// Measurements describes the work of the process that has the file, since it opened it: a
+	// [Histogram] each of Wait, Run and Commit times, and Failures by [Cause].
 	Measurements = projection.Measurements
-	// A Histogram counts durations by size.
+	// A Histogram has Counts of durations up to each of its Bounds, and one more of those
+	// above. The bounds and the Sum are in seconds.
 	Histogram = projection.Histogram
 )
 

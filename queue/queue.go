@@ -2,7 +2,14 @@
 // change to every job.
 //
 // A job that has been acknowledged is on disk and runs at least once, so its
-// handler must be safe to repeat. Package worker runs the handlers.
+// handler must be safe to repeat. Package worker runs the handlers, and package
+// queuetest gives tests a queue whose clock they control.
+//
+//   - To begin: [Open], [NewTask] and [Task.Enqueue].
+//   - To tie jobs together: [Key], [Unique], [Idempotent] and [After].
+//   - To set rules: [Queue.SetLimit], [Queue.SetSchedule], [Queue.SetSchema] and [Queue.Pause].
+//   - To learn what happened: [Queue.History], [Queue.Explain], [Queue.Errors], [Queue.At] and [Queue.Events].
+//   - To look after the file: [Queue.SetRetention], [Queue.Backup], [Queue.Verify] and [Salvage].
 package queue
 
 import (
@@ -15,7 +22,9 @@ import (
 	"github.com/rewindq/rewindq/internal/share"
 )
 
-// A Queue is an open queue. It is safe for concurrent use.
+// A Queue is an open queue, from [Open]. It is safe for concurrent use. A change is on
+// disk when its method returns nil. Setting a pause, limit, schedule, schema or retention
+// to the value that it has changes nothing, so a program can set its own at each start.
 type Queue backend.Handle
 
 // An OpenOption changes how [Open] opens a queue.

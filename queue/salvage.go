@@ -16,7 +16,11 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// Losses says what [Salvage] could not save.
+// Losses says what [Salvage] could not save, and its None method whether that is nothing.
+// Jobs, and any from the id JobsFrom on, are gone and may not have run. MayRunAgain may
+// have run already. Cancelled waited for a job that is gone. Settings means that one may
+// be lost. [projection.Losses] explains the rest, which concerns only history: Events,
+// EarlierEvents, EndUnknown, FinishedJobs and Mended.
 type Losses = projection.Losses
 
 // Salvage copies what can be saved of the queue in the file at path to a new queue,

@@ -13,17 +13,20 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// Settings are stored in the queue and hold for every process. Setting the same
-// value again changes nothing, so an application can set its own at each start.
-
 type (
-	// Settings is all that is stored in a queue besides its jobs.
+	// Settings is all that is stored in a queue besides its jobs: the Queues that are paused
+	// or limited, as [QueueSettings]; the Schedules, as [ScheduleStatus]; the Schemas by task;
+	// and the Retention, with the fields of [Retention] but in [Seconds].
 	Settings = backend.AllSettings
-	// QueueSettings is what has been set on one named queue.
+	// QueueSettings says whether a named Queue is Paused, and gives its own Limit and the one
+	// PerKey.
 	QueueSettings = projection.QueueSettings //nolint:revive // It is about a named queue, not the package.
-	// A StoredLimit is a [Limit] as settings and events hold it.
+	// A StoredLimit is the Concurrency, Rate and Per of a [Limit], as settings and events hold
+	// them.
 	StoredLimit = eventlog.Limit
-	// A ScheduleStatus describes a schedule that is set.
+	// A ScheduleStatus gives a schedule's Name, Cron and Zone; the Task, Queue and Payload of
+	// its jobs; and its NextRun, which is in the past if no process has had the queue open
+	// since.
 	ScheduleStatus = projection.ScheduleStatus
 )
 

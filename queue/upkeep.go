@@ -30,19 +30,22 @@ func (q *Queue) Prune(ctx context.Context, options PruneOptions) (int64, error) 
 
 // Retention says which finished jobs a queue prunes by itself. The zero Retention,
 // which is the default, keeps everything.
-type Retention = projection.Retention
+type Retention struct {
+	OlderThan time.Duration // how long ago they must have finished
+	Dead      bool          // also dead jobs, which are otherwise kept for someone to look into
+}
 
 // SetRetention stores the setting in the queue, and whichever process has the file
 // then keeps to it. Setting the same value again changes nothing.
 func (q *Queue) SetRetention(ctx context.Context, keep Retention) error {
-	return q.do(ctx, &backend.SetRetention{Age: backend.AgeOf(keep)})
+	return q.do(ctx, &backend.SetRetention{Age: backend.AgeOf(projection.Retention(keep))})
 }
 
 // Retention returns the queue's setting.
 func (q *Queue) Retention(ctx context.Context) (Retention, error) {
 	call := &backend.Settings{}
 	age, err := answer(ctx, q, call, &call.Reply.Retention)
-	return age.Retention(), err
+	return Retention(age.Retention()), err
 }
 
 // Compact gives the space of pruned jobs back to the file system. It copies the

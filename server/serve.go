@@ -18,7 +18,8 @@ const (
 )
 
 // Serve answers on listener until ctx ends, and closes connections that are idle or
-// slow with their headers. For HTTPS, wrap the listener with [crypto/tls.NewListener].
+// slow with their headers. A handler of your own has ten seconds to read its request.
+// For HTTPS, wrap the listener with [crypto/tls.NewListener].
 //
 // At the end it tells waiting callers to try again, gives other requests three
 // seconds to finish, closes the listener and all connections, and returns nil.

@@ -7,6 +7,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
@@ -43,4 +45,35 @@ func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func ExampleFollow() {
+	dir, err := os.MkdirTemp("", "example")
+	check(err)
+	defer os.RemoveAll(dir)
+	q, err := queue.Open(filepath.Join(dir, "rewindq.db"))
+	check(err)
+	defer q.Close()
+	path := filepath.Join(dir, "jobs.sqlite")
+	_, err = sqlexport.Export(context.Background(), q, path) // So that there is a file to read at once.
+	check(err)
+
+	ctx, stop := context.WithCancel(context.Background())
+	var following sync.WaitGroup
+	following.Go(func() { check(sqlexport.Follow(ctx, q, path)) })
+	defer following.Wait()
+	defer stop()
+	_, err = q.Enqueue(ctx, "send_email", nil)
+	check(err)
+
+	db, err := sql.Open("sqlite", path+"?_pragma=busy_timeout(10000)")
+	check(err)
+	defer db.Close()
+	var jobs int
+	for jobs == 0 { // The mirror is a moment behind.
+		time.Sleep(10 * time.Millisecond)
+		check(db.QueryRow(`SELECT count(*) FROM jobs`).Scan(&jobs))
+	}
+	fmt.Println(jobs, "job")
+	// Output: 1 job
 }
