@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -21,7 +22,7 @@ type attempt struct {
 	session *session // nil in a rerun
 	err     error    // what the handler came to, once it has returned
 
-	told bool // the queue has said to stop it; guarded by the session
+	told atomic.Bool // the queue has said to stop it
 
 	mu        sync.Mutex
 	goroutine string // the id of the one that runs the handler

@@ -90,7 +90,7 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 		call.Stopping = append(call.Stopping, report.Claim)
 	}
 	for claim, a := range s.held {
-		if a.told {
+		if a.told.Load() {
 			call.Stopping = append(call.Stopping, claim)
 		} else {
 			call.Holding = append(call.Holding, claim)
@@ -143,7 +143,8 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	tell := func(claims []int64, cause error) {
 		for _, claim := range claims {
 			if a := s.held[claim]; a != nil {
-				a.told, stops = true, append(stops, stop{a, cause})
+				a.told.Store(true)
+				stops = append(stops, stop{a, cause})
 			}
 		}
 	}
@@ -153,10 +154,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	s.notes, s.noteWaiters = slices.Delete(s.notes, 0, len(waiters)), slices.Delete(s.noteWaiters, 0, len(waiters))
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
 	pending := len(s.reports)
-	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
-		close(s.stored)
-		s.stored = nil
-	}
+	s.tellIfStored()
 	tell(call.Reply.Cancelled, ErrCancelled)
 	tell(call.Reply.Ended, ErrLost)
 	// Claims that come too late are not held, so the next exchange gives them back or gets them again.

@@ -33,10 +33,8 @@ func (s *session) shutDown() error {
 	}
 	s.mu.Lock()
 	stored := make(chan struct{})
-	if s.stored = stored; len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
-		close(stored)
-		s.stored = nil
-	}
+	s.stored = stored
+	s.tellIfStored()
 	s.mu.Unlock()
 	s.endsWithin(storeTimeout, stored)
 
@@ -50,6 +48,14 @@ func (s *session) shutDown() error {
 		cause = errors.New("the queue did not answer in time")
 	}
 	return fmt.Errorf("the worker stopped before the outcomes of %d jobs were stored, so they may run again: %w", len(s.reports), cause)
+}
+
+// tellIfStored ends a shutdown's wait once only deaf handlers are left. The caller holds s.mu.
+func (s *session) tellIfStored() {
+	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
+		close(s.stored)
+		s.stored = nil
+	}
 }
 
 func (s *session) attempts() []*attempt {

@@ -1,13 +1,11 @@
 package worker
 
 import (
-	"log/slog"
-	"strings"
+	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/projection"
-	"github.com/rewindq/rewindq/queue"
 )
 
 // start hands a claim to a slot. The caller holds s.mu.
@@ -35,9 +33,13 @@ func (s *session) slot() {
 	goroutine := currentGoroutine()
 	for a := range s.work {
 		s.starting.Done()
+		var began time.Time
+		if s.onOutcome != nil {
+			began = time.Now()
+		}
 		a.run(goroutine, func(report projection.Report) {
 			defer s.addReport(report)
-			s.logOutcome(a, &report)
+			s.tellOutcome(a, &report, began)
 		})
 	}
 	exited = false
@@ -66,24 +68,4 @@ func (s *session) letQuickJobsFinish(reportsBefore, claimed int) {
 		defer s.mu.Unlock()
 		return len(s.reports)
 	})
-}
-
-func (s *session) logOutcome(a *attempt, report *projection.Report) {
-	if report.Outcome != queue.EventFailed && !s.handle().Config().Logs(slog.LevelDebug) {
-		return
-	}
-	s.mu.Lock()
-	ignored := a.told
-	s.mu.Unlock()
-	level, message := slog.LevelDebug, "rewindq: job "+string(report.Outcome)
-	attrs := append(make([]slog.Attr, 0, 6), slog.Int64("job", a.Job), slog.String("task", a.Task), slog.Int("attempt", a.Attempt))
-	if ignored {
-		message = "rewindq: job stopped"
-	} else if report.Outcome == queue.EventFailed {
-		firstLine, _, _ := strings.Cut(report.Error, "\n")
-		level, attrs = slog.LevelWarn, append(attrs,
-			slog.Int("max_attempts", a.MaxAttempts), slog.String("cause", string(report.Cause)),
-			slog.String("error", projection.CleanText(firstLine, 300)))
-	}
-	s.handle().Config().Log(level, message, attrs...)
 }

@@ -38,6 +38,7 @@ type Worker struct {
 	grace       time.Duration
 	stopTimeout time.Duration
 	middleware  []Middleware
+	onOutcome   func(Outcome) // nil to log outcomes
 
 	registering sync.Mutex
 	registry    atomic.Pointer[registry]

@@ -4,11 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
@@ -16,82 +17,51 @@ import (
 	"github.com/rewindq/rewindq/worker"
 )
 
-// outcomePrefix starts the message that a worker logs at the end of an attempt.
-const outcomePrefix = "rewindq: job "
+// errorWidth is how much of an error's first line the log shows.
+const errorWidth = 300
 
-// attemptLog is a [slog.Handler] that prints a line for each finished attempt. It
-// listens to the worker's log because a middleware sees neither the worker's
-// verdict on an attempt nor the jobs that have no handler.
+// An attemptLog prints a line for each finished attempt.
 type attemptLog struct {
-	warnings
+	app     *app
+	running atomic.Int64
+
 	mu       sync.Mutex
-	started  map[int64]time.Time // by job, which never overlaps itself
-	outcomes map[string]int
+	outcomes map[queue.Kind]int
 }
 
-func newAttemptLog(a *app) *attemptLog {
-	return &attemptLog{warnings: warnings{app: a}, started: map[int64]time.Time{}, outcomes: map[string]int{}}
-}
+func newAttemptLog(a *app) *attemptLog { return &attemptLog{app: a, outcomes: map[queue.Kind]int{}} }
 
-// clock is the middleware that times attempts.
-func (l *attemptLog) clock(next worker.Handler) worker.Handler {
+// countRunning is middleware.
+func (l *attemptLog) countRunning(next worker.Handler) worker.Handler {
 	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
-		l.mu.Lock()
-		l.started[job.ID] = time.Now()
-		l.mu.Unlock()
+		l.running.Add(1)
+		defer l.running.Add(-1)
 		return next(ctx, job)
 	}
 }
 
-func (l *attemptLog) Enabled(context.Context, slog.Level) bool { return true }
-
-func (l *attemptLog) Handle(ctx context.Context, record slog.Record) error {
-	if outcome, ok := strings.CutPrefix(record.Message, outcomePrefix); ok {
-		l.finished(outcome, record)
-	} else if l.warnings.Enabled(ctx, record.Level) {
-		return l.warnings.Handle(ctx, record)
+func (l *attemptLog) finished(o worker.Outcome) {
+	attempt, failure := strconv.Itoa(o.Attempt), ""
+	if o.Ignored {
+		o.Kind = "stopped"
+	} else if o.Kind == queue.EventFailed {
+		attempt += " of " + strconv.Itoa(o.MaxAttempts)
+		failure = ": " + display.FirstLine(o.Error)
 	}
-	return nil
-}
-
-func (l *attemptLog) finished(outcome string, record slog.Record) {
-	var id int64
-	var task, attempt, failure string
-	for attr := range record.Attrs {
-		switch attr.Key {
-		case "job":
-			id = attr.Value.Int64()
-		case "task":
-			task = attr.Value.String()
-		case "attempt":
-			attempt = attr.Value.String()
-		case "max_attempts":
-			attempt += " of " + attr.Value.String()
-		case "error":
-			failure = ": " + attr.Value.String()
-		}
+	if o.Cause != queue.CauseUnknownTask {
+		attempt += ", " + display.Duration(o.Duration)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.outcomes[outcome]++
-	if started, ok := l.started[id]; ok {
-		attempt += ", " + display.Duration(time.Since(started))
-		delete(l.started, id)
-	}
-	l.line(display.Textf("Job %d %s ", id, task), kindStyles[queue.Kind(outcome)].Text(outcome),
-		display.Dim.Textf(" (attempt %s)", attempt), display.Text(failure))
+	l.outcomes[o.Kind]++
+	l.line(display.Textf("Job %d %s ", o.JobID, o.Task), kindStyles[o.Kind].Text(string(o.Kind)),
+		display.Dim.Textf(" (attempt %s)", attempt), display.Text(failure).Clip(errorWidth))
 }
 
 func (l *attemptLog) note(format string, args ...any) { l.line(display.Bold.Textf(format, args...)) }
 
 func (l *attemptLog) line(spans ...display.Span) {
 	l.app.say(append([]display.Span{display.Dim.Text(time.Now().Format(time.TimeOnly) + " ")}, spans...)...)
-}
-
-func (l *attemptLog) running() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.started)
 }
 
 // summary counts the attempts by their outcomes.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -97,7 +96,7 @@ func (s *shift) run(ctx context.Context, _ []string) error {
 		runner := shell.NewRunner()
 		defer runner.Close()
 		w := worker.New(q, append(s.options, worker.Concurrency(s.concurrency), worker.Queues(s.queues...), worker.Grace(s.grace),
-			worker.StopTimeout(shell.KillDelay+time.Second), worker.Use(s.attempts.clock))...)
+			worker.StopTimeout(shell.KillDelay+time.Second), worker.Use(s.attempts.countRunning), worker.OnOutcome(s.attempts.finished))...)
 		tasks := make([]string, len(commands))
 		for i, command := range commands {
 			tasks[i] = command.Name
@@ -108,7 +107,7 @@ func (s *shift) run(ctx context.Context, _ []string) error {
 			s.attempts.note("Ending the grace: running jobs are stopped and queued again")
 		})()
 		return s.serve(ctx, w, runner, tasks)
-	}, queue.WithLogger(slog.New(s.attempts)))
+	})
 }
 
 func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *shell.Runner, tasks []string) error {
@@ -118,7 +117,7 @@ func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *she
 	defer context.AfterFunc(interrupted, func() {
 		runner.Stopping()
 		stop()
-		if running := s.attempts.running(); running > 0 {
+		if running := s.attempts.running.Load(); running > 0 {
 			s.attempts.note("Stopping: waiting up to %s for %s; interrupt again to stop now",
 				display.Duration(s.grace), display.Count(running, "job"))
 		}
