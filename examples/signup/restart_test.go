@@ -149,7 +149,7 @@ func TestARollingRestartLosesNoSignupAndKeepsEachCustomersOrder(t *testing.T) {
 	defer q.Close()
 	await(t, "every job", func() bool {
 		stats, err := q.Stats(t.Context())
-		return err == nil && stats.Succeeded >= 2*accepted.total.Load()
+		return err == nil && stats.Queues["mail"].Succeeded+stats.Queues["webhooks"].Succeeded >= 2*accepted.total.Load()
 	})
 	mails += pool[0].Load().stop() + pool[1].Load().stop()
 

@@ -62,9 +62,14 @@ func TestAReceiversAnswerDecidesTheOutcome(t *testing.T) {
 	for status, want := range map[int]queue.State{
 		http.StatusNoContent:  queue.Succeeded,
 		http.StatusBadGateway: queue.Retrying,
+		http.StatusFound:      queue.Retrying,
 		http.StatusGone:       queue.Dead,
 	} {
-		receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost {
+				http.Redirect(w, r, "/elsewhere", status)
+			}
+		}))
 		t.Cleanup(receiver.Close)
 		s := &service{webhookURL: receiver.URL}
 		expect(t, want, queuetest.Run(t, sendWebhook, s.deliver, Signup{}).State)

@@ -12,6 +12,9 @@ import (
 	"github.com/rewindq/rewindq/worker"
 )
 
+// Following a redirect would turn the POST into a GET, which succeeds and delivers nothing.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
 // deliver posts one webhook. It can arrive twice, so it bears its job's id.
 func (s *service) deliver(ctx context.Context, job *worker.Job[Signup]) error {
 	body, err := json.Marshal(job.Payload)
@@ -24,7 +27,7 @@ func (s *service) deliver(ctx context.Context, job *worker.Job[Signup]) error {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Webhook-Id", strconv.FormatInt(job.ID, 10))
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}
