@@ -38,8 +38,10 @@ func newApp() *app {
 
 func (a *app) db() string { return cmp.Or(a.dbFlag, os.Getenv("REWINDQ_DB"), "rewindq.db") }
 
+type runFunc = func(*cobra.Command, []string) error
+
 // action makes the RunE of a command. Any error that comes before it is wrong usage.
-func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) action(run func(ctx context.Context, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		a.running = true
 		return run(cmd.Context(), args)

@@ -27,10 +27,8 @@ and never any other file.`,
 		Example: `  rewindq backup nightly.db
   rewindq --db nightly.db verify`,
 		Args: needs("file"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			// Dying at once would leave the draft behind.
-			a.onSecondInterrupt = func() {}
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return a.backup(ctx, q, args[0]) })
+		RunE: a.onDestination(func(ctx context.Context, path string) error {
+			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return a.backup(ctx, q, path) })
 		}),
 	}
 }

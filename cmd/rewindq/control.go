@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +72,7 @@ func (c *control) run(ctx context.Context, args []string) (err error) {
 	}
 	ids := make([]int64, len(args))
 	for i, arg := range args {
-		if ids[i], err = jobID(arg); err != nil {
+		if ids[i], err = argument("id", arg, parse.ID); err != nil {
 			return err
 		}
 	}
@@ -89,7 +90,9 @@ func (c *control) run(ctx context.Context, args []string) (err error) {
 }
 
 func (c *control) applyTo(ctx context.Context, q *queue.Queue, id int64) error {
-	if err := c.apply(q, ctx, id); err != nil {
+	if err := c.apply(q, ctx, id); errors.Is(err, queue.ErrFinished) || errors.Is(err, queue.ErrNotRetryable) {
+		return fmt.Errorf("%w\nSee where it stands with: %s", err, c.suggest("explain", decimal(id)))
+	} else if err != nil {
 		return err
 	}
 	job, err := q.Get(context.WithoutCancel(ctx), id) // What was done must be told.

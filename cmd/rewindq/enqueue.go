@@ -37,7 +37,7 @@ A duplicate is no error: the job that has the key is named, and nothing is store
   rewindq enqueue resize --json '{"image":42}' --delay 10m --max-attempts 5
   rewindq enqueue resize --from images.jsonl --queue bulk --idempotent import-7
   rewindq enqueue publish --after 12,13 --key site`,
-		Args: needsAtLeast("task"),
+		Args: cobra.MatchAll(needsAtLeast("task"), notBoth("delay", "run-at")),
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			request, err := settings.request(args[0])
 			if err != nil {
@@ -47,6 +47,7 @@ A duplicate is no error: the job that has the key is named, and nothing is store
 			if err != nil {
 				return err
 			}
+			a.warnOfJSON(args[1:])
 			if len(requests) == 0 {
 				a.remark("Enqueued 0 jobs: %s holds none", inputName(source.file))
 				return nil

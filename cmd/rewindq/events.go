@@ -29,7 +29,7 @@ The kinds of events are:` + kindLines(),
   rewindq events --tail 20 --follow
   rewindq events --since '2027-01-02 03:15' --limit 100
   rewindq events --from 1200 --follow -o json`,
-		Args: needs(),
+		Args: cobra.MatchAll(needs(), notBoth("from", "since")),
 		RunE: a.action(func(ctx context.Context, _ []string) error {
 			table := listing[queue.Event]{
 				empty: "No events match. See the last event's number with: " + a.suggest("stats"),
@@ -61,7 +61,6 @@ The kinds of events are:` + kindLines(),
 	parsedFlag(flags, "queue", "only events of this `QUEUE` and its jobs", parse.Text, asOption(&selected.options, queue.OfQueue))
 	flags.BoolVarP(&follow, "follow", "f", false, "go on printing events as they happen, until interrupted")
 	offer(cmd, "kind", queue.Kinds())
-	cmd.MarkFlagsMutuallyExclusive("from", "since")
 	return cmd
 }
 

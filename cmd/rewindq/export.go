@@ -24,14 +24,12 @@ any other file.`,
   sqlite3 jobs.sqlite 'select task_name, state, count(*) from jobs group by 1, 2'
   rewindq export jobs.sqlite --follow`,
 		Args: needs("file"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			// Dying at once would leave the draft behind.
-			a.onSecondInterrupt = func() {}
+		RunE: a.onDestination(func(ctx context.Context, path string) error {
 			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
 				if follow {
-					return a.followExport(ctx, q, args[0])
+					return a.followExport(ctx, q, path)
 				}
-				return a.export(ctx, q, args[0])
+				return a.export(ctx, q, path)
 			})
 		}),
 	}

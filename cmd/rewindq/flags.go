@@ -39,38 +39,22 @@ func offer[T ~string](cmd *cobra.Command, flag string, choices []T) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 }
 
-// needs accepts one argument for each of the names.
-func needs(names ...string) cobra.PositionalArgs {
-	return cobra.MatchAll(needsAtLeast(names...), upTo(len(names)))
-}
-
-// upTo accepts at most n arguments.
-func upTo(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > n {
-			return fmt.Errorf("unexpected argument %q; the form is: %s", args[n], cmd.UseLine())
+// notBoth refuses a command line that has both flags.
+func notBoth(one, other string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed(one) && cmd.Flags().Changed(other) {
+			return fmt.Errorf("give either --%s or --%s", one, other)
 		}
 		return nil
 	}
 }
 
-// needsAtLeast accepts one argument for each of the names, and any more.
-func needsAtLeast(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < len(names) {
-			return fmt.Errorf("the %s is missing; the form is: %s", names[len(args)], cmd.UseLine())
+// bothOrNeither refuses a command line that has only one of the flags.
+func bothOrNeither(one, other string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed(one) != cmd.Flags().Changed(other) {
+			return fmt.Errorf("--%s and --%s go together; give both", one, other)
 		}
 		return nil
 	}
 }
-
-// argument reads a positional argument as parsedFlag reads a flag.
-func argument[T any](name, text string, read func(string) (T, error)) (T, error) {
-	value, err := read(text)
-	if err != nil {
-		return value, usageErrorf("invalid %s %q: %w", name, text, err)
-	}
-	return value, nil
-}
-
-func jobID(arg string) (int64, error) { return argument("id", arg, parse.ID) }

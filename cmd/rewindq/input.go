@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/files"
 )
 
 const stdinPath = "-"
@@ -15,17 +18,24 @@ func readInput[T any](path string, read func(io.Reader) (T, error)) (content T, 
 	file := os.Stdin
 	if path != stdinPath {
 		if file, err = os.Open(path); err != nil {
-			return content, err
+			return content, unreadable(path, err)
 		}
 		defer file.Close()
 	}
 	if !display.ScreenOf(file).Terminal { // A spinner would overwrite what is being typed.
 		defer display.StartProgress("Reading " + inputName(path)).Stop()
 	}
-	if content, err = read(file); err != nil {
+	content, err = read(file)
+	if _, failed := errors.AsType[*fs.PathError](err); failed {
+		return content, unreadable(path, err)
+	} else if err != nil {
 		return content, fmt.Errorf("%s: %w", inputName(path), err)
 	}
 	return content, nil
+}
+
+func unreadable(path string, err error) error {
+	return fmt.Errorf("cannot read %s: %w; name a file of JSON, or - for standard input", inputName(path), files.Reason(err))
 }
 
 func inputName(path string) string {

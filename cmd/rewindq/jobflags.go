@@ -47,7 +47,6 @@ func (j *jobFlags) addOneOffTo(cmd *cobra.Command, clock parse.Clock) {
 		}))
 	parsedFlag(flags, "delay", "make it due after `DURATION`, like 90s, 1h30m or 7d", parse.Duration, asOption(options, queue.Delay))
 	parsedFlag(flags, "run-at", "make it due at `TIME`, like '2027-01-02 15:04'", clock.Time, asOption(options, queue.RunAt))
-	cmd.MarkFlagsMutuallyExclusive("delay", "run-at")
 }
 
 // request lacks only a payload.

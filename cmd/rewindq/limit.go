@@ -31,15 +31,11 @@ A queue has one limit of its own and, with --per-key, one for each key in it.
   rewindq limit api --per-key --rate 5/10s
   rewindq limit mail --clear`,
 		Args: needs("queue"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			name, err := argument("queue", args[0], parse.Name("queue name"))
-			if err != nil {
-				return err
-			}
+		RunE: a.onQueue(func(ctx context.Context, name string) error {
 			if change == (limitChange{perKey: change.perKey}) {
 				return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return a.showLimits(ctx, q, name) })
 			}
-			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+			return a.set(ctx, change.rate.Times == 0 && change.concurrency == 0, func(ctx context.Context, q *queue.Queue) error {
 				current, err := queueSettings(ctx, q, name)
 				if err != nil {
 					return err

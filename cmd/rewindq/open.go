@@ -10,8 +10,6 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/spf13/cobra"
-
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -27,12 +25,8 @@ func (a *app) look(ctx context.Context, use queueUse) error {
 }
 
 // lookAtJob is the action of a command that looks at the job which its argument names.
-func (a *app) lookAtJob(use func(context.Context, *queue.Queue, int64) error) func(*cobra.Command, []string) error {
-	return a.action(func(ctx context.Context, args []string) error {
-		id, err := jobID(args[0])
-		if err != nil {
-			return err
-		}
+func (a *app) lookAtJob(use func(context.Context, *queue.Queue, int64) error) runFunc {
+	return a.onJob(func(ctx context.Context, id int64) error {
 		return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return use(ctx, q, id) })
 	})
 }
@@ -48,6 +42,14 @@ func (a *app) changeUnless(dryRun bool) func(context.Context, queueUse) error {
 		return a.look
 	}
 	return a.change
+}
+
+// set is write, or change for a command that removes a setting: a new queue has none.
+func (a *app) set(ctx context.Context, removes bool, use queueUse) error {
+	if removes {
+		return a.change(ctx, use)
+	}
+	return a.write(ctx, use)
 }
 
 // write opens the queue for writing, and creates it if needed.

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -18,11 +17,7 @@ func pauseCommand(a *app) *cobra.Command {
 Running jobs go on, and more can be enqueued.`,
 		Example: "  rewindq pause default",
 		Args:    needs("queue"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			name, err := argument("queue", args[0], parse.Name("queue name"))
-			if err != nil {
-				return err
-			}
+		RunE: a.onQueue(func(ctx context.Context, name string) error {
 			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
 				if err := q.Pause(ctx, name); err != nil {
 					return err
@@ -39,13 +34,13 @@ func resumeCommand(a *app) *cobra.Command {
 		Short:   "Let a paused queue's jobs start again",
 		Example: "  rewindq resume default",
 		Args:    needs("queue"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
+		RunE: a.onQueue(func(ctx context.Context, name string) error {
 			return a.change(ctx, func(ctx context.Context, q *queue.Queue) error {
-				before, err := queueSettings(ctx, q, args[0])
+				before, err := queueSettings(ctx, q, name)
 				if err != nil {
 					return err
 				}
-				if err := q.Resume(ctx, args[0]); err != nil {
+				if err := q.Resume(ctx, name); err != nil {
 					return err
 				}
 				after := before

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/payloads"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
@@ -58,6 +60,13 @@ func (p *payloadFlags) requests(request queue.Request, args []string) ([]queue.R
 		return nil, refusedFile(err)
 	}
 	return requests, nil
+}
+
+// warnOfJSON speaks up if the only ARG looks as if it was meant for --json.
+func (a *app) warnOfJSON(args []string) {
+	if len(args) == 1 && strings.IndexAny(args[0], "{[") == 0 && json.Valid([]byte(args[0])) {
+		a.say(display.Yellow.Text("rewindq: "), display.Text("the ARG is taken as a string in an array; to make it the payload itself, put --json before it"))
+	}
 }
 
 // refusedFile is the error for a fault in a file of payloads, which is not wrong usage.

@@ -40,11 +40,7 @@ Nothing is written to the queue, but whatever the command does is real.`,
 		Example: `  rewindq rerun 12 --exec 'sh -x ./send.sh'
   rewindq rerun 12 --exec 'send_email=DEBUG=1 ./send.py' --attempt 1`,
 		Args: needs("id"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			id, err := jobID(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onJob(func(ctx context.Context, id int64) error {
 			if len(execs) == 0 {
 				return usageErrorf("say what to run, like --exec ./send.py")
 			}

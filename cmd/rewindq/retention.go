@@ -34,7 +34,7 @@ open for writing prunes the succeeded and cancelled jobs that are older.`,
 			case len(args) == 0:
 				return a.look(ctx, a.showRetention)
 			}
-			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+			return a.set(ctx, keep.OlderThan == 0, func(ctx context.Context, q *queue.Queue) error {
 				if err := q.SetRetention(ctx, keep); err != nil {
 					return err
 				}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
@@ -64,6 +62,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 	offer(root, "output", formats)
 
 	hideSwitchValues(root)
+	root.SetFlagErrorFunc(rewordFlagError)
+	refuseUnknownHelp(root)
 
 	showVersion := root.Flags().Bool("version", false, "print the version")
 	root.RunE = func(*cobra.Command, []string) error {
@@ -82,13 +82,4 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.Flags().SortFlags = false
 		root.AddCommand(cmd)
 	}
-}
-
-// hideSwitchValues makes the help list a switch as --wait, not --wait[=true|false].
-func hideSwitchValues(root *cobra.Command) {
-	const values = "[=true|false]"
-	cobra.AddTemplateFunc("hideSwitchValues", func(usages string) string {
-		return strings.ReplaceAll(usages, values, strings.Repeat(" ", len(values)))
-	})
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | hideSwitchValues"))
 }

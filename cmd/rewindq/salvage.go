@@ -25,11 +25,11 @@ events and jobs that are lost, and the jobs that may run again. It works even if
 other command can open the queue, and never changes it. Stop its processes first.`,
 		Example: `  rewindq salvage saved.db
   rewindq salvage saved.db -o json > losses.json`,
-		Args: needs("newfile"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			ctx, stopWatching := watchInterrupts(ctx, func() {}) // Dying at once would leave the draft behind.
+		Args: needs("file"),
+		RunE: a.onDestination(func(ctx context.Context, path string) error {
+			ctx, stopWatching := watchInterrupts(ctx, a.onSecondInterrupt)
 			defer stopWatching()
-			result, err := withProgress("Salvaging", func(*display.Progress) (salvaged, error) { return salvage(ctx, a.db(), args[0]) })
+			result, err := withProgress("Salvaging", func(*display.Progress) (salvaged, error) { return salvage(ctx, a.db(), path) })
 			if err != nil {
 				return err
 			}

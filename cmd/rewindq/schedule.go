@@ -67,6 +67,7 @@ With --unique, a tick is skipped while the job of an earlier one is unfinished.`
 			if err := schedule.Check(); err != nil {
 				return err
 			}
+			a.warnOfJSON(args[3:])
 			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error { return a.addSchedule(ctx, q, schedule) })
 		}),
 	}

@@ -39,7 +39,7 @@ A schema can refer only to its own parts, never to a file or a URL.`,
 			case remove && len(args) > 1:
 				return usageErrorf("give either a FILE or --remove")
 			case remove:
-				return a.change(ctx, a.setSchema(taskSchema{Task: task}, "Removed"))
+				return a.change(ctx, func(ctx context.Context, q *queue.Queue) error { return a.removeSchema(ctx, q, task) })
 			case len(args) == 1:
 				return a.look(ctx, func(ctx context.Context, q *queue.Queue) error { return a.showSchema(ctx, q, task) })
 			}
@@ -47,20 +47,37 @@ A schema can refer only to its own parts, never to a file or a URL.`,
 			if err != nil {
 				return exitError{err, exitFailed}
 			}
-			return a.write(ctx, a.setSchema(taskSchema{task, schema}, "Set"))
+			return a.write(ctx, a.setSchema(taskSchema{task, schema}))
 		}),
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "remove the schema, so that any payload will do")
 	return cmd
 }
 
-func (a *app) setSchema(set taskSchema, done string) queueUse {
+func (a *app) setSchema(set taskSchema) queueUse {
 	return func(ctx context.Context, q *queue.Queue) error {
 		if err := q.SetSchema(ctx, set.Task, set.Schema); err != nil {
 			return err
 		}
-		return a.print(set, func() { a.out.Linef("%s the schema of %s", done, set.Task) })
+		return a.print(set, func() { a.out.Linef("Set the schema of %s", set.Task) })
 	}
+}
+
+func (a *app) removeSchema(ctx context.Context, q *queue.Queue, task string) error {
+	before, err := q.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	if err := q.SetSchema(ctx, task, nil); err != nil {
+		return err
+	}
+	return a.print(taskSchema{Task: task}, func() {
+		if before.Schemas[task] != nil {
+			a.out.Linef("Removed the schema of %s", task)
+		} else {
+			a.out.Linef("Task %s had no schema", task)
+		}
+	})
 }
 
 func (a *app) showSchema(ctx context.Context, q *queue.Queue, task string) error {

@@ -48,7 +48,7 @@ queue outlives any one of them. Give all the same token, and clients all their U
 		Example: `  rewindq serve
   REWINDQ_TOKEN=$(cat token) rewindq serve --listen :7766 --tls-cert cert.pem --tls-key key.pem
   REWINDQ_TOKEN=$(cat token) rewindq serve --nats nats://n1:4222,nats://n2:4222,nats://n3:4222`,
-		Args: needs(),
+		Args: cobra.MatchAll(needs(), bothOrNeither("tls-cert", "tls-key")),
 		RunE: a.action(s.run),
 	}
 	flags := cmd.Flags()
@@ -56,7 +56,6 @@ queue outlives any one of them. Give all the same token, and clients all their U
 	parsedFlag(flags, "tls-cert", "serve HTTPS with the certificate chain in this PEM `FILE`", parse.Text, into(&s.certFile))
 	parsedFlag(flags, "tls-key", "the certificate's private key, a PEM `FILE`", parse.Text, into(&s.keyFile))
 	s.cluster.addTo(flags)
-	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
@@ -113,7 +112,7 @@ func (s *service) listen() (net.Listener, error) {
 	}
 	certificate, err := tls.LoadX509KeyPair(s.certFile, s.keyFile)
 	if err != nil {
-		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		return nil, fmt.Errorf("--tls-cert and --tls-key: %w; they name the PEM files of a certificate and of its key", err)
 	}
 	listener, err := s.listenTCP()
 	if err != nil {

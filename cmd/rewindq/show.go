@@ -24,11 +24,7 @@ func showCommand(a *app) *cobra.Command {
 		Example: `  rewindq show 12
   rewindq show 12 --at '10m ago' -o json`,
 		Args: needs("id"),
-		RunE: a.action(func(ctx context.Context, args []string) error {
-			id, err := jobID(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onJob(func(ctx context.Context, id int64) error {
 			return a.lookAt(ctx, at, func(ctx context.Context, v view) error {
 				job, err := v.Get(ctx, id)
 				if err != nil {

@@ -49,7 +49,7 @@ An interrupt stops new jobs and gives running ones the grace to finish. A second
 ends the grace. A job that is cut short is queued again and keeps its attempt.`,
 		Example: `  rewindq work --exec 'send_email=./send.py' --exec 'resize=jq -r .file | xargs ./resize'
   rewindq work --exec 'report=./report.sh' --queue bulk --concurrency 2 --drain`,
-		Args: needs(),
+		Args: cobra.MatchAll(needs(), notBoth("once", "drain")),
 		RunE: a.action(s.run),
 	}
 	flags := cmd.Flags()
@@ -62,7 +62,6 @@ ends the grace. A job that is cut short is queued again and keeps its attempt.`,
 	parsedFlag(flags, "grace", fmt.Sprintf("give jobs `DURATION` to finish at a stop (default %s)", s.grace), parse.Duration, into(&s.grace))
 	flags.BoolVar(&s.once, "once", false, "run at most one job, then exit")
 	flags.BoolVar(&s.drain, "drain", false, "exit when no job is due")
-	cmd.MarkFlagsMutuallyExclusive("once", "drain")
 	return cmd
 }
 

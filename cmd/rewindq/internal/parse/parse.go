@@ -18,6 +18,14 @@ func Text(text string) (string, error) {
 	return text, nil
 }
 
+// Destination reads the path of a file that cannot be written as a stream.
+func Destination(text string) (string, error) {
+	if text == "-" {
+		return "", errors.New("this cannot go to standard output; name a file")
+	}
+	return Text(text)
+}
+
 // Int reads a decimal number. Unlike the flag package, it reads 010 as ten.
 func Int(text string) (int, error) {
 	n, err := strconv.Atoi(text)
