@@ -1,8 +1,6 @@
 package eventlog
 
 import (
-	"cmp"
-
 	"go.etcd.io/bbolt"
 )
 
@@ -54,12 +52,15 @@ func (l *Log) Membership() (m Membership, err error) {
 	return m, err
 }
 
-// SetMembership returns once m is on disk. After an error the file takes no more commits.
+// SetMembership returns once m is on disk. After an error the log must be reopened.
 func (l *Log) SetMembership(m Membership) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := cmp.Or(l.finishMove(), l.unsure); err != nil {
+	if err := l.finishMove(); err != nil {
 		return err
+	}
+	if l.unsure != nil {
+		return l.unsure
 	}
 	l.unsure = guard(func() error {
 		return l.db.Update(func(tx *bbolt.Tx) error { return writeMeta(tx, membershipKey, &m) })

@@ -101,7 +101,6 @@ func (w *writer) dropMemory(cause error) error {
 	}
 	_ = w.log.Load().Abandon() // It has failed already, and is opened again below.
 	w.live, w.down = nil, cause
-	w.releaseAsking(cause)
 	_ = w.revive() // Reads can go on at once if it works, and get the error if not.
 	if errors.Is(cause, eventlog.ErrMoved) {
 		return fmt.Errorf("%s: %w", w.config.Path, cause)
@@ -109,13 +108,15 @@ func (w *writer) dropMemory(cause error) error {
 	return fmt.Errorf("write to %s: %w: %w", w.config.Path, backend.ErrOutcomeUnknown, cause)
 }
 
-// revive loads the state if it was dropped. A file that has moved is never followed,
-// and a leader whose commit has failed must first catch up with its journal.
+// revive loads the state if it was dropped, and first tells the workers that wait. A file that
+// has moved is never followed, and a leader whose commit has failed must catch up with its journal.
 func (w *writer) revive() error {
-	if w.down == nil || w.journal != nil || errors.Is(w.down, eventlog.ErrMoved) {
+	if w.down == nil {
+		return nil
+	}
+	if w.releaseAsking(w.down); w.journal != nil || errors.Is(w.down, eventlog.ErrMoved) {
 		return w.down
 	}
-	w.releaseAsking(w.down)
 	if w.down = w.load(); w.down != nil {
 		w.down = fmt.Errorf("%w: reopen %s: %w", backend.ErrUnavailable, w.config.Path, w.down)
 	}
