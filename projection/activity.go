@@ -1,23 +1,15 @@
 package projection
 
 import (
+	"math"
 	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
 )
 
-// Activity counts the events of a span of time that begins at Time.
-type Activity struct {
-	Time      time.Time `json:"time"`
-	Enqueued  int64     `json:"enqueued"`
-	Succeeded int64     `json:"succeeded"`
-	Failed    int64     `json:"failed"` // attempts
-	Dead      int64     `json:"dead"`
-}
-
 // Each checkpoint appends the counts of its seconds to a table, so that a chart
-// reads a few numbers a second and no events.
+// reads a few numbers a second. A record's key is its latest second, and then the checkpoint's Seq.
 const activityTable eventlog.Table = "activity"
 
 // activity holds a column of Unix seconds, and beside it one for each kind counted.
@@ -58,51 +50,35 @@ func (a *activity) checkpoint(seq int64, batch *eventlog.Batch) {
 	}
 }
 
-// dropActivity deletes the oldest counts, as far as they are of pruned history.
+// checkpointOf returns the Seq of the checkpoint that left a record.
+func checkpointOf(stored eventlog.Stored) int64 { return stored.Key[len(stored.Key)/2:].Int() }
+
+// dropActivity deletes the oldest counts, as far as they are of pruned history. The
+// last of those stays, to tell [SeqBefore] how late the events before the horizon can be.
 func dropActivity(horizon int64, archive Archive, batch *eventlog.Batch) {
+	var older eventlog.Key
 	for stored := range archive.Scan(activityTable, nil, false) {
-		if stored.Key[len(stored.Key)/2:].Int() >= horizon {
+		if checkpointOf(stored) >= horizon {
 			break
 		}
-		batch.Delete(activityTable, stored.Key)
-	}
-}
-
-// A Chart is activity in equal steps of whole seconds.
-type Chart struct {
-	Steps       []Activity
-	first, step int64
-}
-
-// Chart starts n steps at from, with what has happened since the last checkpoint.
-func (l *Live) Chart(from time.Time, step time.Duration, n int) *Chart {
-	c := &Chart{make([]Activity, n), from.Unix(), int64(step / time.Second)}
-	for i := range c.Steps {
-		c.Steps[i].Time = time.Unix(c.first+int64(i)*c.step, 0).UTC()
-	}
-	c.add(&l.activity)
-	return c
-}
-
-// Complete adds what the checkpoints hold.
-func (c *Chart) Complete(archive Archive) error {
-	for stored := range archive.Scan(activityTable, eventlog.IntKey(max(c.first, 0)), false) {
-		var a activity
-		if err := stored.Decode(&a); err != nil {
-			return err
+		if older != nil {
+			batch.Delete(activityTable, older)
 		}
-		if c.add(&a); slices.Min(a[0]) >= c.first+c.step*int64(len(c.Steps)) {
-			break
+		older = stored.Key
+	}
+}
+
+// SeqBefore returns a Seq up to which no event that [Activity] counts is as late as t,
+// even if the clock was set back. It is mostly that of the last checkpoint before t.
+func SeqBefore(t time.Time, archive Archive) int64 {
+	second, firstLate := eventlog.IntKey(max(t.Unix(), 0)), int64(math.MaxInt64)
+	for stored := range archive.Scan(activityTable, second, false) {
+		firstLate = min(firstLate, checkpointOf(stored))
+	}
+	for stored := range archive.Scan(activityTable, second, true) {
+		if seq := checkpointOf(stored); seq < firstLate {
+			return seq
 		}
 	}
-	return nil
-}
-
-func (c *Chart) add(a *activity) {
-	for i, second := range a[0] {
-		if at := (second - c.first) / c.step; second >= c.first && at < int64(len(c.Steps)) {
-			s := &c.Steps[at]
-			s.Enqueued, s.Succeeded, s.Failed, s.Dead = s.Enqueued+a[1][i], s.Succeeded+a[2][i], s.Failed+a[3][i], s.Dead+a[4][i]
-		}
-	}
+	return 0
 }

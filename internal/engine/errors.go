@@ -17,12 +17,12 @@ type failure struct {
 
 func (e *Engine) errorGroups(ctx context.Context, c *backend.Errors) error {
 	var before, head int64
-	err := e.view(func(v *view) (err error) {
+	err := e.view(func(v *view) error {
 		if head = v.head; !c.Since.IsZero() {
 			v.leaveMemory()
-			before, err = v.lastEventBy(c.Since.Add(-1))
+			before = projection.SeqBefore(c.Since, v)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (e *Engine) errorGroups(ctx context.Context, c *backend.Errors) error {
 			open.fatal = event.Kind == eventlog.Dead
 			page, open.Seq = append(page, open), 0
 		}
-		if event.Kind == eventlog.Failed && !event.Time.Before(c.Since) { // The clock may have been set back.
+		if event.Kind == eventlog.Failed && !event.Time.Before(c.Since) {
 			open.Event = *event
 		}
 		return nil

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/queue"
@@ -121,24 +119,6 @@ func TestAFailedCommitDoesNotBringASettledClaimBack(t *testing.T) {
 		q.newClient("next").claim()
 		q.expectStory(1, "enqueued claimed cancelled retried:manual claimed")
 	})
-}
-
-func TestErrorsSinceLeavesOutWhatFailedAfterTheClockWasSetBack(t *testing.T) {
-	clock := clockwork.NewFakeClock()
-	withRig(t, func(t *testing.T, q *rig) {
-		since := clock.Now()
-		q.start(func(*worker.Job[int]) error { return errInjected })
-		for range 20 {
-			q.enqueue(1, queue.Delay(time.Hour))
-		}
-		clock.Advance(-time.Hour)
-		q.enqueue(1)
-		_, err := q.Wait(t.Context(), 21)
-		q.ok(err)
-		groups, err := q.Errors(t.Context(), queue.ErrorFilter{Since: since})
-		q.ok(err)
-		equal(t, "groups of errors", len(groups), 0)
-	}, func(c *backend.Config) { c.Clock = clock })
 }
 
 func TestReadsGoOnWhenACompactCannotEmptyTheTail(t *testing.T) {

@@ -1,0 +1,104 @@
+package projection
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// Activity counts the events of a span of time that begins at Time.
+type Activity struct {
+	Time      time.Time `json:"time"`
+	Enqueued  int64     `json:"enqueued"`
+	Succeeded int64     `json:"succeeded"`
+	Failed    int64     `json:"failed"` // attempts
+	Dead      int64     `json:"dead"`
+}
+
+// A Chart is activity in equal steps of whole seconds. It counts the events from the
+// horizon on, since only those come out the same when the file is rebuilt.
+type Chart struct {
+	Steps         []Activity
+	first, step   int64
+	horizon, head int64
+	recent        bool // what came since the last checkpoint has been counted
+}
+
+// Chart starts n steps at from, with what has happened since the last checkpoint.
+func (l *Live) Chart(from time.Time, step time.Duration, n int) *Chart {
+	c := &Chart{Steps: make([]Activity, n), first: from.Unix(), step: int64(step / time.Second), horizon: l.Horizon(), head: l.seq}
+	for i := range c.Steps {
+		c.Steps[i].Time = time.Unix(c.first+int64(i)*c.step, 0).UTC()
+	}
+	if c.recent = l.checkpointed+1 >= c.horizon; c.recent {
+		c.add(&l.activity)
+	}
+	return c
+}
+
+// Complete adds what the checkpoints hold.
+func (c *Chart) Complete(archive Archive) error {
+	if !c.recent { // No checkpoint has come since the horizon.
+		return c.recount(c.head, archive)
+	}
+	edge := c.edge(archive)
+	for stored := range archive.Scan(activityTable, eventlog.IntKey(max(c.first, 0)), false) {
+		seq := checkpointOf(stored)
+		if seq < c.horizon {
+			continue
+		}
+		var a activity
+		if err := stored.Decode(&a); err != nil {
+			return err
+		}
+		if slices.Min(a[0]) >= c.first+c.step*int64(len(c.Steps)) {
+			break
+		}
+		if seq != edge {
+			c.add(&a)
+		} else if err := c.recount(seq, archive); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// edge returns the Seq of the checkpoint whose counts may begin before the horizon and end after it.
+func (c *Chart) edge(archive Archive) int64 {
+	edge := int64(math.MaxInt64)
+	if c.horizon > 0 {
+		for stored := range archive.Scan(activityTable, nil, false) {
+			if seq := checkpointOf(stored); seq >= c.horizon {
+				edge = min(edge, seq)
+			}
+		}
+	}
+	return edge
+}
+
+// recount adds the events from the horizon up to last.
+func (c *Chart) recount(last int64, archive Archive) error {
+	var a activity
+	for e, err := range archive.Events(c.horizon) {
+		if err != nil {
+			return err
+		}
+		if e.Seq > last {
+			break
+		}
+		a.count(e)
+	}
+	c.add(&a)
+	return nil
+}
+
+func (c *Chart) add(a *activity) {
+	for i, second := range a[0] {
+		if at := (second - c.first) / c.step; second >= c.first && at < int64(len(c.Steps)) {
+			s := &c.Steps[at]
+			s.Enqueued, s.Succeeded, s.Failed, s.Dead = s.Enqueued+a[1][i], s.Succeeded+a[2][i], s.Failed+a[3][i], s.Dead+a[4][i]
+		}
+	}
+}
