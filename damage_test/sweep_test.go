@@ -158,8 +158,11 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		delete(saved, was.ID)
 	}
 	for id, job := range saved {
+		if losses.Settings && job.Schedule != "" && job.CreatedAt.Equal(later) {
+			continue // Its schedule's removal was lost, and it has just ticked.
+		}
 		if !losses.EndUnknown || !job.State.Finished() && !losses.MayRunAgain.Has(id) {
-			t.Fatalf("the pruned job %d has come back", id)
+			t.Fatalf("the pruned job %d has come back as %s, and the losses are %+v", id, job.State, losses)
 		}
 	}
 	job, err := task.Enqueue(t.Context(), q, "new")
