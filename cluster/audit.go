@@ -35,10 +35,12 @@ func (d *doubt) clear() { d.times = 0 }
 
 // audit looks for what reading on cannot show: that messages are gone.
 func (f *follower) audit() error {
-	if time.Since(f.auditedAt) < auditEvery {
+	// While NATS holds an election, a look takes its whole limit, and must not put off a campaign.
+	settling := f.inTouch > 0 && f.inTouch < settledPolls && !f.behind
+	if settling || time.Since(f.auditedAt) < auditEvery {
 		return nil
 	}
-	f.auditedAt = time.Now()
+	defer func() { f.auditedAt = time.Now() }()
 	reached := f.peers.survey().reached // before the stream is asked, so that it cannot be newer
 	found, err := f.stream.look(f.ctx)
 	var fault error

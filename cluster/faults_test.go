@@ -26,6 +26,19 @@ var faults = map[string]fault{
 			s.awaitServing(leader)
 		}
 	},
+	"every server is killed at once": func(s *site) func() {
+		for _, srv := range s.servers {
+			srv.kill()
+		}
+		for _, srv := range s.servers {
+			s.start(srv)
+		}
+		return func() {
+			for _, srv := range s.servers {
+				s.awaitServing(srv)
+			}
+		}
+	},
 	"the stream's NATS server is killed": func(s *site) func() {
 		node := s.natsLeader()
 		s.nats[node.Name].kill()

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,6 +15,9 @@ import (
 // saveEvery bounds how much of the stream a restart reads a second time.
 const saveEvery = time.Second
 
+// settledPolls is how soon a leader that only this server had lost would be heard again.
+const settledPolls = 3
+
 // A follower copies the stream into the file.
 type follower struct {
 	*node
@@ -22,6 +26,9 @@ type follower struct {
 	parts    eventlog.Run      // between the two
 	head     int64             // of the file, which can be ahead of both after a restart
 	behind   bool              // the stream lacks what the file needs next
+
+	bid       []byte // the body of its record for the lead, which begins one term at most
+	bidStored bool   // that is the last record read, though NATS never said that it had stored it
 
 	savedAt, auditedAt time.Time
 	inTouch            int // polls in a row that NATS has answered
@@ -33,7 +40,7 @@ type follower struct {
 
 // follow returns once this server has won the lead, or must stop.
 func (n *node) follow() (won eventlog.Position, err error) {
-	f := &follower{node: n, waiting: notice{config: n.config}}
+	f := &follower{node: n, bid: []byte(rand.Text()), waiting: notice{config: n.config}}
 	if err := f.resume(); err != nil {
 		return won, err
 	}
@@ -116,6 +123,7 @@ func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
 			return err
 		}
 		f.read = r.after(f.read, message)
+		f.bidStored = r.kind == kindLead && bytes.Equal(r.body, f.bid)
 		f.peers.saw(f.read.Message, r.kind)
 		switch r.kind {
 		case kindPart:
@@ -127,6 +135,7 @@ func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
 		f.parts, whole = nil, f.read
 	}
 	if len(run) > 0 {
+		f.disk.batch.Store(int64(len(run)))
 		if err := f.engine.Load().Ingest(ctx, run); err != nil {
 			return f.explain(err)
 		}
@@ -145,13 +154,15 @@ func (f *follower) explain(err error) error {
 // campaign tries for the lead if nobody seems to have it. Its record is stored only
 // if this server has read the whole stream, and from then on the old leader's are not.
 func (f *follower) campaign() (eventlog.Position, bool) {
-	const settled = 3 // polls, in which a leader that only this server had lost would be heard again
+	if f.bidStored && !f.behind {
+		return f.read, true
+	}
 	s := f.peers.survey()
-	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settled
+	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settledPolls
 	if !vacant || f.mismatch.pending() || f.behind || f.head != f.read.Head || f.read.Message < s.reached {
 		return f.read, false
 	}
-	won, err := f.stream.publish(f.ctx, f.read, record{kindLead, f.head, []byte(rand.Text())})
+	won, err := f.stream.publish(f.ctx, f.read, record{kindLead, f.head, f.bid})
 	if errors.Is(err, errStalled) {
 		f.cutOff = err
 	}

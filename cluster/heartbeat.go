@@ -33,7 +33,9 @@ func (n *node) beat() {
 		}
 	}()
 	for sleep(n.ctx, beatEvery) == nil {
-		n.sendBeat()
+		if !n.disk.hangs() { // The others then count it as away.
+			n.sendBeat()
+		}
 	}
 }
 

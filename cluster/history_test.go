@@ -106,3 +106,20 @@ func TestALoneServerKeepsTheStreamAndSaysSo(t *testing.T) {
 	eventually(t, "it warns", func() bool { return strings.Contains(r.log.String(), "start another server") })
 	equal(t, "the stream's first message", must(r.stream().Info(r.ctx)).State.FirstSeq, 1)
 }
+
+func TestAServerThatStoresNothingHoldsTheStreamOnlyUpToTheReserve(t *testing.T) {
+	r := newRig(t)
+	r.config.KeepBytes = 10 << 10
+	a, stream, conn := r.join("a.db"), r.stream(), r.jetStream().Conn()
+	beats := strings.TrimSuffix(stream.CachedInfo().Config.Subjects[0], "log") + "beat"
+	lag := func() { ok(t, conn.Publish(beats, []byte(`{"server":"stuck"}`))) }
+	for range 50 {
+		lag()
+		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
+	}
+	eventually(t, "the stream is trimmed", func() bool {
+		lag()
+		return must(stream.Info(r.ctx)).State.Bytes < 250<<10
+	})
+	equal(t, "the reserve is kept", must(stream.Info(r.ctx)).State.Bytes > 100<<10, true)
+}

@@ -10,12 +10,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
 // lead serves the term that was won at the given position. It returns nil if the server can follow again.
 func (n *node) lead(won eventlog.Position) error {
-	t := &term{number: won.Message, stream: n.stream, engine: n.engine.Load()}
+	t := &term{number: won.Message, stream: n.stream, disk: n.disk, engine: n.engine.Load()}
 	t.ctx, t.end = context.WithCancelCause(context.Background())
 	t.position.Store(&won)
 	defer t.end(nil)
@@ -38,7 +39,7 @@ func (n *node) lead(won eventlog.Position) error {
 	if t.ctx.Err() == nil {
 		defer time.AfterFunc(stallLimit, func() { t.end(errStalled) }).Stop()
 		_ = errors.Join(n.save(*t.position.Load(), false), t.engine.Close()) // Both only spare the next start some work.
-		t.resign()
+		t.resign(backend.ErrClosed)
 		return n.ctx.Err()
 	}
 	return n.stepDown(t)

@@ -21,6 +21,7 @@ type node struct {
 	config *backend.Config
 	stream *stream
 	peers  *peers
+	disk   *diskWatch
 	relay  backend.Backend // to whichever server leads
 
 	engine atomic.Pointer[engine.Engine]
@@ -41,6 +42,8 @@ func newNode(conn *nats.Conn, c Config, config *backend.Config) *node {
 	n := &node{Config: c, config: config, stream: &stream{conn: conn, cluster: c.Name}, ready: make(chan struct{}), done: make(chan struct{})}
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.markReady = sync.OnceFunc(func() { close(n.ready) })
+	n.disk = newDiskWatch(n.standAside)
+	config.Intercept = n.disk.around(config.Intercept)
 	n.peers, n.relay = newPeers(), share.Relay(config, n.findLeader)
 	return n
 }

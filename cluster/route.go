@@ -22,16 +22,24 @@ var (
 	errNoLeader = fmt.Errorf("%w: this server hears no leader of its cluster; check NATS and the other servers", backend.ErrUnavailable)
 	errStopped  = fmt.Errorf("%w: this server has stopped", backend.ErrUnavailable)
 	// A leader on another machine cannot see such a worker's lock, and the worker keeps no lease.
-	errLocalWorker = projection.Invalid("a worker of a cluster must open the servers' URLs, and not a server's file; otherwise its jobs could run twice at once")
+	errLocalWorker = projection.Invalid("a worker of a cluster must open the servers' URLs, such as http://a:7766,http://b:7766, " +
+		"and not a server's file; otherwise its jobs could run twice at once")
 )
 
-// Do implements [share.Keeper]. All calls but those about this server's own file go to the leader.
-func (n *node) Do(ctx context.Context, call backend.Call) (err error) {
+// Do implements [share.Keeper].
+func (n *node) Do(ctx context.Context, call backend.Call) error {
 	if n.closed.Load() {
 		return backend.ErrClosed
 	}
+	return n.disk.unlessHung(ctx, backend.Changes(call), func(ctx context.Context) error { return n.route(ctx, call) })
+}
+
+// route sends all calls to the leader, but those about this server's own file.
+func (n *node) route(ctx context.Context, call backend.Call) (err error) {
 	switch c := call.(type) {
 	case *backend.Verify, *backend.Rewrite:
+		n.disk.chores.Add(1)
+		defer n.disk.chores.Add(-1)
 		n.awaitLeadersHead(ctx)
 		if err = n.engine.Load().Do(ctx, call); errors.Is(err, backend.ErrClosed) {
 			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", backend.ErrUnavailable)

@@ -21,6 +21,7 @@ var errTermOver = projection.Refuse(backend.ErrClosed, "the server no longer lea
 type term struct {
 	number int64 // that of the message which began it
 	stream *stream
+	disk   *diskWatch
 	engine *engine.Engine
 	ctx    context.Context
 	end    context.CancelCauseFunc
@@ -34,6 +35,7 @@ type term struct {
 
 // Append implements [engine.Journal].
 func (t *term) Append(run eventlog.Run, head int64) error {
+	t.disk.batch.Store(int64(len(run)))
 	t.publishing.Lock()
 	defer t.publishing.Unlock()
 	return t.store(record{kindBatch, head, run})
@@ -96,12 +98,12 @@ func (t *term) recognizes(info *jetstream.StreamInfo, before int64) bool {
 	return originOf(info) == t.stream.origin && before <= last && last <= t.position.Load().Message
 }
 
-// resign ends the term, whose engine has been closed.
-func (t *term) resign() {
+// resign ends the term, and lets another server begin one at once.
+func (t *term) resign(cause error) {
 	t.publishing.Lock()
 	defer t.publishing.Unlock()
 	_ = t.store(record{kind: kindResign, head: t.position.Load().Head}) // Without it, the others wait a little longer.
-	t.end(backend.ErrClosed)
+	t.end(cause)
 }
 
 // Close leaves the term to its node.

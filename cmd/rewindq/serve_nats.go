@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/pflag"
+
+	"github.com/rewindq/rewindq/internal/files"
 )
 
 // natsLogin holds the credentials and TLS settings of NATS's own tools, under their names.
@@ -41,7 +44,11 @@ func (l *natsLogin) addTo(flags *pflag.FlagSet) {
 
 func (l *natsLogin) options() (options []nats.Option, _ error) {
 	for _, s := range l.settings() {
-		*s.value = cmp.Or(*s.value, os.Getenv(s.variable))
+		if *s.value = cmp.Or(*s.value, os.Getenv(s.variable)); *s.value != "" && strings.Contains(s.usage, "`FILE`") {
+			if _, err := os.Stat(*s.value); err != nil { // The value is not shown: it may be the secret itself.
+				return nil, usageErrorf("--%s or $%s must be the path of a file: %v", s.flag, s.variable, files.Reason(err))
+			}
+		}
 	}
 	switch {
 	case (l.cert == "") != (l.key == ""):

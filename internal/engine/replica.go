@@ -52,6 +52,8 @@ func (e *Engine) Membership() (eventlog.Membership, error) {
 	return e.log.Load().Membership()
 }
 
+const recordMembership eventlog.Step = "record the place in the cluster"
+
 // SetMembership waits for the commit in progress, so m may name the batch that it stores.
 func (e *Engine) SetMembership(m eventlog.Membership) error {
 	e.mu.RLock()
@@ -59,7 +61,7 @@ func (e *Engine) SetMembership(m eventlog.Membership) error {
 	if e.down != nil {
 		return e.down
 	}
-	return e.log.Load().SetMembership(m)
+	return e.config.Intercept(recordMembership, func() error { return e.log.Load().SetMembership(m) })
 }
 
 // Last returns the file's last event, whose Seq is 0 if there is none.

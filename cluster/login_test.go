@@ -1,0 +1,125 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/nats-io/jwt/v2"
+	natsserver "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nkeys"
+)
+
+func (r *rig) restartNATS(adjust func(*natsserver.Options)) {
+	r.stopNATS()
+	r.stopNATS = must(r.node.Start(adjust))
+}
+
+func (r *rig) write(file string, content []byte) string {
+	ok(r.t, os.WriteFile(r.path(file), content, 0o600))
+	return r.path(file)
+}
+
+func (r *rig) expectLogin(env ...string) {
+	p := r.serve(env...)
+	r.expectServing(p)
+	ok(r.t, p.Process.Signal(os.Interrupt))
+	ok(r.t, p.Wait())
+}
+
+// certify writes a certificate for loopback that is its own authority.
+func (r *rig) certify(name string) (certFile, keyFile string) {
+	public, private, err := ed25519.GenerateKey(nil)
+	ok(r.t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	template.Subject.CommonName = name
+	cert := &pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, public, private))}
+	key := &pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(private))}
+	return r.write(name+".pem", pem.EncodeToMemory(cert)), r.write(name+".key", pem.EncodeToMemory(key))
+}
+
+func serverTLS(certFile, keyFile string) *tls.Config {
+	return &tls.Config{Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(certFile, keyFile))}}
+}
+
+func TestServeLogsInOverTLSAsNATSToolsDo(t *testing.T) {
+	r := newRig(t)
+	cert, key := r.certify("nats")
+	user := must(nkeys.CreateUser())
+	r.restartNATS(func(o *natsserver.Options) {
+		o.TLSConfig, o.TLSTimeout = serverTLS(cert, key), 10
+		o.Users = []*natsserver.User{{Username: "queue", Password: "open-sesame"}}
+		o.Nkeys = []*natsserver.NkeyUser{{Nkey: must(user.PublicKey())}}
+	})
+	trust := "NATS_CA=" + cert
+	r.expectFailure(r.serve("NATS_USER=queue", "NATS_PASSWORD=open-sesame"), "certificate")
+	r.expectFailure(r.serve(trust, "NATS_USER=queue", "NATS_PASSWORD=shut-sesame"), "Authorization Violation")
+	r.expectLogin(trust, "NATS_USER=queue", "NATS_PASSWORD=open-sesame")
+	r.expectLogin(trust, "NATS_NKEY="+r.write("user.nk", must(user.Seed())))
+}
+
+func TestServeLogsInWithAToken(t *testing.T) {
+	r := newRig(t)
+	r.restartNATS(func(o *natsserver.Options) { o.Authorization = "open-sesame" })
+	r.expectFailure(r.serve("NATS_TOKEN=shut-sesame"), "Authorization Violation")
+	r.expectLogin("NATS_TOKEN=open-sesame")
+}
+
+func TestServeLogsInWithACertificate(t *testing.T) {
+	r := newRig(t)
+	natsCert, natsKey := r.certify("nats")
+	cert, key := r.certify("queue")
+	strangersCert, strangersKey := r.certify("stranger")
+	r.restartNATS(func(o *natsserver.Options) {
+		o.TLSConfig, o.TLSTimeout, o.TLSVerify = serverTLS(natsCert, natsKey), 10, true
+		o.TLSConfig.ClientAuth, o.TLSConfig.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
+		o.TLSConfig.ClientCAs.AppendCertsFromPEM(must(os.ReadFile(cert)))
+	})
+	trust := "NATS_CA=" + natsCert
+	r.expectFailure(r.serve(trust), "the TLS settings")
+	r.expectFailure(r.serve(trust, "NATS_CERT="+strangersCert, "NATS_KEY="+strangersKey), "the TLS settings")
+	r.expectLogin(trust, "NATS_CERT="+cert, "NATS_KEY="+key)
+}
+
+func TestServeLogsInWithACredentialsFile(t *testing.T) {
+	r := newRig(t)
+	operator, system, account := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount())
+	resolver := &natsserver.MemAccResolver{}
+	for _, key := range []nkeys.KeyPair{system, account} {
+		claims := jwt.NewAccountClaims(must(key.PublicKey()))
+		if key == account {
+			claims.Limits.DiskStorage = jwt.NoLimit
+		}
+		ok(t, resolver.Store(claims.Subject, must(claims.Encode(operator))))
+	}
+	r.restartNATS(func(o *natsserver.Options) {
+		o.TrustedKeys, o.AccountResolver, o.SystemAccount = []string{must(operator.PublicKey())}, resolver, must(system.PublicKey())
+	})
+	credentials := func(issuer nkeys.KeyPair) string {
+		user := must(nkeys.CreateUser())
+		claims := jwt.NewUserClaims(must(user.PublicKey()))
+		// These are all the rights that the manual asks for.
+		claims.Pub.Allow.Add("rewindq.default.>", "_INBOX.>", "$JS.API.STREAM.*.rewindq-default", "$JS.API.DIRECT.GET.rewindq-default")
+		claims.Sub.Allow.Add("rewindq.default.>", "_INBOX.>")
+		return "NATS_CREDS=" + r.write("user.creds", must(jwt.FormatUserConfig(must(claims.Encode(issuer)), must(user.Seed()))))
+	}
+	r.expectFailure(r.serve(credentials(must(nkeys.CreateAccount()))), "Authorization Violation")
+	r.expectLogin(credentials(account))
+}
+
+func TestASecretGivenInPlaceOfItsFileIsNotShown(t *testing.T) {
+	r := newRig(t)
+	for _, variable := range []string{"NATS_CREDS", "NATS_NKEY", "NATS_KEY"} {
+		p := r.serve(variable+"=open-sesame", "NATS_CERT="+os.DevNull)
+		fails(t, p.Wait(), nil, "exit status 2")
+		r.expectSaid(p, variable+" must be the path of a file")
+	}
+}
