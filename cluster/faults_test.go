@@ -14,6 +14,8 @@ var (
 	pauseFlag  = flag.Duration("pause", 10*time.Millisecond, "between one client's calls")
 )
 
+const allKilled = "every server is killed at once"
+
 // A fault strikes a site, and returns what mends it.
 type fault func(*site) (mend func())
 
@@ -26,7 +28,7 @@ var faults = map[string]fault{
 			s.awaitServing(leader)
 		}
 	},
-	"every server is killed at once": func(s *site) func() {
+	allKilled: func(s *site) func() {
 		for _, srv := range s.servers {
 			srv.kill()
 		}
@@ -64,6 +66,9 @@ func TestNoJobIsLostOrDoubledWhen(t *testing.T) {
 	t.Parallel()
 	for name, strike := range faults {
 		t.Run(name, func(t *testing.T) {
+			if name == allKilled && *roundsFlag == 1 {
+				t.Skip("it runs with -rounds 2 or more")
+			}
 			t.Parallel()
 			s := newSite(t)
 			l := startLoad(s)
