@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	errNoToken    = projection.Refuse(queue.ErrUnauthorized, "the server needs its token: send Authorization: Bearer TOKEN, or set $REWINDQ_TOKEN for rewindq")
+	errNoToken    = projection.Refuse(queue.ErrUnauthorized, "the server needs its token: send Authorization: Bearer TOKEN")
 	errWrongToken = projection.Refuse(queue.ErrUnauthorized, "the server does not accept this token; use the one that it was started with")
 )
 

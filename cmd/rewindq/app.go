@@ -38,6 +38,8 @@ func newApp() *app {
 
 func (a *app) db() string { return cmp.Or(a.dbFlag, os.Getenv("REWINDQ_DB"), "rewindq.db") }
 
+func (a *app) isRemote() bool { return strings.Contains(a.db(), "://") }
+
 type runFunc = func(*cobra.Command, []string) error
 
 // action makes the RunE of a command. Any error that comes before it is wrong usage.

@@ -67,14 +67,22 @@ func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOptio
 	logger := queue.WithLogger(slog.New(warnings{app: a}))
 	token := queue.WithToken(os.Getenv("REWINDQ_TOKEN"))
 	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger, token}, options...)...)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB, or create one with enqueue or work in a folder that exists", err)
-	}
 	if err != nil {
-		return err
+		return a.openError(err)
 	}
 	ctx, stopWatching := watchInterrupts(ctx, a.onSecondInterrupt)
 	defer stopWatching()
 	err = use(ctx, q)
 	return cmp.Or(err, q.Close())
+}
+
+// openError adds a next step where the likely cause is a wrong --db.
+func (a *app) openError(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w\nName a queue with --db or $REWINDQ_DB, or create one with enqueue or work in a folder that exists", err)
+	case a.isRemote() && !errors.Is(err, queue.ErrInvalid) && a.advice(err) == "":
+		return fmt.Errorf("%w\nCheck that rewindq serve is running, and that this is the URL it printed, http or https included", err)
+	}
+	return err
 }

@@ -40,10 +40,13 @@ func (a *app) lookAt(ctx context.Context, at viewpoint, use func(context.Context
 			return err
 		}
 		a.remark("")
-		if at.point.Time.IsZero() {
+		switch moment, now := at.point.Time, time.Now(); {
+		case moment.IsZero():
 			a.remark("This is the queue as it was at event %d.", at.point.Seq)
-		} else {
-			a.remark("This is the queue as it was at %s.", display.Moment(at.point.Time, time.Now()))
+		case moment.After(now):
+			a.remark("This is the queue as it is now: %s is yet to come.", display.Moment(moment, now))
+		default:
+			a.remark("This is the queue as it was at %s.", display.Moment(moment, now))
 		}
 		return nil
 	})

@@ -33,7 +33,9 @@ func (a *app) advice(err error) string {
 		return "\nBefore you repeat the command, check with: " + a.suggest("list")
 	case errors.Is(err, queue.ErrUnauthorized):
 		return "\nSet $REWINDQ_TOKEN to the server's token."
-	case errors.Is(err, queue.ErrNotQueue):
+	case errors.Is(err, queue.ErrReadOnly) && a.isRemote():
+		return "\nSet $REWINDQ_TOKEN to the token that may change the queue."
+	case errors.Is(err, queue.ErrNotQueue) && !a.isRemote():
 		return "\nName a queue's file with --db or $REWINDQ_DB."
 	case errors.Is(err, queue.ErrDamaged):
 		return "\nKeep a copy of the file, and of any that end in .tail, as evidence."

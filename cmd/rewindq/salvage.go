@@ -27,6 +27,9 @@ other command can open the queue, and never changes it. Stop its processes first
   rewindq salvage saved.db -o json > losses.json`,
 		Args: needs("file"),
 		RunE: a.onDestination(func(ctx context.Context, path string) error {
+			if a.isRemote() {
+				return usageErrorf("a salvage reads the queue's file, not a server; run it on the machine that has the file, with --db PATH")
+			}
 			ctx, stopWatching := watchInterrupts(ctx, a.onSecondInterrupt)
 			defer stopWatching()
 			result, err := withProgress("Salvaging", func(*display.Progress) (salvaged, error) { return salvage(ctx, a.db(), path) })
