@@ -64,3 +64,10 @@ func (c *Codec) decodeEvent(key Key, value []byte, e *Event) error {
 	}
 	return nil
 }
+
+// Run returns the run that holds e alone. Equal events have equal runs.
+func (e *Event) Run() Run {
+	var b Batch
+	b.Append(e)
+	return b.AppendRun(nil)
+}

@@ -9,25 +9,6 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// A Step is one change to the disk.
-type Step string
-
-// The steps. Only a move runs beside others.
-const (
-	WriteFile Step = "commit to the file"
-	StartTail Step = "start the tail"
-	WriteTail Step = "commit to the tail"
-	MoveTail  Step = "move the tail"
-	EndTail   Step = "empty the tail"
-	WriteBulk Step = "commit a copy or a replay"
-)
-
-// An Interceptor stands between a log and a step, which it may fail, delay or skip.
-type Interceptor func(step Step, do func() error) error
-
-// Proceed is the [Interceptor] that changes nothing.
-func Proceed(_ Step, do func() error) error { return do() }
-
 // store makes one bbolt commit of p, then b, and the header h.
 func (l *Log) store(p *pending, b *Batch, h header) error {
 	if l.unsure != nil {
@@ -57,15 +38,17 @@ func (l *Log) store(p *pending, b *Batch, h header) error {
 func writeEvents(tx *bbolt.Tx, p *pending, b *Batch, x *extent) error {
 	bucket := tx.Bucket(eventsBucket)
 	bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
-	for _, stored := range p.events {
+	put := func(stored []byte) error {
 		x.add(Key(stored[:seqSize]).Int())
-		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
+		return bucket.Put(stored[:seqSize], stored[seqSize:])
+	}
+	for _, stored := range p.events {
+		if err := put(stored); err != nil {
 			return err
 		}
 	}
 	for stored, rest := Run(b.events.out).cut(); stored != nil; stored, rest = rest.cut() {
-		x.add(Key(stored[:seqSize]).Int())
-		if err := bucket.Put(stored[:seqSize], stored[seqSize:]); err != nil {
+		if err := put(stored); err != nil {
 			return err
 		}
 	}

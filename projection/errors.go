@@ -33,8 +33,8 @@ func Refuse(kind error, format string, args ...any) error {
 // Invalid returns a [Refusal] that matches [ErrInvalid].
 func Invalid(format string, args ...any) error { return Refuse(ErrInvalid, format, args...) }
 
-// NotFound returns the error for an id that names no job.
-func NotFound(id int64) error { return Refuse(ErrNotFound, "job %d not found", id) }
+// notFound returns the error for an id that names no job.
+func notFound(id int64) error { return Refuse(ErrNotFound, "job %d not found", id) }
 
 // An EntryError says which job of a batch of several got the batch refused.
 type EntryError struct {

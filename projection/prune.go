@@ -8,22 +8,6 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 )
 
-// Retention says which finished jobs may be deleted, with all their history.
-type Retention struct {
-	// OlderThan is how long ago a job must have finished.
-	OlderThan time.Duration
-	// Dead includes dead jobs, which are otherwise kept for someone to look into.
-	Dead bool
-}
-
-// Covers reports whether jobs in a state may be deleted.
-func (r Retention) Covers(s State) bool { return s.Finished() && (s != Dead || r.Dead) }
-
-// Expired reports whether a job may be deleted now.
-func (r Retention) Expired(row *Row, now time.Time) bool {
-	return r.Covers(row.State) && now.Sub(timeOf(row.ChangedAt)) >= r.OlderThan
-}
-
 // pruning is what the state remembers of deleted jobs.
 type pruning struct {
 	Horizon   int64     `json:"horizon"`    // from this Seq on, no event is missing
@@ -37,9 +21,6 @@ func (l *Live) Horizon() int64 { return l.pruning.Horizon }
 // LastPrune is the Seq of the latest pruned event, or 0.
 func (l *Live) LastPrune() int64 { return l.pruning.LastPrune }
 
-// Retention is the queue's setting. Its OlderThan is 0 if everything is kept.
-func (l *Live) Retention() Retention { return l.pruning.Retention }
-
 // CheckGaps fails if a replay has skipped events that no pruned event accounts
 // for. Only a replay that has reached the end of the log can tell.
 func (l *Live) CheckGaps() error {
@@ -47,13 +28,6 @@ func (l *Live) CheckGaps() error {
 		return fmt.Errorf("%w: event %d is missing", eventlog.ErrDamaged, l.lastMissing)
 	}
 	return nil
-}
-
-// SetRetention changes the queue's setting.
-func (d *Decider) SetRetention(r Retention) {
-	if r != d.pruning.Retention {
-		d.emit(nil, &eventlog.Event{Kind: eventlog.RetentionSet, OlderThan: eventlog.Seconds(r.OlderThan), Dead: r.Dead})
-	}
 }
 
 // Prunable reports whether nothing still depends on a finished job: its handler,
@@ -133,4 +107,10 @@ func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch 
 	queue.tally.count(&whole, -1)
 	queue.pruned.count(&whole, 1)
 	return events[0].Schedule, l.forgetIdempotent(&events[0], archive, batch)
+}
+
+// DropBefore deletes the charts and snapshots that lie before a new horizon.
+func DropBefore(horizon int64, archive Archive, batch *eventlog.Batch) {
+	dropActivity(horizon, archive, batch)
+	dropSnapshots(horizon, archive, batch)
 }

@@ -2,25 +2,11 @@ package engine
 
 import (
 	"context"
-	"slices"
-	"sync/atomic"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
-
-// asking is the state of an exchange that the writer has not answered yet.
-type asking struct {
-	request   *backend.Exchange
-	impatient atomic.Bool // its caller has gone, or its wait is over
-
-	free             int
-	claims           []projection.Claim
-	cancelled, ended []int64
-	throttled        bool
-	unmatched        []*projection.Report // reports on claims that the worker no longer has
-}
 
 // exchange is the caller's side of a worker's call. The writer names the claims;
 // their payloads are read here, while it goes on to the next commit.
@@ -119,88 +105,4 @@ func (v *view) refusals(reports []*projection.Report) (refused []int64, err erro
 		}
 	}
 	return refused, nil
-}
-
-// hear is the writer's side: it records what the worker says, and squares the
-// claims that it holds with those that it was given.
-func (w *writer) hear(c *command) {
-	d, x := &w.decider, c.request
-	// A worker's first words to this engine could be old ones that a proxy has held up.
-	known := w.workers.members[x.Worker.ID]
-	doubtful := known != nil && known.Name == "" && !x.Leaving
-	member, err := w.greet(c)
-	if err != nil {
-		c.err, w.answered = err, append(w.answered, c)
-		return
-	}
-	for i := range x.Notes {
-		if claim := d.ClaimsOf(member.ID)[x.Notes[i].Claim]; claim != nil {
-			d.Note(claim, &x.Notes[i])
-		}
-	}
-	for i := range x.Reports {
-		claim := d.ClaimsOf(member.ID)[x.Reports[i].Claim]
-		if claim == nil || claim.Lingering {
-			c.unmatched = append(c.unmatched, &x.Reports[i])
-		}
-		if claim != nil {
-			d.Report(claim, &x.Reports[i])
-		}
-	}
-	for _, claim := range undelivered(d.ClaimsOf(member.ID), x) {
-		switch {
-		case c.free > 0 && !claim.Lingering:
-			c.hand(claim)
-		case doubtful:
-			c.impatient.Store(true) // Its next exchange will tell.
-		default:
-			d.Withdraw(claim)
-		}
-	}
-	c.findStops(d.ClaimsOf(member.ID))
-	if x.Leaving {
-		w.dismiss(member)
-	}
-}
-
-// undelivered returns the claims that a worker was given and does not know of.
-func undelivered(given map[int64]*projection.Claim, x *backend.Exchange) (missing []*projection.Claim) {
-	if len(given) == 0 {
-		return nil
-	}
-	known := slices.Concat(x.Holding, x.Stopping)
-	slices.Sort(known)
-	for seq, claim := range given {
-		if _, found := slices.BinarySearch(known, seq); !found {
-			missing = append(missing, claim)
-		}
-	}
-	return projection.SortClaims(missing)
-}
-
-func (a *asking) hand(claim *projection.Claim) {
-	if a.claims == nil {
-		a.claims = make([]projection.Claim, 0, min(max(len(a.request.Reports), 1), a.free))
-	}
-	a.claims = append(a.claims, *claim)
-	a.free--
-}
-
-// findStops lists the held claims whose handlers should stop.
-func (a *asking) findStops(given map[int64]*projection.Claim) {
-	a.cancelled, a.ended = nil, nil
-	for _, seq := range a.request.Holding {
-		if claim := given[seq]; claim == nil {
-			a.ended = append(a.ended, seq)
-		} else if claim.Lingering {
-			a.cancelled = append(a.cancelled, seq)
-		}
-	}
-}
-
-// canWait reports whether the exchange has nothing to hear yet, and will wait for it.
-func (a *asking) canWait() bool {
-	x := a.request
-	return x.Wait > 0 && !x.Leaving && !a.impatient.Load() &&
-		len(x.Notes)+len(x.Reports)+len(a.claims)+len(a.cancelled)+len(a.ended) == 0
 }

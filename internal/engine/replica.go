@@ -1,13 +1,8 @@
 package engine
 
 import (
-	"cmp"
-	"errors"
-	"log/slog"
-
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // A Journal holds a cluster's log outside this machine.
@@ -45,25 +40,6 @@ func (w *writer) replicate() error {
 	return nil
 }
 
-// Membership returns the file's place in its cluster.
-func (e *Engine) Membership() (eventlog.Membership, error) {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	return e.log.Load().Membership()
-}
-
-const recordMembership eventlog.Step = "record the place in the cluster"
-
-// SetMembership waits for the commit in progress, so m may name the batch that it stores.
-func (e *Engine) SetMembership(m eventlog.Membership) error {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	if e.down != nil {
-		return e.down
-	}
-	return e.config.Intercept(recordMembership, func() error { return e.log.Load().SetMembership(m) })
-}
-
 // Last returns the file's last event, whose Seq is 0 if there is none.
 func (e *Engine) Last() (last eventlog.Event, err error) {
 	err = e.view(func(v *view) error {
@@ -80,31 +56,4 @@ func (e *Engine) FileBytes() (int64, error) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	return e.log.Load().Size()
-}
-
-// checkAlone refuses to write a cluster's file, and warns the reader that it may be behind.
-func (e *Engine) checkAlone() error {
-	m, err := e.Membership()
-	switch {
-	case err != nil || m.Cluster == "":
-		return err
-	case e.config.ReadOnly:
-		e.config.Log(slog.LevelWarn, "rewindq: this file's server is not running, and its cluster may hold more",
-			slog.String("cluster", m.Cluster), slog.Bool("was_catching_up", m.Copying))
-		return nil
-	}
-	return projection.Refuse(backend.ErrReadOnly, "the file belongs to the cluster %q, and a write here would fork its history; "+
-		"use the servers' URLs, start this one with `rewindq serve --nats`, or make a file that stands alone with `rewindq backup`", m.Cluster)
-}
-
-// finishLike completes a copy that is to replace old, and keeps it in old's cluster.
-func (r *rewrite) finishLike(old *eventlog.Log) error {
-	m, err := old.Membership()
-	if err = cmp.Or(err, r.committed()); err == nil && m.Cluster != "" {
-		err = r.log.SetMembership(m)
-	}
-	if err != nil {
-		return errors.Join(err, r.Close())
-	}
-	return r.Finish()
 }

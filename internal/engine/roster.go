@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
@@ -99,77 +98,4 @@ func (r *roster) shareProcess(m *member, id string) bool {
 	other := r.members[id]
 	unheard := other != nil && other.Name == "" // It may turn out to be a neighbour.
 	return other == m || unheard || other != nil && m.Process != "" && other.Process == m.Process
-}
-
-// greet makes c its worker's open exchange, and announces the worker's tasks.
-func (w *writer) greet(c *command) (*member, error) {
-	r, x := &w.workers, c.request
-	if (r.left[x.Worker.ID] || r.leftBefore[x.Worker.ID]) && !x.Leaving {
-		return nil, projection.Invalid("worker %s has left; a worker that starts again needs a new id", x.Worker.ID)
-	}
-	if x.Leaving {
-		if c.free = 0; len(x.Holding)+len(x.Stopping) > 0 {
-			return nil, projection.Invalid("a worker cannot leave while it holds claims; report on them first")
-		}
-	}
-	m := r.members[x.Worker.ID]
-	if m != nil && x.Turn < m.turn {
-		return nil, projection.Invalid("the worker's turn %d came after its turn %d", x.Turn, m.turn)
-	}
-	if m == nil || m.taker.ID == "" || !sameInfo(&m.WorkerInfo, &x.Worker) {
-		if err := x.Worker.Check(); err != nil {
-			return nil, err
-		}
-		m = r.enlist(x.Worker.ID)
-		w.introduce(m, x.Worker)
-	}
-	if m.exchange != nil {
-		// The worker has given up on it, so what it was to deliver comes again.
-		m.exchange.claims = nil
-		w.answer(m)
-	} else {
-		r.asking = append(r.asking, m)
-	}
-	m.turn, m.exchange = x.Turn, c
-	return m, nil
-}
-
-func sameInfo(a, b *backend.WorkerInfo) bool {
-	return a.Name == b.Name && a.Version == b.Version && a.Process == b.Process && a.Concurrency == b.Concurrency &&
-		slices.Equal(a.Tasks, b.Tasks) && slices.Equal(a.Queues, b.Queues)
-}
-
-func (w *writer) introduce(m *member, info backend.WorkerInfo) {
-	m.WorkerInfo = info
-	m.taker = projection.Taker{ID: info.ID, Name: info.Name, Version: info.Version, Tasks: setOf(info.Tasks), Queues: setOf(info.Queues)}
-	for _, task := range info.Tasks {
-		w.decider.Announce(task, info.Name)
-	}
-	w.decider.End()
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
-}
-
-// answer closes a worker's open exchange once the commit is on disk.
-func (w *writer) answer(m *member) {
-	w.answered = append(w.answered, m.exchange)
-	m.exchange, m.seen = nil, time.Now()
-	m.leased = m.seen
-}
-
-// releaseAsking answers every open exchange with err.
-func (w *writer) releaseAsking(err error) {
-	for _, m := range w.workers.asking {
-		if m != nil && m.exchange != nil { // A step that panicked can leave the list half edited.
-			m.exchange.err = err
-			w.answer(m)
-		}
-	}
-	w.workers.asking = nil
 }

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"log/slog"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -87,4 +89,25 @@ func (w *writer) gather(callers int) {
 		}
 		return commands
 	})
+}
+
+// stop leaves a checkpoint, so that the next open replays nothing.
+func (w *writer) stop() {
+	w.alarm.Stop()
+	w.patrol.timer.Stop()
+	w.mu.Lock()
+	w.answered = nil
+	w.releaseAsking(backend.ErrClosed)
+	if w.down == nil && w.live.PrepareToClose() {
+		// Every event is on disk already, so a failure here loses nothing.
+		if err := w.checkpoint(); err != nil {
+			w.config.Log(slog.LevelWarn, "rewindq: the last checkpoint failed", slog.Any("error", err))
+		}
+	}
+	w.down = backend.ErrClosed
+	w.mu.Unlock()
+	w.shutDown()
+	for _, c := range w.answered {
+		close(c.done)
+	}
 }

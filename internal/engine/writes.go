@@ -2,58 +2,10 @@ package engine
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 )
-
-// decide carries out a command in memory. Its caller hears of it after the commit.
-func (w *writer) decide(c *command) {
-	if c.asking != nil {
-		w.hear(c)
-		return
-	}
-	w.answered = append(w.answered, c)
-	d, request := &w.decider, *c.call.(backend.Write).RequestID()
-	if request != "" {
-		if c.original, c.err = d.FindRequest(request, d.Archive); c.original != 0 || c.err != nil {
-			return
-		}
-	}
-	d.Begin(request)
-	defer d.End()
-	switch call := c.call.(type) {
-	case *backend.Enqueue:
-		c.err = w.enqueue(c, call)
-	case *backend.Retry:
-		c.err = d.Retry(call.ID, 0)
-	case *backend.Cancel:
-		c.err = d.Cancel(call.ID)
-	case *backend.Bulk:
-		call.Reply = d.Bulk(call.Cancel, call.State, call.Jobs)
-	case *backend.SetPaused:
-		d.SetPaused(call.Queue, call.Paused)
-	case *backend.SetLimit:
-		d.SetLimit(call.Queue, call.PerKey, call.Limit)
-	case *backend.SetSchedule:
-		c.err = d.SetSchedule(&call.NewSchedule)
-	case *backend.RemoveSchedule:
-		c.err = d.RemoveSchedule(call.Name)
-	case *backend.SetSchema:
-		c.err = d.SetSchema(call.Task, call.Schema)
-	case *backend.SetRetention:
-		d.SetRetention(call.Retention())
-		nudge(w.retentionSet)
-	case *unreadable:
-		w.giveUp(call)
-	case *pruneStep:
-		call.Reply, call.damage = d.Prune(call.rows)
-		w.unsaved = checkpointBytes // A replay from the last checkpoint would now meet gaps.
-	default:
-		c.err = fmt.Errorf("the writer has no case for %T", call)
-	}
-}
 
 func (e *Engine) newCommand(call backend.Call) *command {
 	c := &command{call: call, size: 64, done: make(chan struct{})}

@@ -9,23 +9,6 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 )
 
-// Row returns a job's row, from memory or from its shelf. Of a finished job,
-// only the part that [Row.Fields] keeps is sure to be set.
-func (l *Live) Row(id int64, archive Archive) (Row, error) {
-	if job, found := l.jobs.Get(id); found {
-		return job.Row, nil
-	}
-	if id >= 1 && id <= l.lastJob {
-		for _, shelf := range finishedShelves {
-			row := Row{ID: id}
-			if found, err := archive.Get(shelfTables[shelf], eventlog.IntKey(id), &row); found {
-				return row, err
-			}
-		}
-	}
-	return Row{}, NotFound(id)
-}
-
 // A Walk visits all rows in id order, a bounded stretch at a time.
 type Walk struct {
 	Next int64 // the first id not yet visited

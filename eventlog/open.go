@@ -1,0 +1,175 @@
+package eventlog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/rewindq/rewindq/internal/files"
+)
+
+// lockTimeout makes bbolt try its file lock once. By default it waits forever.
+const lockTimeout = time.Nanosecond
+
+const readersTimeout = 3 * time.Second
+
+// Open opens an existing queue for writing, or returns [ErrLocked]. It leaves
+// any other file as it was.
+func Open(path string) (*Log, error) {
+	l, err := openForWriting(path)
+	if err != nil {
+		return nil, err
+	}
+	metaPages := make([]byte, 2*l.db.Info().PageSize)
+	if _, err = l.file.ReadAt(metaPages, 0); err == nil {
+		err = errors.Join(syncAgain(l.file, metaPages), syncNameAgain(path))
+	}
+	if err == nil && l.header.epoch != 0 {
+		err = syncTailAgain(path + TailSuffix)
+	} else if err == nil {
+		clearAwayTail(path+TailSuffix, l.id)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Abandon())
+	}
+	return l, nil
+}
+
+// openForWriting gives up at once if a writer has the file, but waits out readers.
+// They hold the lock for a moment, whereas bbolt's own wait takes 50 ms a try.
+func openForWriting(path string) (*Log, error) {
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		// Look first also because bbolt may write to any file that it opens for writing.
+		if err := checkForWriting(path); err != nil {
+			return nil, err
+		}
+		l, err := open(path, bbolt.Options{FreelistType: bbolt.FreelistMapType, InitialMmapSize: initialMmapSize()})
+		if !errors.Is(err, ErrLocked) || time.Since(start) > readersTimeout {
+			return l, err
+		}
+	}
+}
+
+func checkForWriting(path string) error {
+	l, err := open(path, bbolt.Options{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.census(func() {}, func(*census) error { return nil }), l.Close())
+}
+
+// Check returns the id of the queue at path, if there is one and no writer has it open.
+func Check(path string) (id string, err error) {
+	l, err := OpenReadOnly(path)
+	if err != nil {
+		return "", err
+	}
+	return l.id, l.Close()
+}
+
+// OpenReadOnly opens a queue that no writer has open, or returns [ErrLocked].
+// It keeps no lock, so it can never hold a writer up. In return, what it reads
+// counts only if [Log.Stale] is false afterwards.
+func OpenReadOnly(path string) (*Log, error) {
+	l, err := open(path, bbolt.Options{ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := files.Unlock(l.file); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func open(path string, options bbolt.Options) (*Log, error) {
+	l := &Log{Intercept: Proceed}
+	options.Timeout, options.OpenFile, options.NoStatistics = lockTimeout, l.openFile, true
+	err := guard(func() (err error) {
+		if l.db, err = bbolt.Open(path, 0, &options); err != nil {
+			return err
+		}
+		return l.db.View(l.inspect)
+	})
+	switch {
+	case err == nil:
+		return l, nil
+	case errors.Is(err, bolterrors.ErrTimeout):
+		err = ErrLocked
+	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrVersionMismatch), errors.Is(err, bolterrors.ErrChecksum):
+		err = whyNotBolt(path)
+	case strings.HasPrefix(err.Error(), "file size too small"): // bbolt has no sentinel for it.
+		err = fmt.Errorf("%w: it was cut short: %w", ErrDamaged, err)
+	}
+	_ = closeDB(l.db, l.file)
+	return nil, files.Reason(err)
+}
+
+// openFile keeps bbolt from creating a file, or taking an empty one for a new database.
+func (l *Log) openFile(path string, flag int, _ fs.FileMode) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%w: it is a folder", ErrNotQueue)
+	case info.Size() == 0:
+		return nil, fmt.Errorf("%w: it is empty; remove it to start a new queue there", ErrNotQueue)
+	}
+	if l.file, err = os.OpenFile(path, flag&^os.O_CREATE, 0); err != nil {
+		return nil, err
+	}
+	return l.file, nil
+}
+
+func (l *Log) inspect(tx *bbolt.Tx) (err error) {
+	if l.info, err = l.file.Stat(); err != nil {
+		return err
+	}
+	if tx.Size() > l.info.Size() {
+		return fmt.Errorf("%w: it was cut to %d of its %d bytes", ErrDamaged, l.info.Size(), tx.Size())
+	}
+	meta, err := newestMeta(l.file, int64(tx.DB().Info().PageSize))
+	if err != nil {
+		return err
+	}
+	ps := l.beginTrust(tx, meta)
+	if l.header, err = readHeader(&ps); err != nil {
+		return err
+	}
+	l.id, l.txid = l.header.id, tx.ID()
+	p := &pending{}
+	x, err := ps.extent()
+	if err == nil && l.header.epoch != 0 {
+		p, err = recoverTail(l.file.Name()+TailSuffix, l.header, x.last)
+	}
+	l.pending.Store(p)
+	return err
+}
+
+// initialMmapSize spares the writer early remaps, each of which waits for all
+// readers. Windows would grow the file to this size.
+func initialMmapSize() int {
+	if runtime.GOOS == "windows" {
+		return 0
+	}
+	return 256 << 20
+}
+
+// closeDB also frees the file that bbolt leaves open when its Open panics.
+func closeDB(db *bbolt.DB, file *os.File) error {
+	if db != nil {
+		return db.Close()
+	}
+	if file != nil {
+		_ = files.Unlock(file)
+		return file.Close()
+	}
+	return nil
+}
