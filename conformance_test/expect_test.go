@@ -1,47 +1,25 @@
 package conformance_test
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func (q *rig) ok(err error) {
 	q.t.Helper()
-	if err != nil {
-		q.t.Fatal(err)
-	}
+	expect.OK(q.t, err)
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[V any](t *testing.T, what string, got, want V) {
 	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %.1000s\nwant %.1000s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
-	}
+	expect.Equal(t, what, got, want)
 }
 
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%.1000q does not contain %q", text, part)
-		}
-	}
-}
-
-// fails expects an error that matches kind and whose text has the given parts.
-func fails(t *testing.T, err, kind error, parts ...string) {
-	t.Helper()
-	if !errors.Is(err, kind) {
-		t.Errorf("got the error %v, want %q with %q", err, kind, parts)
-		return
-	}
-	contains(t, err.Error(), parts...)
-}
+var contains, fails = expect.Contains, expect.Fails
 
 // expectStory compares a job's events, notes aside, with a line like "enqueued claimed failed:panic".
 func (q *rig) expectStory(id int64, want string) {

@@ -16,6 +16,7 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -27,12 +28,7 @@ var (
 	later = start.Add(48 * time.Hour)
 )
 
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 // tempPath is in memory where it can be, because syncs would take most of the time.
 func tempPath(t testing.TB) string {

@@ -8,14 +8,10 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 func newLog(t *testing.T) (_ *eventlog.Log, path string) {
 	path = filepath.Join(t.TempDir(), "q.db")

@@ -10,13 +10,11 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
-func must(t interface{ Fatal(...any) }, err error) {
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = expect.OK
 
 // noteAt is the event that these tests store under seq.
 func noteAt(seq int64, size int) *Event {

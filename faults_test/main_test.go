@@ -7,6 +7,8 @@ import (
 	"os"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func TestMain(m *testing.M) {
@@ -19,12 +21,7 @@ func TestMain(m *testing.M) {
 // patience only turns a hang into a failure.
 const patience = time.Minute
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = expect.OK
 
 func fails(t *testing.T, what string, err, want error) {
 	t.Helper()

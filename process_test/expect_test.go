@@ -5,9 +5,10 @@ package process_test
 import (
 	"encoding/json"
 	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 const (
@@ -28,12 +29,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check, expectMention = expect.OK, expect.Contains
 
 func noError[V any](value V, err error) func(*testing.T) V {
 	return func(t *testing.T) V {
@@ -55,15 +51,6 @@ func expectEqual[V comparable](t *testing.T, what string, got, want V) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func expectMention(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is missing from: %s", phrase, text)
-		}
 	}
 }
 

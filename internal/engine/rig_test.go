@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -133,24 +133,15 @@ func (q *rig) stats() queue.Stats {
 
 func (q *rig) ok(err error) {
 	q.t.Helper()
-	if err != nil {
-		q.t.Fatal(err)
-	}
+	expect.OK(q.t, err)
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[V any](t *testing.T, what string, got, want V) {
 	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
+	expect.Equal(t, what, got, want)
 }
 
-func fails(t *testing.T, err, kind error) {
-	t.Helper()
-	if !errors.Is(err, kind) {
-		t.Errorf("got the error %v, want %q", err, kind)
-	}
-}
+var fails = expect.Fails
 
 // expectStory compares a job's events with a line like "enqueued claimed noted:hello failed:lost".
 func (q *rig) expectStory(id int64, want string) {

@@ -12,14 +12,10 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = expect.OK
 
 func TestADraftAppearsWholeOrNotAtAll(t *testing.T) {
 	dst := filepath.Join(t.TempDir(), "file")

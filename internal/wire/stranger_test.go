@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -45,12 +46,7 @@ func realQueue(t *testing.T, options ...queue.OpenOption) doFunc {
 	return (*backend.Handle)(q).Backend().Do
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = expect.OK
 
 type reply struct {
 	t      *testing.T
