@@ -66,8 +66,9 @@ func TestALeaderWhoseDiskHangsGivesUpTheLead(t *testing.T) {
 			var d disk
 			a, b := r.join("a.db", d.option), r.join("b.db")
 			onLeader, onFollower := r.client(a, b), r.client(b)
-			thaw, start := d.freeze(t), time.Now()
+			thaw := d.freeze(t)
 			first(r, onFollower)
+			start := time.Now()
 			var calls sync.WaitGroup
 			for _, q := range []*queue.Queue{onLeader, onFollower} {
 				calls.Go(func() { r.enqueue(q, 1, "") })
