@@ -129,9 +129,10 @@ func (r *crashRig) reopen() {
 }
 
 func (r *crashRig) intercept(step Step, do func() error) error {
-	if step == MoveTail {
+	switch step {
+	case MoveTail:
 		pause(time.Millisecond) // It then runs as late as it can, and never beside the test.
-	} else if step == EndTail {
+	case EndTail:
 		pause(0)
 	}
 	after, fails := r.failing[step]
