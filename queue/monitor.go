@@ -21,7 +21,8 @@ type (
 )
 
 // Activity counts what happened in each of n steps of whole seconds, the first of
-// which begins in the second of from. It reads no events, so it suits a chart.
+// which begins in the second of from. It reads few events or none, so it suits a
+// chart. After a prune, it counts from the horizon on.
 func (q *Queue) Activity(ctx context.Context, from time.Time, step time.Duration, n int) ([]Activity, error) {
 	call := &backend.Activity{From: from, Step: Seconds(step), Steps: n}
 	return answer(ctx, q, call, &call.Reply.Steps)
