@@ -45,7 +45,7 @@ func (c deafConn) Read(p []byte) (int, error) {
 
 func TestAServerTakesALeadThatItWonUnawares(t *testing.T) {
 	r := newRig(t)
-	r.config.Options = []nats.Option{nats.SetCustomDialer(&deafDialer{})}
+	r.config.Options = []nats.Option{nats.SetCustomDialer(&deafDialer{}), nats.PingInterval(time.Minute)}
 	r.join("a.db")
 	equal(t, "records for the lead", must(r.stream().Info(r.ctx)).State.Msgs, 1)
 }

@@ -20,11 +20,6 @@ func (r *rig) expectServing(p *process) {
 func (r *rig) expectFailure(p *process, says string) {
 	r.t.Helper()
 	fails(r.t, p.Wait(), nil, "exit status 1")
-	r.expectSaid(p, says)
-}
-
-func (r *rig) expectSaid(p *process, says string) {
-	r.t.Helper()
 	if said := p.output.String(); !strings.Contains(said, says) || strings.Contains(said, "sesame") {
 		r.t.Errorf("it said %q, want %q and no password", said, says)
 	}

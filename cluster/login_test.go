@@ -117,9 +117,8 @@ func TestServeLogsInWithACredentialsFile(t *testing.T) {
 
 func TestASecretGivenInPlaceOfItsFileIsNotShown(t *testing.T) {
 	r := newRig(t)
+	cert, key := r.certify("queue")
 	for _, variable := range []string{"NATS_CREDS", "NATS_NKEY", "NATS_KEY"} {
-		p := r.serve(variable+"=open-sesame", "NATS_CERT="+os.DevNull)
-		fails(t, p.Wait(), nil, "exit status 2")
-		r.expectSaid(p, variable+" must be the path of a file")
+		r.expectFailure(r.serve("NATS_CERT="+cert, "NATS_KEY="+key, variable+"=open-sesame"), variable+" must be the path of a file")
 	}
 }

@@ -44,11 +44,7 @@ func (l *natsLogin) addTo(flags *pflag.FlagSet) {
 
 func (l *natsLogin) options() (options []nats.Option, _ error) {
 	for _, s := range l.settings() {
-		if *s.value = cmp.Or(*s.value, os.Getenv(s.variable)); *s.value != "" && strings.Contains(s.usage, "`FILE`") {
-			if _, err := os.Stat(*s.value); err != nil { // The value is not shown: it may be the secret itself.
-				return nil, usageErrorf("--%s or $%s must be the path of a file: %v", s.flag, s.variable, files.Reason(err))
-			}
-		}
+		*s.value = cmp.Or(*s.value, os.Getenv(s.variable))
 	}
 	switch {
 	case (l.cert == "") != (l.key == ""):
@@ -59,6 +55,9 @@ func (l *natsLogin) options() (options []nats.Option, _ error) {
 		options = append(options, nats.UserInfo(l.user, l.password))
 	case l.token != "" || l.user != "": // To NATS's tools, a user without a password is a token.
 		options = append(options, nats.Token(cmp.Or(l.token, l.user)))
+	}
+	if err := l.checkFiles(); err != nil {
+		return nil, err
 	}
 	if l.creds != "" {
 		options = append(options, nats.UserCredentials(l.creds))
@@ -77,4 +76,17 @@ func (l *natsLogin) options() (options []nats.Option, _ error) {
 		options = append(options, option)
 	}
 	return options, nil
+}
+
+// checkFiles shows no value, which may be the secret itself and not its path.
+func (l *natsLogin) checkFiles() error {
+	for _, s := range l.settings() {
+		if *s.value == "" || !strings.Contains(s.usage, "`FILE`") {
+			continue
+		}
+		if _, err := os.Stat(*s.value); err != nil {
+			return fmt.Errorf("--%s or $%s must be the path of a file: %w", s.flag, s.variable, files.Reason(err))
+		}
+	}
+	return nil
 }
