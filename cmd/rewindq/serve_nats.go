@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -78,14 +79,17 @@ func (l *natsLogin) options() (options []nats.Option, _ error) {
 	return options, nil
 }
 
-// checkFiles shows no value, which may be the secret itself and not its path.
+// checkFiles shows only a value that ends like a file's name, since another may be the secret itself.
 func (l *natsLogin) checkFiles() error {
 	for _, s := range l.settings() {
 		if *s.value == "" || !strings.Contains(s.usage, "`FILE`") {
 			continue
 		}
 		if _, err := os.Stat(*s.value); err != nil {
-			return fmt.Errorf("--%s or $%s must be the path of a file: %w", s.flag, s.variable, files.Reason(err))
+			if ext := filepath.Ext(*s.value); ext == "" || len(ext) > len(".creds") {
+				err = files.Reason(err)
+			}
+			return fmt.Errorf("--%s or $%s must be the path of a file: %w", s.flag, s.variable, err)
 		}
 	}
 	return nil
