@@ -10,42 +10,44 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// A deafDialer's connections hear nothing for a while after the first record is sent.
-type deafDialer struct {
-	once    sync.Once
-	hearing sync.RWMutex
+// A lateDialer's connections hold back records until their sender has given up and reads the stream again.
+type lateDialer struct {
+	mu        sync.Mutex
+	held      []byte
+	delivered bool
 }
 
-type deafConn struct {
+type lateConn struct {
 	net.Conn
-	*deafDialer
+	*lateDialer
 }
 
-func (d *deafDialer) Dial(network, address string) (net.Conn, error) {
+func (d *lateDialer) Dial(network, address string) (net.Conn, error) {
 	conn, err := net.Dial(network, address)
-	return deafConn{conn, d}, err
+	return lateConn{conn, d}, err
 }
 
-func (c deafConn) Write(p []byte) (int, error) {
-	if bytes.Contains(p, []byte(".log ")) {
-		c.once.Do(func() {
-			c.hearing.Lock()
-			time.AfterFunc(6*time.Second, c.hearing.Unlock)
-		})
+func (c lateConn) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.delivered:
+	case bytes.Contains(p, []byte(".log ")):
+		c.held = bytes.Clone(p)
+		return len(p), nil
+	case c.held != nil && bytes.Contains(p, []byte("DIRECT.GET")):
+		c.delivered = true
+		if _, err := c.Conn.Write(c.held); err != nil {
+			return 0, err
+		}
+		time.Sleep(300 * time.Millisecond) // NATS stores it meanwhile.
 	}
 	return c.Conn.Write(p)
 }
 
-func (c deafConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	c.hearing.RLock()
-	defer c.hearing.RUnlock()
-	return n, err
-}
-
 func TestAServerTakesALeadThatItWonUnawares(t *testing.T) {
 	r := newRig(t)
-	r.config.Options = []nats.Option{nats.SetCustomDialer(&deafDialer{}), nats.PingInterval(time.Minute)}
+	r.config.Options = []nats.Option{nats.SetCustomDialer(&lateDialer{})}
 	r.join("a.db")
 	equal(t, "records for the lead", must(r.stream().Info(r.ctx)).State.Msgs, 1)
 }
