@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -75,7 +77,7 @@ func (l *attemptLog) summary() string {
 	total := 0
 	for _, outcome := range slices.Sorted(maps.Keys(l.outcomes)) {
 		total += l.outcomes[outcome]
-		counts = append(counts, fmt.Sprintf("%d %s", l.outcomes[outcome], outcome))
+		counts = append(counts, fmt.Sprintf("%s %s", humanize.Comma(int64(l.outcomes[outcome])), outcome))
 	}
 	return fmt.Sprintf("%s (%s)", display.Count(total, "attempt"), strings.Join(counts, ", "))
 }
