@@ -17,13 +17,14 @@ type Log struct {
 	// Set it before the first commit.
 	Intercept Interceptor
 
-	db      *bbolt.DB
-	file    *os.File
-	info    fs.FileInfo
-	id      string
-	txid    int // the file's last commit when it was opened
-	pending atomic.Pointer[pending]
-	trust   atomic.Pointer[trust]
+	db        *bbolt.DB
+	file      *os.File
+	info      fs.FileInfo
+	id        string
+	txid      int   // the file's last commit when it was opened
+	lastFiled int64 // the Seq of its last event then
+	pending   atomic.Pointer[pending]
+	trust     atomic.Pointer[trust]
 
 	committer
 	header header

@@ -27,6 +27,9 @@ func Open(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := l.loadTail(); err != nil {
+		return nil, errors.Join(err, l.Abandon())
+	}
 	metaPages := make([]byte, 2*l.db.Info().PageSize)
 	if _, err = l.file.ReadAt(metaPages, 0); err == nil {
 		err = errors.Join(syncAgain(l.file, metaPages), syncNameAgain(path))
@@ -67,7 +70,7 @@ func checkForWriting(path string) error {
 
 // Check returns the id of the queue at path, if there is one and no writer has it open.
 func Check(path string) (id string, err error) {
-	l, err := OpenReadOnly(path)
+	l, err := open(path, bbolt.Options{ReadOnly: true})
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +85,12 @@ func OpenReadOnly(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := files.Unlock(l.file); err != nil {
+	if err = files.Unlock(l.file); err == nil {
+		if err = l.loadTail(); err != nil && l.Stale() {
+			err = ErrLocked // A writer has come, and moved the tail.
+		}
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
@@ -144,12 +152,22 @@ func (l *Log) inspect(tx *bbolt.Tx) (err error) {
 		return err
 	}
 	l.id, l.txid = l.header.id, tx.ID()
-	p := &pending{}
+	l.pending.Store(&pending{})
 	x, err := ps.extent()
-	if err == nil && l.header.epoch != 0 {
-		p, err = recoverTail(l.file.Name()+TailSuffix, l.header, x.last)
+	l.lastFiled = x.last
+	return err
+}
+
+// loadTail takes far longer than the rest of an open. So it never runs under the
+// shared lock, with which a crowd of waiting processes would keep the next writer out.
+func (l *Log) loadTail() error {
+	if l.header.epoch == 0 {
+		return nil
 	}
-	l.pending.Store(p)
+	p, err := recoverTail(l.file.Name()+TailSuffix, l.header, l.lastFiled)
+	if err == nil {
+		l.pending.Store(p)
+	}
 	return err
 }
 

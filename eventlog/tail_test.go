@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -191,6 +193,29 @@ func TestADeletedTailLosesNothingThatIsAcknowledgedAfterwards(t *testing.T) {
 	}
 	must(t, l.Abandon())
 	expectEvents(t, path, busyAfter+4)
+}
+
+// A pipe stands for a tail that is slow to read.
+func TestNobodyKeepsAWriterOutWhileReadingTheTail(t *testing.T) {
+	l, path := busyLog(t, 1)
+	must(t, l.Abandon())
+	tail := readFile(t, path+TailSuffix)
+	must(t, os.Remove(path+TailSuffix))
+	if exec.Command("mkfifo", path+TailSuffix).Run() != nil {
+		t.Skip("this system has no named pipes")
+	}
+	_, err := Check(path)
+	must(t, err)
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() { expectEvents(t, path, busyAfter+1) })
+	pipe, err := os.OpenFile(path+TailSuffix, os.O_WRONLY, 0) // It returns once the reader has come.
+	must(t, err)
+	defer pipe.Close()
+	writer, err := openForWriting(path)
+	must(t, err)
+	_, err = pipe.Write(tail)
+	must(t, errors.Join(err, writer.Abandon()))
 }
 
 func TestANewQueueKeepsTheTailOfOneThatWasMovedAway(t *testing.T) {
