@@ -15,14 +15,15 @@ func TestCompactGivesBackTheSpaceOfPrunedJobs(t *testing.T) {
 		for range 40 {
 			q.ok(q.Cancel(q.ctx, q.enqueue("task", ofSize(valueBytes/2)).ID))
 		}
+		// A follower's file is a moment behind its leader's.
+		q.until("the file holds the jobs", func() bool { return q.stats().FileBytes >= 40*valueBytes/2 })
 		q.pruned(queue.PruneOptions{})
 		before, jobs := q.stats(), q.allJobs()
-		q.ok(q.Compact(q.ctx))
-		after := q.stats()
-		if after.FileBytes > before.FileBytes/4 {
-			t.Errorf("the file went from %d to %d bytes", before.FileBytes, after.FileBytes)
-		}
-		equal(t, "stats", timeless(after), timeless(before))
+		q.until("compacting shrinks the file", func() bool {
+			q.ok(q.Compact(q.ctx))
+			return q.stats().FileBytes <= before.FileBytes/4
+		})
+		equal(t, "stats", timeless(q.stats()), timeless(before))
 		equal(t, "jobs", q.allJobs(), jobs)
 	})
 }

@@ -28,7 +28,9 @@ func TestPruneDeletesOnlyWhatItIsAskedTo(t *testing.T) {
 			dry, before := step.options, q.stats()
 			dry.DryRun = true
 			equal(t, what+"a dry run", q.pruned(dry), want)
-			equal(t, what+"stats after a dry run", q.stats(), before)
+			after := q.stats()
+			after.FileBytes = before.FileBytes // The file catches up in the background, with the tail or with a leader.
+			equal(t, what+"stats after a dry run", after, before)
 
 			equal(t, what+"pruned", q.pruned(step.options), want)
 			left = slices.DeleteFunc(left, func(job queue.Job) bool { return job.State == step.deletes })
