@@ -49,7 +49,7 @@ func (j Job) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what [Job.MarshalJSON] writes.
 func (j *Job) UnmarshalJSON(text []byte) error {
-	err := jsonvalue.Decode(text, (*plainJob)(j))
+	err := jsonvalue.DecodeOwn(text, (*plainJob)(j))
 	j.Result = jsonvalue.NilIfNull(j.Result)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/rewindq/rewindq/internal/jsonvalue"
 	"github.com/rewindq/rewindq/projection"
@@ -13,6 +14,7 @@ import (
 
 // Step calls do and records its value in the job's history, unless an earlier
 // attempt has: then it returns that value and skips the call. So does a rerun.
+// The value is always decoded from its JSON, so every attempt gets the same one.
 //
 // When Step returns nil, the value is on disk. A crash between do and that moment
 // repeats do, so a step runs at least once, like a job. An error is returned as it
@@ -21,31 +23,45 @@ import (
 // Each step of a job needs its own name. A job can have 10,000 steps, whose values
 // are JSON of up to 512 KiB each and 64 MiB in all.
 func Step[V, T any](ctx context.Context, job *Job[T], name string, do func() (V, error)) (value V, err error) {
-	a := job.attempt
-	if a == nil {
+	what := "value of step " + name
+	if err := jsonvalue.CheckType(reflect.TypeFor[V]()); err != nil {
+		return value, notStorable(what, err)
+	}
+	recorded, err := job.attempt.runStep(ctx, name, func() (json.RawMessage, error) {
+		value, err = do()
+		if err != nil {
+			return nil, err
+		}
+		return encodeValue(what, &value)
+	})
+	if err != nil {
+		return value, err
+	}
+	var decoded V
+	if err := jsonvalue.Decode(recorded, &decoded); err != nil {
+		return decoded, fmt.Errorf("the recorded value of step %q does not fit %s: %w", name, reflect.TypeFor[V](), err)
+	}
+	return decoded, nil
+}
+
+// runStep returns the step's recorded value. If there is none yet, it records that of do.
+func (a *attempt) runStep(ctx context.Context, name string, do func() (json.RawMessage, error)) (json.RawMessage, error) {
+	if a == nil { // A test has made the Job itself.
 		return do()
 	}
 	recorded, err := a.beginStep(name)
-	if err != nil {
-		return value, err
+	if err != nil || recorded != nil {
+		return recorded, err
 	}
-	if recorded != nil {
-		if err := jsonvalue.Decode(recorded, &value); err != nil {
-			return value, fmt.Errorf("the recorded value of step %q does not fit %T: %w", name, value, err)
-		}
-		return value, nil
-	}
-	if err = context.Cause(ctx); err == nil {
-		value, err = do()
-	}
+	err = context.Cause(ctx)
 	if err == nil {
-		recorded, err = encodeValue("value of step "+name, &value)
+		recorded, err = do()
 	}
 	if err != nil {
 		a.failStep(name)
-		return value, err
+		return nil, err
 	}
-	return value, a.recordStep(ctx, name, recorded)
+	return recorded, a.recordStep(ctx, name, recorded)
 }
 
 // steps is guarded by its attempt.
@@ -63,7 +79,8 @@ func (a *attempt) beginStep(name string) (json.RawMessage, error) {
 	defer a.mu.Unlock()
 	s := &a.steps
 	if s.begun == nil {
-		s.begun, s.count = map[string]bool{}, len(a.Steps)
+		s.begun = map[string]bool{}
+		s.count = len(a.Steps)
 		for _, value := range a.Steps {
 			s.bytes += len(value)
 		}
@@ -113,14 +130,16 @@ func (a *attempt) recordStep(ctx context.Context, name string, value json.RawMes
 func (a *attempt) noteStep(name string, value json.RawMessage) (<-chan struct{}, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	switch a.steps.bytes += len(value); {
+	a.steps.bytes += len(value)
+	switch {
 	case a.over:
 		return nil, fmt.Errorf("step %q ended after its handler had returned", name)
 	case a.steps.bytes > projection.MaxStepBytes:
 		return nil, projection.Invalid("step %q takes the job's step values past their limit of %d MiB", name, projection.MaxStepBytes>>20)
 	}
 	stored := make(chan struct{})
-	if a.noteAndTell(projection.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored); a.session == nil {
+	a.noteAndTell(projection.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored)
+	if a.session == nil {
 		return nil, nil
 	}
 	return stored, nil
@@ -129,7 +148,11 @@ func (a *attempt) noteStep(name string, value json.RawMessage) (<-chan struct{},
 func encodeValue(what string, v any) (json.RawMessage, error) {
 	text, err := jsonvalue.EncodeExact(v)
 	if err != nil {
-		return nil, projection.Invalid("the %s cannot be stored as JSON: %v", what, err)
+		return nil, notStorable(what, err)
 	}
 	return text, projection.CheckValue(what, text)
+}
+
+func notStorable(what string, err error) error {
+	return projection.Invalid("the %s cannot be stored as JSON: %v", what, err)
 }

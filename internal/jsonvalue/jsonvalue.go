@@ -1,16 +1,13 @@
-// Package jsonvalue encodes values as JSON without changing what they say.
+// Package jsonvalue encodes and decodes JSON values without changing what they say.
 package jsonvalue
 
 import (
 	"bytes"
-	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
 	"sync"
-	"unicode/utf8"
 )
 
 type encoder struct {
@@ -38,11 +35,16 @@ func Encode(v any) (json.RawMessage, error) {
 	return text, nil
 }
 
-// EncodeExact is [Encode] for a user's value. It refuses a string that is not
-// UTF-8, whose bytes encoding/json would silently replace.
+// EncodeExact is [Encode] for a user's value. It refuses what encoding/json would
+// silently lose: a string that is not UTF-8, and a struct with no encoded field.
 func EncodeExact(v any) (json.RawMessage, error) {
-	if outruns(v, deepestWalk) {
-		return nil, fmt.Errorf("it holds a cycle, or is %w", ErrTooDeep)
+	if v != nil {
+		if err := CheckType(reflect.TypeOf(v)); err != nil {
+			return nil, err
+		}
+	}
+	if err := (checker{}).check(v, 0); err != nil {
+		return nil, err
 	}
 	text, err := Encode(v)
 	if IsTooDeep(err) {
@@ -51,57 +53,12 @@ func EncodeExact(v any) (json.RawMessage, error) {
 	if marshalErr, ok := errors.AsType[*json.MarshalerError](err); ok {
 		return nil, marshalErr.Err
 	}
-	replaced := bytes.Contains(text, []byte(`\ufffd`)) || bytes.Contains(text, []byte("\ufffd"))
-	if replaced && holdsInvalidString(reflect.ValueOf(v)) {
-		return nil, errors.New("a string in it is not valid UTF-8; use []byte for binary data")
+	if bytes.Contains(text, []byte(`\ufffd`)) || bytes.Contains(text, []byte("\ufffd")) {
+		if err := (checker{strings: true}).check(v, 0); err != nil {
+			return nil, err
+		}
 	}
 	return text, err
-}
-
-// holdsInvalidString visits only what the encoder visited, so it meets no cycle.
-func holdsInvalidString(v reflect.Value) bool {
-	if !v.IsValid() || encodesItself(v.Type()) || v.CanAddr() && encodesItself(v.Addr().Type()) {
-		return false
-	}
-	if v.Kind() == reflect.String {
-		return !utf8.ValidString(v.String())
-	}
-	for part := range parts(v) {
-		if holdsInvalidString(part) {
-			return true
-		}
-	}
-	return false
-}
-
-// parts yields what the encoder finds directly inside v.
-func parts(v reflect.Value) iter.Seq[reflect.Value] {
-	return func(yield func(reflect.Value) bool) {
-		switch v.Kind() {
-		case reflect.Pointer, reflect.Interface:
-			yield(v.Elem())
-		case reflect.Struct:
-			for field, value := range v.Fields() {
-				if isEncoded(field) && !yield(value) {
-					return
-				}
-			}
-		case reflect.Slice, reflect.Array, reflect.Map:
-			for key, value := range v.Seq2() {
-				if !yield(key) || !yield(value) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func isEncoded(field reflect.StructField) bool {
-	return (field.IsExported() || field.Anonymous) && field.Tag.Get("json") != "-"
-}
-
-func encodesItself(t reflect.Type) bool {
-	return t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 // NilIfNull returns nil for JSON's null, and any other value as it is.

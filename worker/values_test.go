@@ -1,0 +1,93 @@
+package worker_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/queue/queuetest"
+	"github.com/rewindq/rewindq/worker"
+)
+
+type price struct {
+	Cents int `json:"price_€"`
+}
+
+type unexported struct{ cents int }
+
+func TestEveryValueComesBackAsEncodingJSONReadsIt(t *testing.T) {
+	q, priced := queuetest.New(t), queue.NewTask[price]("priced")
+	parent, err := priced.Enqueue(t.Context(), q.Queue, price{1})
+	equal(t, "the error", err, nil)
+	_, err = priced.Enqueue(t.Context(), q.Queue, price{2}, queue.After(parent.ID))
+	equal(t, "the error", err, nil)
+	var got []price
+	w := worker.New(q.Queue)
+	worker.Handle(w, priced, func(ctx context.Context, job *worker.Job[price]) error {
+		step, stepErr := worker.Step(ctx, job, "step", func() (price, error) { return price{3}, nil })
+		parents, parentsErr := worker.ParentResults[price](ctx, job)
+		got = append(append(got, job.Payload, step), parents...)
+		return errors.Join(stepErr, parentsErr, job.SetResult(price{4}))
+	})
+	equal(t, "the error", w.Drain(t.Context()), nil)
+	equal(t, "the error", w.Rerun(t.Context(), parent.ID), nil)
+	equal(t, "the values", got, []price{{1}, {3}, {2}, {3}, {4}, {1}, {3}})
+	equal(t, "the payloads", queuetest.Enqueued(q, priced), []price{{1}, {2}})
+}
+
+func TestATypeWithNoEncodedFieldIsRefusedEverywhere(t *testing.T) {
+	refused := func(err error) {
+		t.Helper()
+		if !errors.Is(err, queue.ErrInvalid) || !strings.Contains(err.Error(), "worker_test.unexported") {
+			t.Errorf("got the error %v", err)
+		}
+	}
+	q, hidden := queuetest.New(t), queue.NewTask[unexported]("hidden")
+	_, err := hidden.Enqueue(t.Context(), q.Queue, unexported{1})
+	refused(err)
+	queuetest.Run(t, task, func(ctx context.Context, job *job) error {
+		refused(job.SetResult([]unexported{{1}}))
+		_, err := worker.Step(ctx, job, "charge", func() (*unexported, error) {
+			t.Error("a step ran although its value could not be recorded")
+			return &unexported{1}, nil
+		})
+		refused(err)
+		return nil
+	}, 0)
+
+	byName, err := q.Enqueue(t.Context(), "hidden", json.RawMessage(`{"cents":1}`))
+	equal(t, "the error", err, nil)
+	w := worker.New(q.Queue)
+	worker.Handle(w, hidden, func(context.Context, *worker.Job[unexported]) error { return nil })
+	if err := w.Rerun(t.Context(), byName.ID); err == nil || !strings.Contains(err.Error(), "export") {
+		t.Errorf("a handler that cannot see its payload returned %v", err)
+	}
+}
+
+func TestAStepReturnsTheSameValueInEveryAttempt(t *testing.T) {
+	type receipt struct {
+		Amount any
+		note   string
+	}
+	var got []receipt
+	h := func(ctx context.Context, job *job) error {
+		value, err := worker.Step(ctx, job, "charge", func() (receipt, error) { return receipt{7, "in memory"}, nil })
+		got = append(got, value)
+		return errors.Join(err, errBoom)
+	}
+	withRig(t, func(t *testing.T, q rig) {
+		q.enqueue(1, queue.MaxAttempts(2), queue.Backoff(0, 0))
+		q.ok(q.newWorker(h).Drain(t.Context()))
+		fails(t, h(t.Context(), &job{}), errBoom)
+	})
+	equal(t, "the values", got, []receipt{{Amount: 7.0}, {Amount: 7.0}, {Amount: 7.0}})
+}
+
+func TestALargeIntegerInAnUntypedPayloadIsNotRounded(t *testing.T) {
+	echo := func(_ context.Context, job *worker.Job[map[string]any]) error { return job.SetResult(job.Payload) }
+	done := queuetest.Run(t, queue.NewTask[map[string]any]("echo"), echo, map[string]any{"id": int64(1<<53 + 1)})
+	equal(t, "the result", string(done.Result), `{"id":9007199254740993}`)
+}
