@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -69,24 +67,6 @@ func (a *attempt) job() *Job[json.RawMessage] {
 		ID: a.Job, Task: a.Task, Queue: a.Queue, Key: a.Key, Headers: a.Headers, ParentIDs: a.Parents, Tick: a.Tick,
 		Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
 		Payload: a.Payload, IsRerun: a.session == nil, attempt: a,
-	}
-}
-
-func (a *attempt) withTimeout() (context.Context, func()) {
-	if a.Timeout == 0 {
-		return a.ctx, func() {}
-	}
-	ctx, cancel := context.WithTimeoutCause(a.ctx, a.Timeout.Duration(), ErrTimeout)
-	unwatch := context.AfterFunc(ctx, a.expectReturn)
-	var fakeTimer clockwork.Timer
-	if fake := a.worker.fakeClock(); fake != nil {
-		fakeTimer = fake.AfterFunc(a.Timeout.Duration(), func() { a.stop(ErrTimeout) })
-	}
-	return ctx, func() {
-		unwatch()
-		if cancel(); fakeTimer != nil {
-			fakeTimer.Stop()
-		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 
 	"github.com/rewindq/rewindq/projection"
@@ -60,6 +61,17 @@ func crashReport(cause any) projection.Report {
 		what = "panic: " + describe(cause)
 	}
 	return projection.Report{Outcome: queue.EventFailed, Cause: queue.CausePanic, Error: what + "\n\n" + trimStack(debug.Stack())}
+}
+
+// logCrash logs that a callback has panicked with cause or, if that is nil, has called
+// [runtime.Goexit]. It must be called while the callback's stack is unwinding.
+func (a *attempt) logCrash(callback string, cause any) {
+	what := "runtime.Goexit"
+	if cause != nil {
+		what = "panic: " + describe(cause)
+	}
+	a.worker.handle().Config().Log(slog.LevelError, "rewindq: "+callback+" crashed",
+		slog.Int64("job", a.Job), slog.String("task", a.Task), slog.String("error", what), slog.String("stack", string(debug.Stack())))
 }
 
 // describe survives a value whose methods panic with another such value.

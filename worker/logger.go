@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -24,6 +25,9 @@ const (
 // Logger returns a logger whose lines go to the queue's logger and, from level
 // Info up, into the job's history while it runs. An attempt keeps its first 200
 // and last 50 lines, each cut to 2 KiB.
+//
+// The history masks attributes with the usual names of secrets, such as password,
+// api_key and Authorization. [ReplaceAttr] adds your own rules.
 func (j *Job[T]) Logger() *slog.Logger {
 	a := j.attempt
 	if a == nil {
@@ -36,7 +40,13 @@ func (j *Job[T]) Logger() *slog.Logger {
 	a.mu.Unlock()
 	a.log.once.Do(func() {
 		outer := a.worker.handle().Config().Logger.With("job", a.Job, "task", a.Task, "attempt", a.Attempt)
-		history := historyHandler{slog.NewTextHandler(&a.log.attrs, nil), a}
+		options := &slog.HandlerOptions{ReplaceAttr: func(groups []string, attr slog.Attr) slog.Attr {
+			if isPlaceholder(attr) {
+				return slog.Attr{}
+			}
+			return a.historyAttr(groups, attr)
+		}}
+		history := historyHandler{slog.NewTextHandler(&a.log.attrs, options), a}
 		a.log.logger = slog.New(slog.NewMultiHandler(history, outer.Handler()))
 	})
 	return a.log.logger
@@ -59,6 +69,17 @@ type historyHandler struct {
 	attempt *attempt
 }
 
+// The text handler gets these in place of a record's level and message, so that they
+// can be dropped while a user's own attributes named "level" and "msg" are kept.
+const (
+	placeholderLevel   = slog.Level(math.MinInt32)
+	placeholderMessage = "\x00"
+)
+
+func isPlaceholder(attr slog.Attr) bool {
+	return attr.Equal(slog.Any(slog.LevelKey, placeholderLevel)) || attr.Equal(slog.String(slog.MessageKey, placeholderMessage))
+}
+
 func (h historyHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 	return historyHandler{h.Handler.WithAttrs(attrs), h.attempt}
 }
@@ -68,17 +89,24 @@ func (h historyHandler) WithGroup(name string) slog.Handler {
 }
 
 func (h historyHandler) Handle(ctx context.Context, record slog.Record) error {
-	line := record.Message
+	var line string
+	if message := h.attempt.historyAttr(nil, slog.String(slog.MessageKey, record.Message)); message.Key != "" {
+		line = message.Value.String()
+	}
 	if record.Level != slog.LevelInfo {
 		line = record.Level.String() + " " + line
 	}
-	record.Time, record.Level, record.Message = time.Time{}, slog.LevelInfo, ""
+	record.Time = time.Time{}
+	record.Level = placeholderLevel
+	record.Message = placeholderMessage
 	log := h.attempt.log
 	log.formatting.Lock()
 	defer log.formatting.Unlock()
 	log.attrs.Reset()
 	err := h.Handler.Handle(ctx, record)
-	line += strings.TrimSuffix(strings.TrimPrefix(log.attrs.String(), `level=INFO msg=""`), "\n")
+	if attrs := strings.TrimSuffix(log.attrs.String(), "\n"); attrs != "" {
+		line += " " + attrs
+	}
 	h.attempt.addLine(projection.CleanText(line, logLineBytes))
 	return err
 }
@@ -89,7 +117,8 @@ func (a *attempt) addLine(line string) {
 	if a.over {
 		return
 	}
-	if a.log.lines++; a.log.lines <= firstLogLines {
+	a.log.lines++
+	if a.log.lines <= firstLogLines {
 		a.note(projection.Note{Kind: queue.NoteLog, Text: line})
 		return
 	}

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/worker"
 )
 
-func (q rig) logOf(h handler) (lines []string) {
+func (q rig) logOf(h handler, options ...worker.Option) (lines []string) {
 	q.enqueue(1)
-	q.ok(q.newWorker(h).Drain(q.t.Context()))
+	q.ok(q.newWorker(h, options...).Drain(q.t.Context()))
 	for _, note := range q.notes(1, queue.NoteLog) {
 		lines = append(lines, note.Text)
 	}

@@ -54,6 +54,9 @@ func (w *Worker) register(task string, handler Handler) {
 	}
 	for _, wrap := range slices.Backward(w.middleware) {
 		handler = wrap(handler)
+		if handler == nil {
+			panic(fmt.Sprintf("worker: middleware returned a nil handler for task %q", task))
+		}
 	}
 	handlers := map[string]Handler{task: handler}
 	maps.Copy(handlers, old.handlers)

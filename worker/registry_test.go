@@ -2,9 +2,11 @@ package worker_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -40,4 +42,41 @@ func TestAVerdictOnNoErrorIsNoError(t *testing.T) {
 	equal(t, "Permanent", worker.Permanent(nil), nil)
 	equal(t, "RetryAfter", worker.RetryAfter(1, nil), nil)
 	fails(t, worker.Permanent(worker.RetryAfter(1, errBoom)), errBoom)
+}
+
+func TestMiddlewareCanTellWhatAnErrorAsksFor(t *testing.T) {
+	for want, errs := range map[string][]error{
+		"0s false, 0s false, false":  {nil, errBoom},
+		"1m0s true, 0s false, false": {worker.Snooze(time.Minute), fmt.Errorf("wrapped: %w", worker.Snooze(time.Minute))},
+		"0s true, 0s false, false":   {worker.Snooze(0)},
+		"0s false, 1s true, false":   {worker.RetryAfter(time.Second, errBoom)},
+		"0s false, 0s false, true":   {errors.Join(errBoom, worker.Permanent(errBoom)), worker.Permanent(worker.Snooze(1))},
+	} {
+		for _, err := range errs {
+			snooze, snoozed := worker.AsSnooze(err)
+			wait, waits := worker.AsRetryAfter(err)
+			equal(t, fmt.Sprint(err), fmt.Sprintf("%s %t, %s %t, %t", snooze, snoozed, wait, waits, worker.IsPermanent(err)), want)
+		}
+	}
+}
+
+func TestEachQueuesOptionAddsToTheOthers(t *testing.T) {
+	withRig(t, func(t *testing.T, q rig) {
+		for _, name := range []string{"a", "b", "c"} {
+			q.enqueue(1, queue.InQueue(name))
+		}
+		q.ok(q.newWorker(deafFor(0, nil), worker.Queues("a"), worker.Queues("b", "a"), worker.Queues()).Drain(t.Context()))
+		var states []queue.State
+		for _, job := range q.Jobs(queue.Filter{}) {
+			states = append(states, job.State)
+		}
+		equal(t, "the states", states, []queue.State{queue.Succeeded, queue.Succeeded, queue.Queued})
+	})
+}
+
+func TestMiddlewareThatReturnsNoHandlerIsAMistake(t *testing.T) {
+	defer func() {
+		equal(t, "the panic", fmt.Sprint(recover()), `worker: middleware returned a nil handler for task "task"`)
+	}()
+	worker.Handle(worker.New(nil, worker.Use(func(worker.Handler) worker.Handler { return nil })), task, untilStopped)
 }

@@ -34,7 +34,7 @@ func (s *session) slot() {
 	for a := range s.work {
 		s.starting.Done()
 		var began time.Time
-		if s.onOutcome != nil {
+		if len(s.outcomeHooks) > 0 {
 			began = time.Now()
 		}
 		a.run(goroutine, func(report projection.Report) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
 )
 
@@ -69,4 +70,24 @@ func TestAHandlerThatIgnoresACancellationIsReported(t *testing.T) {
 		}
 		equal(t, "the state", q.Jobs(queue.Filter{})[0].State, queue.Cancelled)
 	})
+}
+
+func TestATimeoutOnAFakeClockIsADeadlineToo(t *testing.T) {
+	q := queuetest.New(t)
+	_, err := task.Enqueue(t.Context(), q.Queue, 0, queue.Timeout(time.Hour))
+	equal(t, "the error", err, nil)
+	w := worker.New(q.Queue)
+	worker.Handle(w, task, func(ctx context.Context, _ *job) error {
+		child, cancel := context.WithCancel(ctx)
+		defer cancel()
+		q.Advance(time.Hour)
+		for _, ctx := range []context.Context{ctx, child} {
+			<-ctx.Done()
+			fails(t, ctx.Err(), context.DeadlineExceeded)
+			fails(t, context.Cause(ctx), worker.ErrTimeout)
+		}
+		return ctx.Err()
+	})
+	equal(t, "the error", w.Drain(t.Context()), nil)
+	equal(t, "the last error", q.Jobs(queue.Filter{})[0].LastError, "timed out after 1h0m0s: context deadline exceeded")
 }

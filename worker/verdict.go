@@ -57,3 +57,26 @@ func RetryAfter(d time.Duration, err error) error {
 func Snooze(d time.Duration) error {
 	return &verdict{err: fmt.Errorf("snoozed for %s", d), snooze: true, wait: new(queue.Seconds(d))}
 }
+
+// AsSnooze reports whether a handler that returns err snoozes its job, and for how
+// long. Middleware can use it to keep a [Snooze] from counting as a failure.
+func AsSnooze(err error) (time.Duration, bool) {
+	v := verdictOn(err)
+	if !v.snooze {
+		return 0, false
+	}
+	return v.wait.Duration(), true
+}
+
+// AsRetryAfter reports whether a handler that returns err sets the wait before
+// its retry, as [RetryAfter] does, and to what.
+func AsRetryAfter(err error) (time.Duration, bool) {
+	v := verdictOn(err)
+	if v.snooze || v.wait == nil {
+		return 0, false
+	}
+	return v.wait.Duration(), true
+}
+
+// IsPermanent reports whether a handler that returns err makes its job dead at once, as [Permanent] does.
+func IsPermanent(err error) bool { return verdictOn(err).permanent }

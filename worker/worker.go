@@ -7,6 +7,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"sync"
@@ -38,7 +39,9 @@ type Worker struct {
 	grace       time.Duration
 	stopTimeout time.Duration
 	middleware  []Middleware
-	onOutcome   func(Outcome) // nil to log outcomes
+
+	outcomeHooks  []func(Outcome)
+	attrReplacers []func(groups []string, a slog.Attr) slog.Attr
 
 	registering sync.Mutex
 	registry    atomic.Pointer[registry]
@@ -54,8 +57,17 @@ type Option func(*Worker)
 // Concurrency is the most jobs that run at once. The default is 16.
 func Concurrency(n int) Option { return func(w *Worker) { w.concurrency = n } }
 
-// Queues limits the worker to the named queues. The default is all of them.
-func Queues(names ...string) Option { return func(w *Worker) { w.queues = slices.Clone(names) } }
+// Queues limits the worker to the named queues, and those of other Queues options.
+// The default is all of them.
+func Queues(names ...string) Option {
+	return func(w *Worker) {
+		for _, name := range names {
+			if !slices.Contains(w.queues, name) {
+				w.queues = append(w.queues, name)
+			}
+		}
+	}
+}
 
 // Name is what jobs' histories call the worker. The default is host:pid.
 func Name(name string) Option { return func(w *Worker) { w.name = name } }

@@ -18,6 +18,9 @@ type warnings struct {
 func (w warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
 func (w warnings) Handle(_ context.Context, record slog.Record) error {
+	if record.Message == "rewindq: job failed" { // The attemptLog of work prints a line of its own.
+		return nil
+	}
 	record = record.Clone()
 	record.AddAttrs(w.attrs...)
 	line := []display.Span{display.Yellow.Text("rewindq: "), display.Text(strings.TrimPrefix(record.Message, "rewindq: "))}

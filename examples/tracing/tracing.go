@@ -35,7 +35,7 @@ func traced(tracer trace.Tracer) worker.Middleware {
 				trace.WithAttributes(attribute.Int64("job.id", job.ID), attribute.Int("job.attempt", job.Attempt)))
 			defer span.End()
 			err := next(ctx, job)
-			if err != nil {
+			if _, snoozed := worker.AsSnooze(err); err != nil && !snoozed {
 				span.SetStatus(codes.Error, err.Error())
 			}
 			return err
