@@ -17,8 +17,8 @@ import (
 	"github.com/rewindq/rewindq/worker"
 )
 
-// A shift is one run of the work command.
-type shift struct {
+// A workRun is one run of the work command.
+type workRun struct {
 	*app
 	execs       []string
 	queues      []string
@@ -31,7 +31,7 @@ type shift struct {
 }
 
 func workCommand(a *app) *cobra.Command {
-	s := &shift{app: a, concurrency: worker.DefaultConcurrency, grace: worker.DefaultGrace, attempts: newAttemptLog(a)}
+	s := &workRun{app: a, concurrency: worker.DefaultConcurrency, grace: worker.DefaultGrace, attempts: newAttemptLog(a)}
 	cmd := &cobra.Command{
 		Use:   "work --exec TASK=COMMAND...",
 		Short: "Run jobs as shell commands",
@@ -41,7 +41,7 @@ gets REWINDQ_KEY, REWINDQ_TICK (the time that a schedule enqueued it for),
 REWINDQ_HEADERS (a JSON object) and REWINDQ_PARENTS (the path of a file with a
 JSON line for each parent: id, task and result).
 
-  exit 0     the job succeeds, with stdout as its result
+  exit 0     the job succeeds, with stdout as its result (UTF-8, up to 512 KiB)
   exit 65    the job is dead at once
   any other  the attempt fails, with the end of stderr as its error
 
@@ -83,14 +83,14 @@ func shellCommands(execs []string) ([]parse.Pair, error) {
 	return commands, nil
 }
 
-func (s *shift) run(ctx context.Context, _ []string) error {
+func (s *workRun) run(ctx context.Context, _ []string) error {
 	commands, err := shellCommands(s.execs)
 	if err != nil {
 		return err
 	}
-	hurried, hurry := context.WithCancel(context.Background())
-	defer hurry()
-	s.onSecondInterrupt = hurry
+	graceEnded, endGrace := context.WithCancel(context.Background())
+	defer endGrace()
+	s.onSecondInterrupt = endGrace
 	return s.write(ctx, func(ctx context.Context, q *queue.Queue) error {
 		runner := shell.NewRunner()
 		defer runner.Close()
@@ -101,7 +101,7 @@ func (s *shift) run(ctx context.Context, _ []string) error {
 			tasks[i] = command.Name
 			worker.Handle(w, queue.NewTask[json.RawMessage](command.Name), runner.Handler(command.Value))
 		}
-		defer context.AfterFunc(hurried, func() {
+		defer context.AfterFunc(graceEnded, func() {
 			w.EndGrace()
 			s.attempts.note("Ending the grace: running jobs are stopped and queued again")
 		})()
@@ -109,7 +109,7 @@ func (s *shift) run(ctx context.Context, _ []string) error {
 	})
 }
 
-func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *shell.Runner, tasks []string) error {
+func (s *workRun) serve(interrupted context.Context, w *worker.Worker, runner *shell.Runner, tasks []string) error {
 	// The runner must know of a shutdown before the worker begins it.
 	ctx, stop := context.WithCancel(context.WithoutCancel(interrupted))
 	defer stop()
@@ -122,11 +122,13 @@ func (s *shift) serve(interrupted context.Context, w *worker.Worker, runner *she
 		}
 	})()
 
-	run, slots := w.Run, s.concurrency
+	run := w.Run
+	slots := s.concurrency
 	if s.drain {
 		run = w.Drain
 	} else if s.once {
-		slots, run = 1, func(ctx context.Context) error {
+		slots = 1
+		run = func(ctx context.Context) error {
 			_, err := w.RunOnce(ctx)
 			return err
 		}

@@ -24,13 +24,14 @@ const (
 
 // An exit is how a command ended: by a signal, or else with a status.
 type exit struct {
-	status int
-	signal syscall.Signal
+	status  int
+	signal  syscall.Signal
+	stopped bool // the worker stopped it, so its status says nothing about the work
 }
 
 func (e exit) succeeded() bool { return e == exit{} }
 
-func (e exit) askedToStop() bool {
+func (e exit) byStopSignal() bool {
 	return slices.ContainsFunc([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}, func(s syscall.Signal) bool {
 		return e.signal == s || e.status == signalBase+int(s)
 	})
@@ -39,6 +40,9 @@ func (e exit) askedToStop() bool {
 func (e exit) String() string {
 	if e.signal != 0 {
 		return fmt.Sprintf("ended by signal %d (%s)", e.signal, e.signal)
+	}
+	if e.stopped && e.status == 0 {
+		return "stopped before it finished (exit status 0)"
 	}
 	return fmt.Sprintf("exit status %d", e.status)
 }
@@ -59,7 +63,7 @@ func describeFailure(end exit, stderr string) string {
 func (r *Runner) failure(ctx context.Context, end exit, stderr string) error {
 	err := errors.New(describeFailure(end, stderr))
 	switch {
-	case end.status == permanentStatus:
+	case end.status == permanentStatus && !end.stopped:
 		return worker.Permanent(err)
 	case r.endedByShutdown(ctx, end):
 		return fmt.Errorf("%w: %w", worker.ErrShutdown, err)
@@ -71,16 +75,11 @@ func (r *Runner) endedByShutdown(ctx context.Context, end exit) bool {
 	if ctx.Err() != nil { // The signal was ours, and a timeout stays one during a shutdown.
 		return errors.Is(context.Cause(ctx), worker.ErrShutdown)
 	}
-	if end.askedToStop() {
+	if end.byStopSignal() {
 		select {
 		case <-r.stopping:
 		case <-time.After(shutdownLag):
 		}
 	}
-	select {
-	case <-r.stopping:
-		return end.signal != 0 || end.askedToStop()
-	default:
-		return false
-	}
+	return isClosed(r.stopping) && (end.signal != 0 || end.byStopSignal())
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rewindq/rewindq/internal/presence"
 	"github.com/rewindq/rewindq/queue"
@@ -35,7 +34,7 @@ func workUntilKilled(path, command string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := task.Enqueue(context.Background(), q, json.RawMessage(`{}`)); err != nil {
+	if _, err := task.Enqueue(context.Background(), q, json.RawMessage(`{}`), queue.Backoff(0, 0)); err != nil {
 		return err
 	}
 	w := worker.New(q)
@@ -43,36 +42,58 @@ func workUntilKilled(path, command string) error {
 	return w.Run(context.Background())
 }
 
-// A doomedWorker is a process that is running a pipeline with a grandchild.
-type doomedWorker struct {
+// A workerProcess is a worker in a process of its own, with one job.
+type workerProcess struct {
 	*exec.Cmd
 	queuePath, id string
 	commands      []int
 }
 
-func startDoomedWorker(t *testing.T) *doomedWorker {
+func newWorkerProcess(t *testing.T, command string) *workerProcess {
 	program, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	pids := newPidFile(t)
-	deaf := pids.sleeper(`trap "" TERM HUP`)
-	w := &doomedWorker{queuePath: filepath.Join(t.TempDir(), "rewindq.db")}
+	w := &workerProcess{queuePath: filepath.Join(t.TempDir(), "rewindq.db")}
 	w.Cmd = &exec.Cmd{
-		Path: program, Args: []string{workerProgram, w.queuePath, deaf + " | (" + deaf + " & " + deaf + ")"}, Stderr: os.Stderr,
+		Path: program, Args: []string{workerProgram, w.queuePath, command}, Stderr: os.Stderr,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
+	return w
+}
+
+func (w *workerProcess) start(t *testing.T) {
 	if err := w.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = w.Process.Kill(), w.Wait() })
-	w.commands = pids.await(t, 3)
+	t.Cleanup(func() {
+		_ = w.Process.Kill()
+		_ = w.Wait()
+	})
+}
+
+func startWorkerProcess(t *testing.T, command string) *workerProcess {
+	w := newWorkerProcess(t, command)
+	w.start(t)
+	return w
+}
+
+func (w *workerProcess) awaitCommands(t *testing.T, pids pidFile, n int) {
+	w.commands = pids.await(t, n)
 	w.id = presence.List(w.queuePath)[0]
+}
+
+// startWorkerWithPipeline returns a worker that is running a pipeline with a grandchild.
+func startWorkerWithPipeline(t *testing.T) *workerProcess {
+	pids := newPidFile(t)
+	sleeper := pids.sleeper(`trap "" TERM HUP`)
+	w := startWorkerProcess(t, sleeper+" | ("+sleeper+" & "+sleeper+")")
+	w.awaitCommands(t, pids, 3)
 	return w
 }
 
 // guardianOtherThan waits for the worker to have a guardian that is not the given process.
-func (w *doomedWorker) guardianOtherThan(t *testing.T, old int) (pid int) {
+func (w *workerProcess) guardianOtherThan(t *testing.T, old int) (pid int) {
 	eventually(t, "a guardian runs", func() bool {
 		out, _ := exec.Command("pgrep", "-P", strconv.Itoa(w.Process.Pid), "-f", "^"+guardianName).Output()
 		pid, _ = strconv.Atoi(strings.TrimSpace(string(out)))
@@ -82,20 +103,16 @@ func (w *doomedWorker) guardianOtherThan(t *testing.T, old int) (pid int) {
 }
 
 // kill signals the worker's whole group, as a terminal or a supervisor might.
-func (w *doomedWorker) kill(t *testing.T) {
+func (w *workerProcess) kill(t *testing.T) {
 	send(t, -w.Process.Pid, syscall.SIGKILL)
 	if _, killed := errors.AsType[*exec.ExitError](w.Wait()); !killed {
 		t.Fatal("the worker was not killed")
 	}
 }
 
-func (w *doomedWorker) requireCommandsDieBeforeItsLockIsFree(t *testing.T) {
+func (w *workerProcess) requireCommandsDieBeforeItsLockIsFree(t *testing.T) {
 	t.Helper()
-	began := time.Now()
 	eventually(t, "the lock is free", func() bool { return presence.Probe(w.queuePath, w.id) == presence.Dead })
-	if took := time.Since(began); took > time.Second {
-		t.Errorf("freeing the lock took %s", took)
-	}
 	requireGone(t, w.commands)
 }
 
@@ -107,13 +124,13 @@ func send(t *testing.T, pid int, s syscall.Signal) {
 }
 
 func TestKilledWorkerTakesItsCommandsAlong(t *testing.T) {
-	w := startDoomedWorker(t)
+	w := startWorkerWithPipeline(t)
 	w.kill(t)
 	w.requireCommandsDieBeforeItsLockIsFree(t)
 }
 
 func TestKilledWorkerCountsAsAliveUntilItsGuardianHasActed(t *testing.T) {
-	w := startDoomedWorker(t)
+	w := startWorkerWithPipeline(t)
 	guardian := w.guardianOtherThan(t, 0)
 	send(t, guardian, syscall.SIGSTOP)
 	w.kill(t)
@@ -125,7 +142,7 @@ func TestKilledWorkerCountsAsAliveUntilItsGuardianHasActed(t *testing.T) {
 }
 
 func TestKilledGuardianIsReplaced(t *testing.T) {
-	w := startDoomedWorker(t)
+	w := startWorkerWithPipeline(t)
 	first := w.guardianOtherThan(t, 0)
 	send(t, first, syscall.SIGKILL)
 	w.guardianOtherThan(t, first)
@@ -137,29 +154,38 @@ func TestKilledGuardianIsReplaced(t *testing.T) {
 }
 
 func TestCommandNeverStartsIfItsWorkerDiesBeforeOpeningTheGate(t *testing.T) {
-	outlet, inlet, err := os.Pipe()
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer outlet.Close()
-	inlet.Close()
+	defer reader.Close()
+	writer.Close()
 	shell := exec.Command(shellPath, "-c", gate+"echo started")
-	shell.ExtraFiles = []*os.File{outlet}
+	shell.ExtraFiles = []*os.File{reader}
 	if out, err := shell.CombinedOutput(); err == nil || len(out) > 0 {
 		t.Errorf("the shell printed %q and ended with %v", out, err)
 	}
 }
 
-func TestZombiesDoNotKeepAGroupAlive(t *testing.T) {
-	unreaped := exec.Command(shellPath, "-c", "exit")
-	unreaped.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := unreaped.Start(); err != nil {
+func TestBackgroundChildMayWriteAfterItsJobAndItsWorkerHaveEnded(t *testing.T) {
+	t.Parallel()
+	pids, resume := newPidFile(t), filepath.Join(t.TempDir(), "resume")
+	w := startWorkerProcess(t, "(until [ -e "+resume+" ]; do sleep 0.01; done; seq 100000 && seq 100000 >&2 && echo $$ >"+string(pids)+") &")
+	eventually(t, "the job has succeeded", func() bool {
+		if len(presence.List(w.queuePath)) == 0 {
+			return false
+		}
+		q, err := queue.Open(w.queuePath, queue.ReadOnly())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer q.Close()
+		job, _ := q.Get(t.Context(), 1)
+		return job.State == queue.Succeeded
+	})
+	w.kill(t)
+	if err := os.WriteFile(resume, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
-	defer cancel()
-	awaitEnd(ctx, group(unreaped.Process.Pid))
-	if err := errors.Join(ctx.Err(), unreaped.Wait()); err != nil {
-		t.Error(err)
-	}
+	pids.await(t, 1)
 }

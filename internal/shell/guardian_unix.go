@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// restartPause keeps a guardian that cannot live from being started in a tight loop.
+// restartPause keeps a guardian that dies at once from being restarted in a tight loop.
 const restartPause = 20 * time.Millisecond
 
 // A guardian keeps a second process running that kills the commands if the worker
@@ -20,87 +20,88 @@ type guardian struct {
 	lock *os.File // nil in a rerun
 
 	mu     sync.Mutex
-	groups map[group]bool
-	orders *os.File      // the process's stdin; nil while there is no process
-	exited chan struct{} // closed when the process has
+	trees  map[treeID]bool
+	stdin  *os.File      // the process's stdin; nil while there is no process
+	exited chan struct{} // closed when the process has exited
 	closed bool
 }
 
-// watch returns nil once the group is sure to die with the worker.
-func (g *guardian) watch(id group) error {
+// watch returns nil once the tree is sure to die with the worker.
+func (g *guardian) watch(id treeID) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
 		return errClosed
 	}
-	g.groups[id] = true
-	if g.send(watchOrder, id) {
+	g.trees[id] = true
+	if g.send(watchMessage, id) {
 		return nil
 	}
 	return g.startProcess()
 }
 
-func (g *guardian) forget(id group) {
+func (g *guardian) forget(id treeID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	delete(g.groups, id)
-	g.send(forgetOrder, id)
+	delete(g.trees, id)
+	g.send(forgetMessage, id)
 }
 
-// send reports whether a process was there to take the order. The caller holds g.mu.
-func (g *guardian) send(order byte, id group) bool {
-	if g.orders == nil {
+// send reports whether a process was there to take the message. The caller holds g.mu.
+func (g *guardian) send(kind byte, id treeID) bool {
+	if g.stdin == nil {
 		return false
 	}
-	if _, err := g.orders.Write(appendOrder(nil, order, id)); err != nil {
-		g.hangUp()
+	if _, err := g.stdin.Write(appendMessage(nil, kind, id)); err != nil {
+		g.closeStdin()
 	}
-	return g.orders != nil
+	return g.stdin != nil
 }
 
-func (g *guardian) hangUp() {
-	g.orders.Close()
-	g.orders = nil
+func (g *guardian) closeStdin() {
+	g.stdin.Close()
+	g.stdin = nil
 }
 
-// startProcess starts a process that knows of every group. The caller holds g.mu.
+// startProcess starts a process that knows of every tree. The caller holds g.mu.
 func (g *guardian) startProcess() error {
 	program, err := ownProgram()
 	if err != nil {
 		return fmt.Errorf("find the guardian's program: %w", err)
 	}
-	// In a file, these orders are all there even if the worker dies right after the start.
-	var standing []byte
-	for id := range g.groups {
-		standing = appendOrder(standing, watchOrder, id)
+	// In a file, these messages are all there even if the worker dies right after the start.
+	var initial []byte
+	for id := range g.trees {
+		initial = appendMessage(initial, watchMessage, id)
 	}
-	standingOrders, err := fileHolding(standing)
+	initialFile, err := fileHolding(initial)
 	if err != nil {
 		return err
 	}
-	defer standingOrders.Close()
-	outlet, inlet, err := os.Pipe()
+	defer initialFile.Close()
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	defer outlet.Close()
+	defer reader.Close()
 	cmd := &exec.Cmd{
-		Path: program, Args: []string{guardianName}, Dir: "/", Stdin: outlet,
-		ExtraFiles:  []*os.File{standingOrders, g.lock},
+		Path: program, Args: []string{guardianName}, Dir: "/", Stdin: reader,
+		ExtraFiles:  []*os.File{initialFile, g.lock},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {
-		inlet.Close()
+		writer.Close()
 		return fmt.Errorf("start the guardian process: %w", err)
 	}
 	exited := make(chan struct{})
-	g.orders, g.exited = inlet, exited
+	g.stdin = writer
+	g.exited = exited
 	go func() {
 		ticks := time.Tick(restartPause) // Begun now, it does not delay replacing a process that lived longer.
 		_ = cmd.Wait()
 		close(exited)
 		for range ticks {
-			if g.replace(inlet) {
+			if g.replace(writer) {
 				return
 			}
 		}
@@ -108,29 +109,34 @@ func (g *guardian) startProcess() error {
 	return nil
 }
 
-// replace reports whether all is well again after the death of the process that read orders.
-func (g *guardian) replace(orders *os.File) bool {
+// replace starts a new process, if one is needed, after the one that read stdin has died.
+// It returns false if that failed.
+func (g *guardian) replace(stdin *os.File) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.orders == orders {
-		g.hangUp()
+	if g.stdin == stdin {
+		g.closeStdin()
 	}
-	return g.closed || g.orders != nil || len(g.groups) == 0 || g.startProcess() == nil
+	return g.closed || g.stdin != nil || len(g.trees) == 0 || g.startProcess() == nil
 }
 
-// close has the process kill the groups that are left. Holding g.mu meanwhile keeps
-// their leaders from being reaped.
+// close kills the trees that are left, through the process if there is one. Holding g.mu
+// meanwhile keeps their shells from being reaped.
 func (g *guardian) close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed = true
-	if g.orders == nil {
-		for id := range g.groups {
-			id.signal(syscall.SIGKILL)
-		}
-		return
+	if g.stdin == nil {
+		killed := make(chan struct{})
+		g.exited = killed
+		trees := newTrees(g.trees)
+		go func() {
+			defer close(killed)
+			killTrees(trees...)
+		}()
+	} else {
+		g.closeStdin()
 	}
-	g.hangUp()
 	select {
 	case <-g.exited:
 	case <-time.After(KillDelay):

@@ -4,31 +4,29 @@ package shell
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
 	"syscall"
 )
 
 // guardianName does not say rewindq, so that killing workers by name spares it.
 const guardianName = "job-guardian"
 
-// An order to the guardian is a line: one of these, and a group's id.
+// A message to the guardian is a line: one of these kinds, a shell's id and its mark.
 const (
-	watchOrder  = '+'
-	forgetOrder = '-'
+	watchMessage  = '+'
+	forgetMessage = '-'
+	messageFormat = "%c %d %d\n"
 )
 
-// standingOrdersFD holds the orders from before the guardian's start. Later ones come on stdin.
-const standingOrdersFD = 3
+// initialMessagesFD holds the messages from before the guardian's start. Later ones come on stdin.
+const initialMessagesFD = 3
 
-func appendOrder(orders []byte, order byte, id group) []byte {
-	return fmt.Appendf(orders, "%c%d\n", order, id)
+func appendMessage(messages []byte, kind byte, id treeID) []byte {
+	return fmt.Appendf(messages, messageFormat, kind, id.shell, id.mark)
 }
 
 // The guardian is the worker's own program under another name. Taking over here
@@ -39,27 +37,25 @@ func init() {
 	}
 	// A service manager signals every process, and the commands may outlast that.
 	signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
-	groups := followOrders(io.MultiReader(os.NewFile(standingOrdersFD, "standing orders"), os.Stdin))
-	for _, id := range groups {
-		id.signal(syscall.SIGKILL)
-	}
-	awaitEnd(context.Background(), groups...)
+	watched := readMessages(io.MultiReader(os.NewFile(initialMessagesFD, "initial messages"), os.Stdin))
+	killTrees(newTrees(watched)...)
 	syscall.Exit(0) // This frees the lock. Under the race detector, os.Exit would sleep first.
 }
 
-// followOrders returns the groups that are watched when the worker hangs up or dies.
-func followOrders(orders io.Reader) []group {
-	watched := map[group]bool{}
-	for lines := bufio.NewScanner(orders); lines.Scan(); {
-		order := lines.Text()
-		id, err := strconv.Atoi(order[min(1, len(order)):])
+// readMessages returns the trees that are watched when the worker closes the pipe or dies.
+func readMessages(messages io.Reader) map[treeID]bool {
+	watched := map[treeID]bool{}
+	for lines := bufio.NewScanner(messages); lines.Scan(); {
+		var kind rune
+		var id treeID
+		_, err := fmt.Sscanf(lines.Text()+"\n", messageFormat, &kind, &id.shell, &id.mark)
 		switch {
-		case err != nil || id <= 1: // To kill, 0 and 1 would mean far more than one group.
-		case order[0] == watchOrder:
-			watched[group(id)] = true
-		case order[0] == forgetOrder:
-			delete(watched, group(id))
+		case err != nil || id.shell <= 1: // To kill(2), 0 and 1 would mean far more than one group.
+		case kind == watchMessage:
+			watched[id] = true
+		case kind == forgetMessage:
+			delete(watched, id)
 		}
 	}
-	return slices.Collect(maps.Keys(watched))
+	return watched
 }

@@ -18,6 +18,7 @@ type invocation struct {
 	environment    []string
 	stdin          []byte
 	stdout, stderr io.Writer
+	storeResult    func() error // called after a success, once stdout is complete
 }
 
 const (
@@ -72,7 +73,8 @@ func fileHolding(data []byte) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 
 const (
 	shellPath = "/bin/sh"
-	// gate holds a command back until the guardian has been told of its group, and
-	// ends it if the worker dies first. It adds no line, so errors keep their numbers.
+	// gate holds a command back until it has its mark and the guardian knows of it, and ends
+	// it if the worker dies first. It adds no newline, so the shell's errors keep their line numbers.
 	gate = "read -r _ <&3 || exit; exec 3<&-; "
 )
 
@@ -31,26 +31,26 @@ func (l *launcher) start(ctx context.Context, command string, environment []stri
 	if err != nil {
 		return nil, err
 	}
-	gateOutlet, gateInlet, err := os.Pipe()
+	gateReader, gateWriter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(gateOutlet, gateInlet)
-	// Not os/exec, whose Wait would free the group's id while it may still be signalled.
-	pid, err := syscall.ForkExec(shellPath, []string{"sh", "-c", gate + command}, &syscall.ProcAttr{
+	defer closeAll(gateReader, gateWriter)
+	pid, err := shells.start(gate+command, &syscall.ProcAttr{
 		Env:   environment,
-		Files: []uintptr{stdio[0].Fd(), stdio[1].Fd(), stdio[2].Fd(), gateOutlet.Fd()},
+		Files: []uintptr{stdio[0].Fd(), stdio[1].Fd(), stdio[2].Fd(), gateReader.Fd()},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", shellPath, err)
 	}
-	p := &process{group: group(pid), guardian: g}
-	if err = g.watch(p.group); err == nil {
-		_, err = gateInlet.WriteString("\n")
+	p := &process{tree: newTree(treeID{shell: pid, mark: markProcess(pid)}), guardian: g}
+	err = g.watch(p.treeID)
+	if err == nil {
+		_, err = gateWriter.WriteString("\n")
 	}
 	if err != nil {
-		p.signal(syscall.SIGKILL)
+		p.signalGroup(syscall.SIGKILL)
 		p.release()
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (l *launcher) guardianHolding(lock *os.File) (*guardian, error) {
 		l.guardians = map[*os.File]*guardian{}
 	}
 	if l.guardians[lock] == nil {
-		l.guardians[lock] = &guardian{lock: lock, groups: map[group]bool{}}
+		l.guardians[lock] = &guardian{lock: lock, trees: map[treeID]bool{}}
 	}
 	return l.guardians[lock], nil
 }

@@ -30,7 +30,8 @@ func (l *launcher) start(_ context.Context, command string, environment []string
 		return nil, err
 	}
 	cmd := exec.Command("cmd")
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = environment, stdio[0], stdio[1], stdio[2]
+	cmd.Env = environment
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdio[0], stdio[1], stdio[2]
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		CmdLine: `cmd /D /S /C "` + command + `"`, // cmd does not read the quoting that Go would add.
 		// Suspended, it starts nothing outside the job. In a new group, Ctrl-C reaches only the worker.
@@ -77,7 +78,12 @@ func (p *process) awaitExit() (exit, error) {
 // stop kills at once, because Windows has no TERM.
 func (p *process) stop() { p.job.kill() }
 
-// release also ends what a successful command left running.
+// awaitOutput ends what the command left running, so that its pipes end.
+func (p *process) awaitOutput(context.Context, *output) bool {
+	p.stop()
+	return true
+}
+
 func (p *process) release() {
 	p.launcher.mu.Lock()
 	defer p.launcher.mu.Unlock()

@@ -3,17 +3,48 @@
 package shell
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"syscall"
 )
 
-// A process is a command's shell, which leads its group. It stays unreaped until
-// release, so that until then the group's id cannot come to mean another group.
+// A process is a command's shell, which leads a group and a session. It stays unreaped
+// until release, so that until then its id cannot be reused.
 type process struct {
-	group
+	*tree
 	guardian *guardian
+}
+
+// A shellSet holds the shells that have not been released, which nothing else may reap.
+type shellSet struct {
+	starting sync.RWMutex // read-locked from before a shell's start until it is in pids
+	pids     sync.Map
+}
+
+var shells shellSet
+
+// start does not use os/exec, whose Wait would free the shell's id while it may still be signalled.
+func (s *shellSet) start(script string, attributes *syscall.ProcAttr) (pid int, err error) {
+	s.starting.RLock()
+	defer s.starting.RUnlock()
+	pid, err = syscall.ForkExec(shellPath, []string{"sh", "-c", script}, attributes)
+	if err == nil {
+		s.pids.Store(pid, true)
+	}
+	return pid, err
+}
+
+// reap waits for a shell that has exited or been killed.
+func (s *shellSet) reap(pid int) {
+	s.starting.RLock()
+	defer s.starting.RUnlock()
+	s.pids.Delete(pid)
+	for {
+		if _, err := syscall.Wait4(pid, nil, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return
+		}
+	}
 }
 
 // exitedNormally is CLD_EXITED: what waitid gives is a status, not a signal.
@@ -21,7 +52,7 @@ const exitedNormally = 1
 
 func (p *process) awaitExit() (exit, error) {
 	for {
-		code, value, err := waitWithoutReaping(int(p.group))
+		code, value, err := waitWithoutReaping(p.shell)
 		switch {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
@@ -34,24 +65,8 @@ func (p *process) awaitExit() (exit, error) {
 	}
 }
 
-// stop returns when no process of the group is left.
-func (p *process) stop() {
-	p.signal(syscall.SIGTERM)
-	p.signal(syscall.SIGCONT) // A stopped process could not act on TERM.
-	patience, cancel := context.WithTimeout(context.Background(), KillDelay)
-	defer cancel()
-	awaitEnd(patience, p.group)
-	// Even if it looked empty: a census can miss a child that is born meanwhile.
-	p.signal(syscall.SIGKILL)
-	awaitEnd(context.Background(), p.group)
-}
-
-// release reaps the shell, and lets be whatever it left running.
+// release reaps the shell. Whatever it left running goes on, even if the worker dies.
 func (p *process) release() {
-	p.guardian.forget(p.group)
-	for {
-		if _, err := syscall.Wait4(int(p.group), nil, 0, nil); !errors.Is(err, syscall.EINTR) {
-			return
-		}
-	}
+	p.guardian.forget(p.treeID)
+	shells.reap(p.shell)
 }

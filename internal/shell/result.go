@@ -3,6 +3,9 @@ package shell
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
 
 	"github.com/rewindq/rewindq/projection"
 )
@@ -11,28 +14,28 @@ import (
 const keptStdoutBytes = 4 * projection.MaxValueBytes
 
 // A resultWriter makes a job's result of a command's stdout.
-type resultWriter struct{ head }
+type resultWriter struct{ prefix }
 
 func (w *resultWriter) Write(p []byte) (int, error) {
 	w.add(p, keptStdoutBytes)
 	return len(p), nil
 }
 
-// store gives setResult the most faithful form of the output that it accepts.
+// store gives setResult the whole output, as JSON if it is that and else as a string, or fails.
 func (w *resultWriter) store(setResult func(any) error) error {
-	if w.cut == 0 {
-		w.kept = trimLineEnd(w.kept)
-		if len(w.kept) == 0 || json.Valid(w.kept) && setResult(json.RawMessage(w.kept)) == nil {
-			return nil
-		}
+	text := trimLineEnd(w.kept)
+	switch {
+	case w.cut > 0:
+		return fmt.Errorf("stdout is the result, and has %d bytes; the limit is %d KiB. Send it to a file or to stderr",
+			int64(len(w.kept))+w.cut, projection.MaxValueBytes>>10)
+	case len(text) == 0:
+		return nil
+	case !utf8.Valid(text):
+		return errors.New("stdout is the result, and is not valid UTF-8. Send it to a file or to stderr, or encode it with base64")
+	case json.Valid(text):
+		return setResult(json.RawMessage(text))
 	}
-	// Escapes make a text longer, by a factor that depends on its bytes.
-	for size := projection.MaxValueBytes; ; size -= size / 8 {
-		w.shorten(size)
-		if err := setResult(w.text()); err == nil || len(w.kept) == 0 {
-			return err
-		}
-	}
+	return setResult(string(text))
 }
 
 func trimLineEnd(text []byte) []byte {

@@ -30,6 +30,8 @@ const maxStarting = 16
 
 var errClosed = errors.New("the runner is closed")
 
+var reapOrphansOnce sync.Once
+
 // A Runner runs the commands of one worker. It is safe for concurrent use.
 type Runner struct {
 	launcher     launcher
@@ -39,11 +41,13 @@ type Runner struct {
 }
 
 // NewRunner returns a Runner, which starts no process before its first job.
+// In process 1 of a container, it also starts reaping every child that is not a command.
 func NewRunner() *Runner {
 	// Waiting for a process takes a thread, and past the limit Go would crash.
 	const defaultMaxThreads = 10_000
 	debug.SetMaxThreads(defaultMaxThreads + backend.MaxConcurrency)
 	files.SweepDrafts(os.TempDir()) // A worker that was killed leaves its jobs' files of parents.
+	reapOrphansOnce.Do(startReapingOrphans)
 	stopping := make(chan struct{})
 	return &Runner{
 		starting: make(chan struct{}, maxStarting),
@@ -56,7 +60,7 @@ func NewRunner() *Runner {
 // Exit status 0 succeeds, with stdout as the result; 65 is [worker.Permanent]; any
 // other fails, with the end of stderr. Each line of stderr goes to the job's log.
 // A cancelled context stops the command and all that it started, and the handler
-// returns once they are gone.
+// fails once they are gone, whatever the command's status.
 func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.RawMessage]) error {
 	inherited := inheritedEnvironment()
 	return func(ctx context.Context, job *worker.Job[json.RawMessage]) error {
@@ -70,13 +74,13 @@ func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.
 			environment = append(environment, parentsVariable+"="+parents.Path)
 		}
 		stdout, stderr := &resultWriter{}, &stderrWriter{logLine: func(line string) { job.Logger().Info(line) }}
-		end, err := r.run(ctx, invocation{command, environment, job.Payload, stdout, stderr})
-		if err != nil {
-			return fmt.Errorf("run the command: %w", err)
-		}
+		end, err := r.run(ctx, invocation{
+			command: command, environment: environment, stdin: job.Payload, stdout: stdout, stderr: stderr,
+			storeResult: func() error { return stdout.store(job.SetResult) },
+		})
 		stderr.flush()
-		if end.succeeded() {
-			return stdout.store(job.SetResult)
+		if err != nil || end.succeeded() {
+			return err
 		}
 		return r.failure(ctx, end, stderr.ending())
 	}
@@ -89,47 +93,73 @@ func (r *Runner) Stopping() { r.markStopping() }
 // Close kills any command that still runs. Call it after the worker has returned.
 func (r *Runner) Close() { r.launcher.close() }
 
-// run returns when the command has exited and its output has been written.
+// run returns when the command has exited and its output has been written. Unless the
+// command has succeeded and its result is stored, all that it started is gone by then.
 func (r *Runner) run(ctx context.Context, call invocation) (exit, error) {
-	r.starting <- struct{}{}
-	started := sync.OnceFunc(func() { <-r.starting })
-	defer started()
-	if ctx.Err() != nil {
-		return exit{}, context.Cause(ctx)
-	}
-	stdin, err := fileHolding(call.stdin)
+	p, out, err := r.start(ctx, call)
 	if err != nil {
-		return exit{}, fmt.Errorf("store its payload: %w", err)
-	}
-	stdout, err := newOutputPipe(call.stdout)
-	if err != nil {
-		stdin.Close()
-		return exit{}, err
-	}
-	defer stdout.finish()
-	stderr, err := newOutputPipe(call.stderr)
-	if err != nil {
-		closeAll(stdin, stdout.inlet)
-		return exit{}, err
-	}
-	defer stderr.finish()
-
-	stdio := [3]*os.File{stdin, stdout.inlet, stderr.inlet}
-	p, err := r.launcher.start(ctx, call.command, call.environment, stdio)
-	closeAll(stdio[:]...)
-	started()
-	if err != nil {
-		return exit{}, err
+		return exit{}, fmt.Errorf("run the command: %w", err)
 	}
 	defer p.release()
+	defer out.close()
 
 	stop := sync.OnceFunc(p.stop)
 	unwatch := context.AfterFunc(ctx, stop)
 	end, err := p.awaitExit()
-	if cancelled := !unwatch(); cancelled || err != nil || !end.succeeded() {
-		stop()
+	end.stopped = !unwatch()
+	if err == nil && !end.stopped {
+		end.stopped = !p.awaitOutput(ctx, out)
 	}
-	return end, err
+	if err != nil || !end.succeeded() {
+		stop()
+		out.finish()
+		return end, err
+	}
+
+	out.finish()
+	if err := call.storeResult(); err != nil {
+		stop()
+		return end, err
+	}
+	if err := out.discardRest(); err != nil {
+		// The work is done, and a failure would have it done again.
+		_, _ = fmt.Fprintf(call.stderr, "rewindq: nothing reads the output of the command's background processes: %v\n", err)
+	}
+	return end, nil
+}
+
+func (r *Runner) start(ctx context.Context, call invocation) (*process, *output, error) {
+	r.starting <- struct{}{}
+	defer func() { <-r.starting }()
+	if ctx.Err() != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	stdin, err := fileHolding(call.stdin)
+	if err != nil {
+		return nil, nil, fmt.Errorf("store its payload: %w", err)
+	}
+	defer stdin.Close()
+	out, err := newOutput(call.stdout, call.stderr)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := r.launcher.start(ctx, call.command, call.environment, [3]*os.File{stdin, out.stdout.writer, out.stderr.writer})
+	closeAll(out.stdout.writer, out.stderr.writer)
+	if err != nil {
+		out.finish()
+		out.close()
+		return nil, nil, err
+	}
+	return p, out, nil
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }
 
 func closeAll(open ...*os.File) {

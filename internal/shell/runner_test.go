@@ -25,8 +25,6 @@ func TestStdoutIsTheResult(t *testing.T) {
 		`echo '{"a": [1.0, "<b>"]}'`:       `{"a":[1.0,"<b>"]}`,
 		`echo 42`:                          `42`,
 		`printf 'two\nlines\n\n'`:          `"two\nlines\n"`,
-		`printf 'caf\351'`:                 `"caf\\xe9"`,
-		`printf '"\377"'`:                  `"\"\\xff\""`,
 		`cat`:                              `"$(echo never run)"`,
 		"echo a # a comment\necho b":       `"a\nb"`,
 		`echo out; echo not the result>&2`: `"out"`,
@@ -42,21 +40,29 @@ func TestStdoutIsTheResult(t *testing.T) {
 	}
 }
 
-func TestOutputThatCannotBeStoredAsItIsBecomesAString(t *testing.T) {
+func TestOutputThatCannotBeStoredFailsTheAttempt(t *testing.T) {
 	t.Parallel()
-	const cut = `\[… \d+ bytes cut …\]$`
+	const tooLarge = "the limit is 512 KiB"
 	for command, want := range map[string]string{
-		`yes | head -c 20000000`:                           `^[y\n]+` + cut,
-		`head -c 600000 /dev/zero`:                         `^\x00+` + cut,
-		`head -c 600000 /dev/zero | tr '\0' 7`:             `^7+` + cut,
-		`yes € | head -n 300000 | tr -d '\n'`:              `^€+` + cut,
-		`printf %0300d 0 | tr 0 [; printf %0300d 0|tr 0 ]`: `^\[{300}\]{300}$`,
+		`yes | head -c 20000000`:                           tooLarge,
+		`echo "[$(seq -s , 100000)]"`:                      tooLarge,
+		`head -c 524287 /dev/zero | tr '\0' x`:             tooLarge, // with its quotes
+		`head -c 100000 /dev/zero`:                         tooLarge, // once escaped
+		`printf %0300d 0 | tr 0 [; printf %0300d 0|tr 0 ]`: "the limit is 200 levels",
+		`printf 'caf\351'`:                                 "not valid UTF-8",
+		`printf '"\377"'`:                                  "not valid UTF-8",
 	} {
-		var text string
 		job := runJob(t, command, `{}`)
-		if err := json.Unmarshal(job.Result, &text); err != nil || !regexp.MustCompile(want).MatchString(text) {
-			t.Errorf("%s: %s with error %q and a result ending %q", command, job.State, job.LastError, text[max(len(text)-60, 0):])
+		if job.State != queue.Retrying || job.Result != nil || !strings.Contains(job.LastError, want) {
+			t.Errorf("%s: %s with %d bytes of result and error %q; want %q", command, job.State, len(job.Result), job.LastError, want)
 		}
+	}
+}
+
+func TestIndentationDoesNotCountTowardsTheLimit(t *testing.T) {
+	t.Parallel()
+	if job := runJob(t, `printf '[%1000000s]' 1`, `{}`); string(job.Result) != "[1]" {
+		t.Errorf("the job is %s with error %q", job.State, job.LastError)
 	}
 }
 
@@ -160,7 +166,8 @@ func TestStderrIsLoggedWhileTheCommandRuns(t *testing.T) {
 	if err := <-done; err != nil {
 		t.Fatal(err)
 	}
-	if job, err = q.Get(t.Context(), job.ID); err != nil || job.State != queue.Queued || job.Attempts != 0 {
+	job, err = q.Get(t.Context(), job.ID)
+	if err != nil || job.State != queue.Queued || job.Attempts != 0 {
 		t.Errorf("after the shutdown the job is %s with %d attempts (%v); want it released", job.State, job.Attempts, err)
 	}
 }

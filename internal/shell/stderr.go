@@ -13,7 +13,7 @@ const (
 // A stderrWriter logs each line of a command's stderr, and keeps the end for its error.
 type stderrWriter struct {
 	logLine func(string)
-	line    head
+	line    prefix
 	tail    []byte
 	written int64
 }
@@ -26,7 +26,8 @@ func (w *stderrWriter) Write(p []byte) (int, error) {
 	}
 	for piece := range bytes.Lines(p) {
 		text := trimLineEnd(piece)
-		if w.line.add(text, maxLineBytes); len(text) < len(piece) {
+		w.line.add(text, maxLineBytes)
+		if len(text) < len(piece) {
 			w.endLine()
 		}
 	}
@@ -35,7 +36,7 @@ func (w *stderrWriter) Write(p []byte) (int, error) {
 
 func (w *stderrWriter) endLine() {
 	w.logLine(w.line.text())
-	w.line = head{kept: w.line.kept[:0]}
+	w.line = prefix{kept: w.line.kept[:0]}
 }
 
 // flush logs a last line that has no newline.

@@ -4,13 +4,17 @@ package shell
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/queue"
+	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
 )
 
@@ -58,6 +62,43 @@ func TestChildMayCleanUpAfterItsShellHasDied(t *testing.T) {
 	}
 	if _, err := os.Stat(cleaned); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestStatusOfAStoppedCommandDoesNotCount(t *testing.T) {
+	t.Parallel()
+	for _, status := range []string{"0", "65"} {
+		pids := newPidFile(t)
+		q := queuetest.New(t, queue.WithLogger(slog.New(slog.DiscardHandler)))
+		w := worker.New(q.Queue, worker.Grace(0), worker.StopTimeout(time.Minute))
+		command := "trap 'exit " + status + "' TERM; " + pids.sleeper("") + " & wait"
+		worker.Handle(w, task, newRunner(t).Handler(command))
+		job, err := task.Enqueue(t.Context(), q.Queue, json.RawMessage(`{}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		ctx, shutDown := context.WithCancel(t.Context())
+		done := make(chan error, 1)
+		go func() { done <- w.Run(ctx) }()
+		pids.await(t, 1)
+		shutDown()
+		if err := <-done; err != nil {
+			t.Fatal(err)
+		}
+		job, err = q.Get(t.Context(), job.ID)
+		if err != nil || job.State != queue.Queued || job.Attempts != 0 {
+			t.Errorf("exit %s: the job is %s with %d attempts (%v); want it released", status, job.State, job.Attempts, err)
+		}
+
+		for i, cause := range []error{worker.ErrTimeout, context.Canceled} {
+			ctx, cancel := context.WithCancelCause(t.Context())
+			done := start(ctx, newRunner(t), command)
+			pids.await(t, 2+i)
+			cancel(cause)
+			if <-done == nil {
+				t.Errorf("exit %s after %q succeeded", status, cause)
+			}
+		}
 	}
 }
 

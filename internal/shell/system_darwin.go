@@ -51,16 +51,43 @@ func waitWithoutReaping(pid int) (code, value int32, err error) {
 	}
 }
 
-func listGroups() (map[group][]int, error) {
-	processes, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	members := map[group][]int{}
-	for i := range processes {
-		if p := &processes[i]; p.Proc.P_stat != zombie {
-			members[group(p.Eproc.Pgid)] = append(members[group(p.Eproc.Pgid)], int(p.Proc.P_pid))
+// markProcess does nothing: macOS shows no value of a process that only descendants can inherit.
+func markProcess(int) mark { return noMark }
+
+func snapshotPID(pid int) int { return pid }
+
+// startReapingOrphans does nothing, because orphans go to launchd.
+func startReapingOrphans() {}
+
+func listProcesses() ([]processInfo, error) {
+	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	processes := make([]processInfo, len(all))
+	for i := range all {
+		p := &all[i]
+		session, _ := unix.Getsid(int(p.Proc.P_pid))
+		processes[i] = processInfo{
+			pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid), group: int(p.Eproc.Pgid), session: max(session, 0),
+			started: startTime(p), ended: p.Proc.P_stat == zombie, ignored: uint64(p.Proc.P_sigignore),
 		}
 	}
-	return members, err
+	return processes, err
 }
 
-// isRunning has nothing to add to listGroups, which leaves zombies out.
-func isRunning(int) bool { return true }
+func startTime(p *unix.KinfoProc) uint64 { return uint64(p.Proc.P_starttime.Nano()) }
+
+// signal first checks that the id still means this process.
+func (p processInfo) signal(s syscall.Signal) error {
+	now, err := unix.SysctlKinfoProc("kern.proc.pid", p.pid)
+	if err != nil || startTime(now) != p.started {
+		return syscall.ESRCH
+	}
+	return syscall.Kill(p.pid, s)
+}
+
+// observe cannot see a process's pipes, so any process in the foreground may be a filter.
+func (processInfo) observe(foreground bool) observation {
+	if foreground {
+		return observation{activity: sleepingFilter}
+	}
+	return observation{activity: idle}
+}
