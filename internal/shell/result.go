@@ -32,10 +32,16 @@ func (w *resultWriter) store(setResult func(any) error) error {
 		return nil
 	case !utf8.Valid(text):
 		return errors.New("stdout is the result, and is not valid UTF-8. Send it to a file or to stderr, or encode it with base64")
-	case json.Valid(text):
-		return setResult(json.RawMessage(text))
 	}
-	return setResult(string(text))
+	var result any = json.RawMessage(text)
+	if !json.Valid(text) {
+		result = string(text)
+	}
+	if err := setResult(result); err != nil {
+		// Not wrapped: to the caller of a rerun, ErrInvalid would mean that its request was wrong.
+		return errors.New("stdout cannot be stored: " + err.Error())
+	}
+	return nil
 }
 
 func trimLineEnd(text []byte) []byte {
