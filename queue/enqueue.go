@@ -13,7 +13,8 @@ import (
 type Request struct {
 	Task string
 	// Payload is encoded by encoding/json. A [json.RawMessage] keeps every byte
-	// apart from white space.
+	// apart from white space. A struct that has fields, none of which is encoded,
+	// is refused with [ErrInvalid].
 	Payload any
 	Options []Option
 }
@@ -37,7 +38,8 @@ func (r Request) fill(job *projection.NewJob) (err error) {
 			return err
 		}
 	}
-	if job.Payload, err = jsonvalue.EncodeExact(r.Payload); err != nil {
+	job.Payload, err = jsonvalue.EncodeExact(r.Payload)
+	if err != nil {
 		return projection.Invalid("the payload cannot be stored as JSON: %v", err)
 	}
 	return nil

@@ -18,21 +18,21 @@ type attempt struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	session *session // nil in a rerun
-	err     error    // what the handler came to, once it has returned
+	err     error    // what the handler returned
 
 	told atomic.Bool // the queue has said to stop it
 
-	mu        sync.Mutex
-	goroutine string // the id of the one that runs the handler
-	over      bool
-	result    json.RawMessage
-	resultErr error
-	notes     int
-	deafness  *time.Timer
-	deaf      bool
-	log       *attemptLog // nil until the handler asks for its logger
-	steps     steps
-	progress  progress
+	mu            sync.Mutex
+	goroutine     string // the id of the one that runs the handler
+	over          bool
+	result        json.RawMessage
+	resultErr     error
+	notes         int
+	stuckTimer    *time.Timer // runs from the cancellation of its context
+	stackRecorded bool
+	log           *attemptLog // nil until the handler asks for its logger
+	steps         steps
+	progress      progress
 }
 
 func (w *Worker) newAttempt(ctx context.Context, claim backend.Claim, s *session) *attempt {
@@ -50,12 +50,14 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 	ctx, stopTimers := a.withTimeout()
 	var report projection.Report
 	defer func() {
-		if cause := recover(); report.Outcome == "" {
+		cause := recover()
+		if report.Outcome == "" {
 			report = crashReport(cause)
 		}
 		stopTimers()
 		a.finish()
-		report.Claim, report.Error = a.Claim.Claim, projection.CleanText(report.Error, projection.MaxTextBytes)
+		report.Claim = a.Claim.Claim
+		report.Error = projection.CleanText(report.Error, projection.MaxTextBytes)
 		done(report)
 	}()
 	// Judging is covered too: an error's own methods can panic.
@@ -73,13 +75,14 @@ func (a *attempt) job() *Job[json.RawMessage] {
 // stop asks the handler to return.
 func (a *attempt) stop(cause error) {
 	a.cancel(cause)
-	a.expectReturn()
+	a.startStuckTimer()
 }
 
 func (a *attempt) finish() {
 	a.mu.Lock()
-	if a.over = true; a.deafness != nil {
-		a.deafness.Stop()
+	a.over = true
+	if a.stuckTimer != nil {
+		a.stuckTimer.Stop()
 	}
 	a.flushLog()
 	a.flushProgress()
@@ -88,12 +91,13 @@ func (a *attempt) finish() {
 }
 
 // note adds to the job's history. The caller holds a.mu, which keeps notes in order.
-func (a *attempt) note(n projection.Note) { a.noteAndTell(n, nil) }
+func (a *attempt) note(n projection.Note) { a.noteAndNotify(n, nil) }
 
-// noteAndTell closes stored, unless it is nil, once the queue has answered.
-func (a *attempt) noteAndTell(n projection.Note, stored chan struct{}) {
+// noteAndNotify closes stored, unless it is nil, once the queue has answered.
+func (a *attempt) noteAndNotify(n projection.Note, stored chan struct{}) {
 	a.notes++
-	n.Claim, n.Number = a.Claim.Claim, a.notes
+	n.Claim = a.Claim.Claim
+	n.Number = a.notes
 	if a.session != nil {
 		a.session.addNote(n, stored)
 	}

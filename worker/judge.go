@@ -18,7 +18,7 @@ func (a *attempt) judge(ctx context.Context, err error) projection.Report {
 	result, resultErr := a.result, a.resultErr
 	a.mu.Unlock()
 	if err == nil && resultErr == nil {
-		return projection.Report{Outcome: queue.EventSucceeded, Result: result} // Done late is still done.
+		return projection.Report{Outcome: queue.EventSucceeded, Result: result} // Success counts even after a timeout.
 	}
 	if err == nil {
 		err = resultErr
@@ -26,8 +26,9 @@ func (a *attempt) judge(ctx context.Context, err error) projection.Report {
 	a.err = err
 	v := verdictOn(err)
 	stopped := context.Cause(ctx)
-	gaveWay := errors.Is(err, ErrShutdown) && a.session != nil && a.session.running.Err() != nil
-	if v.snooze || v == (verdict{}) && (gaveWay || errors.Is(stopped, ErrShutdown) || errors.Is(stopped, ErrLost)) {
+	returnedShutdown := errors.Is(err, ErrShutdown) && a.session != nil && a.session.running.Err() != nil
+	interrupted := returnedShutdown || errors.Is(stopped, ErrShutdown) || errors.Is(stopped, ErrLost)
+	if v.snooze || interrupted && v == (verdict{}) {
 		return projection.Report{Outcome: queue.EventReleased, Wait: v.wait}
 	}
 	report := projection.Report{
@@ -38,7 +39,8 @@ func (a *attempt) judge(ctx context.Context, err error) projection.Report {
 		report.Error = fmt.Sprintf("an error of type %T with no text", err)
 	}
 	if errors.Is(stopped, ErrTimeout) {
-		report.Cause, report.Error = queue.CauseTimeout, fmt.Sprintf("timed out after %s: %s", a.Timeout, report.Error)
+		report.Cause = queue.CauseTimeout
+		report.Error = fmt.Sprintf("timed out after %s: %s", a.Timeout, report.Error)
 	}
 	return report
 }

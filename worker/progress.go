@@ -17,29 +17,34 @@ func (j *Job[T]) Progress(done, total int64) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if p := &a.progress; !a.over {
-		if p.done, p.total, p.unsent = done, total, true; p.rest == nil {
-			a.sendProgress()
-		}
+	if a.over {
+		return
+	}
+	p := &a.progress
+	p.done, p.total = done, total
+	p.unsent = true
+	if p.timer == nil {
+		a.sendProgress()
 	}
 }
 
 type progress struct {
 	done, total int64
 	unsent      bool
-	rest        *time.Timer // runs while no more is to be sent
-	restFor     time.Duration
+	timer       *time.Timer // nothing is sent while it runs
+	interval    time.Duration
 }
 
-// sendProgress rests 5% longer each time, so a day yields 200 notes and a year 320.
+// sendProgress waits 5% longer each time, so a day yields 200 notes and a year 320.
 func (a *attempt) sendProgress() {
 	p := &a.progress
 	a.flushProgress()
-	p.restFor = max(p.restFor+p.restFor/20, 250*time.Millisecond)
-	p.rest = time.AfterFunc(p.restFor, func() {
+	p.interval = max(p.interval+p.interval/20, 250*time.Millisecond)
+	p.timer = time.AfterFunc(p.interval, func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if p.rest = nil; p.unsent {
+		p.timer = nil
+		if p.unsent {
 			a.sendProgress()
 		}
 	})
@@ -48,8 +53,8 @@ func (a *attempt) sendProgress() {
 // flushProgress notes the latest value. The caller holds a.mu.
 func (a *attempt) flushProgress() {
 	p := &a.progress
-	if p.rest != nil {
-		p.rest.Stop()
+	if p.timer != nil {
+		p.timer.Stop()
 	}
 	if p.unsent {
 		p.unsent = false

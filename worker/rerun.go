@@ -37,7 +37,8 @@ func (w *Worker) Rerun(ctx context.Context, id int64, options ...RerunOption) er
 	if err != nil {
 		return err
 	}
-	job, events := history[len(history)-1].Job, make([]queue.Event, len(history))
+	job := history[len(history)-1].Job
+	events := make([]queue.Event, len(history))
 	for i := range history {
 		events[i] = history[i].Event
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// storeTimeout is how long a stopping worker waits for its last words to reach the disk.
+// storeTimeout is how long a stopping worker waits for its last notes and reports to reach the disk.
 const storeTimeout = 2 * time.Second
 
 // shutDown returns on time even if a handler does not.
@@ -17,7 +17,7 @@ func (s *session) shutDown() error {
 	s.wake()
 	idle := len(s.held)+len(s.reports) == 0
 	s.mu.Unlock()
-	if idle { // Only its goodbye is left, which is not worth the grace if the queue is down.
+	if idle { // It has only to deregister, which is not worth the grace if the queue is down.
 		s.endsWithin(storeTimeout, nil)
 		return nil
 	}
@@ -29,7 +29,7 @@ func (s *session) shutDown() error {
 		return nil
 	}
 	for _, a := range s.attempts() {
-		a.reportDeafness()
+		a.recordStuckHandler()
 	}
 	s.mu.Lock()
 	stored := make(chan struct{})
@@ -50,7 +50,7 @@ func (s *session) shutDown() error {
 	return fmt.Errorf("the worker stopped before the outcomes of %d jobs were stored, so they may run again: %w", len(s.reports), cause)
 }
 
-// tellIfStored ends a shutdown's wait once only deaf handlers are left. The caller holds s.mu.
+// tellIfStored ends a shutdown's wait once only stuck handlers are left. The caller holds s.mu.
 func (s *session) tellIfStored() {
 	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
 		close(s.stored)

@@ -13,23 +13,23 @@ import (
 	"github.com/rewindq/rewindq/queue"
 )
 
-// expectReturn records the handler's stack unless it returns within the stop timeout.
-func (a *attempt) expectReturn() {
+// startStuckTimer records the handler's stack unless it returns within the stop timeout.
+func (a *attempt) startStuckTimer() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.deafness == nil && !a.over {
-		a.deafness = time.AfterFunc(a.worker.stopTimeout, a.reportDeafness)
+	if a.stuckTimer == nil && !a.over {
+		a.stuckTimer = time.AfterFunc(a.worker.stopTimeout, a.recordStuckHandler)
 	}
 }
 
-// reportDeafness says, once, where a handler is that has ignored its context.
-func (a *attempt) reportDeafness() {
+// recordStuckHandler adds the stack of a handler that ignores its context to the history, once.
+func (a *attempt) recordStuckHandler() {
 	a.mu.Lock()
-	if a.over || a.deaf || a.goroutine == "" {
+	if a.over || a.stackRecorded || a.goroutine == "" {
 		a.mu.Unlock()
 		return
 	}
-	a.deaf = true
+	a.stackRecorded = true
 	cause := context.Cause(a.ctx)
 	if cause == nil {
 		cause = ErrTimeout
@@ -54,7 +54,7 @@ func currentGoroutine() string {
 }
 
 // Go can dump only all goroutines at once, and stops the world to do so, so
-// handlers that go deaf together share a dump.
+// handlers that get stuck together share a dump.
 var dump struct {
 	sync.Mutex
 	stacks map[string]string

@@ -138,7 +138,7 @@ func (a *attempt) noteStep(name string, value json.RawMessage) (<-chan struct{},
 		return nil, projection.Invalid("step %q takes the job's step values past their limit of %d MiB", name, projection.MaxStepBytes>>20)
 	}
 	stored := make(chan struct{})
-	a.noteAndTell(projection.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored)
+	a.noteAndNotify(projection.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored)
 	if a.session == nil {
 		return nil, nil
 	}

@@ -11,7 +11,7 @@ func (a *attempt) withTimeout() (context.Context, func()) {
 		return a.ctx, func() {}
 	}
 	ctx, cancel := context.WithTimeoutCause(a.ctx, a.Timeout.Duration(), ErrTimeout)
-	unwatch := context.AfterFunc(ctx, a.expectReturn)
+	unwatch := context.AfterFunc(ctx, a.startStuckTimer)
 	stop := func() {
 		unwatch()
 		cancel()

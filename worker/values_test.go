@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -90,4 +91,26 @@ func TestALargeIntegerInAnUntypedPayloadIsNotRounded(t *testing.T) {
 	echo := func(_ context.Context, job *worker.Job[map[string]any]) error { return job.SetResult(job.Payload) }
 	done := queuetest.Run(t, queue.NewTask[map[string]any]("echo"), echo, map[string]any{"id": int64(1<<53 + 1)})
 	equal(t, "the result", string(done.Result), `{"id":9007199254740993}`)
+}
+
+type panicky struct{}
+
+func (panicky) MarshalJSON() ([]byte, error) { panic("in MarshalJSON") }
+func (*panicky) UnmarshalJSON([]byte) error  { panic("in UnmarshalJSON") }
+func (panicky) LogValue() slog.Value         { panic("in LogValue") }
+
+func TestAPanicInAValuesMethodFailsOnlyItsAttempt(t *testing.T) {
+	q := queuetest.New(t)
+	w := worker.New(q.Queue)
+	worker.Handle(w, queue.NewTask[panicky]("UnmarshalJSON"), func(context.Context, *worker.Job[panicky]) error { return nil })
+	worker.Handle(w, queue.NewTask[int]("MarshalJSON"), func(_ context.Context, job *job) error {
+		job.Logger().Info("survived", "value", panicky{}, "nested", []any{panicky{}})
+		return job.SetResult(panicky{})
+	})
+	_, err := q.EnqueueMany(t.Context(), []queue.Request{{Task: "UnmarshalJSON", Payload: 1}, {Task: "MarshalJSON", Payload: 1}})
+	equal(t, "the error", errors.Join(err, w.Drain(t.Context())), nil)
+	for _, job := range q.Jobs(queue.Filter{}) {
+		firstLine, _, _ := strings.Cut(job.LastError, "\n")
+		equal(t, "the last error", strings.HasPrefix(firstLine, "panic: in "+job.Task), true)
+	}
 }

@@ -31,7 +31,9 @@ func New(t testing.TB, options ...queue.OpenOption) *Queue {
 	t.Helper()
 	clock := clockwork.NewFakeClockAt(time.Now().UTC().Truncate(time.Second))
 	fake := func(c *backend.Config) {
-		c.Clock, c.Jitter, c.Alone = clock, func() float64 { return 0 }, true
+		c.Clock = clock
+		c.Jitter = func() float64 { return 0 }
+		c.Alone = true
 		c.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
 	}
 	q, err := queue.Open(filepath.Join(t.TempDir(), "rewindq.db"), append([]queue.OpenOption{fake}, options...)...)
