@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -20,6 +21,13 @@ const pageSize = 8 << 10
 func Create(path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return files.Reason(err)
+	}
+	path, err := files.Resolve(path)
+	if err != nil {
+		return fmt.Errorf("find its folder: %w", err)
+	}
+	if err := files.CheckDestination(path); err != nil {
+		return err
 	}
 	draft, err := files.NewDraft(path)
 	if err != nil {

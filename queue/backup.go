@@ -31,8 +31,9 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if share.IsSideFile(q.handle().Config().Path, path) {
-		return errSideFile
+	path, err = destinationFor(q.handle().Config().Path, path)
+	if err != nil {
+		return err
 	}
 	publish := (*files.Draft).Create
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
@@ -41,7 +42,6 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 		}
 		publish = (*files.Draft).Replace
 	}
-	files.SweepDrafts(filepath.Dir(path))
 	draft, err := files.NewDraft(path)
 	if err != nil {
 		return err
@@ -64,6 +64,19 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 		return err
 	}
 	return publish(draft)
+}
+
+// destinationFor resolves the path of a copy of the queue at source, and refuses one that cannot work.
+func destinationFor(source, path string) (string, error) {
+	path, err := files.Resolve(path)
+	if err != nil {
+		return "", fmt.Errorf("find its folder: %w", err)
+	}
+	if source, err := files.Resolve(source); err == nil && share.IsSideFile(source, path) {
+		return "", errSideFile
+	}
+	files.SweepDrafts(filepath.Dir(path))
+	return path, files.CheckDestination(path)
 }
 
 // isBackup reports whether path holds a copy of this queue that nobody has worked on.

@@ -60,11 +60,12 @@ func salvageInto(ctx context.Context, path string, add func(*Event) error) (Loss
 }
 
 func salvage(ctx context.Context, path, newPath string) (losses Losses, _ error) {
+	newPath, err := destinationFor(path, newPath)
+	if err != nil {
+		return losses, err
+	}
 	if _, err := os.Lstat(newPath); err == nil {
 		return losses, fmt.Errorf("%w; choose another name", fs.ErrExist)
-	}
-	if source, err := files.Resolve(path); err == nil && share.IsSideFile(source, newPath) {
-		return losses, errSideFile
 	}
 	draft, err := files.NewDraft(newPath)
 	if err != nil {

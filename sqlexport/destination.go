@@ -30,6 +30,9 @@ func claim(path string) (*destination, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := files.CheckDestination(path); err != nil {
+		return nil, err
+	}
 	files.SweepDrafts(filepath.Dir(path))
 	model := path
 	if !exists {

@@ -35,6 +35,9 @@ func NewDraft(dst string) (*Draft, error) {
 // NewNamedDraft is [NewDraft] for a caller that holds a lock, and so can use a
 // fixed name. It replaces what an interrupted predecessor left there.
 func NewNamedDraft(path, dst string) (*Draft, error) {
+	if err := CheckDestination(dst); err != nil {
+		return nil, err
+	}
 	d := &Draft{Path: path, dst: dst, release: func() {}}
 	d.Discard()
 	if err := createEmpty(path); err != nil {
@@ -52,7 +55,7 @@ func createEmpty(path string) error {
 }
 
 // Create publishes the draft, or returns [fs.ErrExist] if its destination exists.
-func (d *Draft) Create() error { return d.publish(os.Link) }
+func (d *Draft) Create() error { return d.publish(placeNew) }
 
 // Replace publishes the draft over whatever is at its destination.
 func (d *Draft) Replace() error { return d.publish(os.Rename) }
@@ -70,7 +73,7 @@ func (d *Draft) publish(place func(from, to string) error) error {
 	if err := place(d.Path, d.dst); err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(d.dst))
+	return syncName(d.dst)
 }
 
 func syncPath(path string, flag int) error {

@@ -42,5 +42,8 @@ func removeAndRelease(l *Lock) {
 // CopyAccess does nothing: a new file inherits its folder's access list.
 func CopyAccess(_, _ string) error { return nil }
 
+// CopySocketAccess does nothing, like [CopyAccess].
+func CopySocketAccess(_, _ string) error { return nil }
+
 // SameDevice is for two files of one folder, and Windows cannot mount a single file.
 func SameDevice(_, _ string) bool { return true }

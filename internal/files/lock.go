@@ -59,7 +59,7 @@ func createLike(path, model string) error {
 		return err
 	}
 	// No sync: a lock means nothing after a power cut.
-	err = os.Link(draft.Path, path)
+	err = placeNew(draft.Path, path)
 	if errors.Is(err, fs.ErrExist) {
 		if info, statErr := os.Lstat(path); statErr != nil || info.Mode().IsRegular() {
 			return nil

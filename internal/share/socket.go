@@ -45,7 +45,7 @@ func listen(path, model string) (_ *socket, err error) {
 	}
 	s.SetUnlinkOnClose(false)
 	if s.info, err = os.Stat(draft); err == nil {
-		err = files.CopyAccess(draft, model)
+		err = files.CopySocketAccess(draft, model)
 	}
 	if err == nil {
 		err = os.Rename(draft, path)
