@@ -102,7 +102,7 @@ func (l *Live) NextTick() time.Time {
 func (s *schedule) tickAfter(now time.Time) time.Time {
 	if s.calendar == nil {
 		var err error
-		if s.calendar, err = calendar.Parse(s.Cron, s.Zone); err != nil {
+		if s.calendar, err = calendar.ParseStored(s.Cron, s.Zone); err != nil {
 			return now.Add(time.Hour) // A zone newer than this build: late is better than never.
 		}
 	}
@@ -120,7 +120,9 @@ func (d *Decider) SetSchedule(n *NewSchedule) error {
 	}
 	var set eventlog.Event
 	n.Job.fill(&set, 0, time.Time{})
-	set.Kind, set.Schedule, set.Cron, set.Zone = eventlog.ScheduleSet, n.Name, n.Cron, cmp.Or(n.Zone, "UTC")
+	expression, zone := calendar.CutZone(n.Cron)
+	set.Kind, set.Schedule = eventlog.ScheduleSet, n.Name
+	set.Cron, set.Zone = expression, cmp.Or(n.Zone, zone, "UTC")
 	old := d.schedules[n.Name]
 	if old != nil && old.Cron == set.Cron && old.Zone == set.Zone {
 		set.NextRun = old.NextRun

@@ -6,6 +6,7 @@
 package calendar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,11 +28,47 @@ type Calendar struct {
 	zone *time.Location
 }
 
-var parser = cron.MustNewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
-	cron.Descriptor | cron.DowOrDom).WithMaxSearchYears(9) // Leap days can be eight years apart.
+const searchYears = 9 // Leap days can be eight years apart.
 
-// Parse refuses an expression that is malformed or never ticks, and an unknown zone.
-func Parse(expression, zone string) (*Calendar, error) {
+// Parse refuses an expression that is malformed, ambiguous or of another scheduler's
+// dialect, one that never ticks, and an unknown zone.
+func Parse(expression, zone string) (*Calendar, error) { return parseWith(parseCron, expression, zone) }
+
+// ParseStored is [Parse] for a schedule that a queue holds. Release 0.1.0 stored whatever
+// the library's parser accepts, so an expression that Parse refuses ticks as that reads it.
+func ParseStored(expression, zone string) (*Calendar, error) {
+	if c, err := Parse(expression, zone); err == nil {
+		return c, nil
+	}
+	return parseWith(parseByLibrary, expression, zone)
+}
+
+func parseByLibrary(expression string) (*cron.SpecSchedule, error) {
+	const options = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom
+	parsed, err := cron.MustNewParser(options).WithMaxSearchYears(searchYears).Parse(expression)
+	spec, ok := parsed.(*cron.SpecSchedule)
+	if !ok {
+		return nil, cmp.Or(err, errors.New("the cron expression names no time"))
+	}
+	return spec, nil
+}
+
+// CutZone takes a leading CRON_TZ=ZONE or TZ=ZONE from an expression. The zone is empty if there is none.
+func CutZone(expression string) (rest, zone string) {
+	if !strings.HasPrefix(expression, "CRON_TZ=") && !strings.HasPrefix(expression, "TZ=") {
+		return expression, ""
+	}
+	setting, rest, _ := strings.Cut(expression, " ")
+	_, zone, _ = strings.Cut(setting, "=")
+	return strings.TrimSpace(rest), strings.Trim(zone, `"'`)
+}
+
+func parseWith(parse func(string) (*cron.SpecSchedule, error), expression, zone string) (*Calendar, error) {
+	expression, named := CutZone(expression)
+	if named != "" && zone != "" && named != zone {
+		return nil, fmt.Errorf("the schedule has two time zones, %q in its cron expression and %q beside it; give one", named, zone)
+	}
+	zone = cmp.Or(zone, named)
 	location, err := time.LoadLocation(zone)
 	if err != nil || zone == "Local" { // Local would differ from one owner to the next.
 		return nil, fmt.Errorf("unknown time zone %q; use a name such as UTC or Europe/Berlin", zone)
@@ -43,19 +80,9 @@ func Parse(expression, zone string) (*Calendar, error) {
 		}
 		return &Calendar{every: every}, nil
 	}
-	if strings.Contains(expression, "=") {
-		return nil, fmt.Errorf("the cron expression %q names a time zone; give the zone apart from it", expression)
-	}
-	parsed, err := parser.Parse(expression)
-	spec, ok := parsed.(*cron.SpecSchedule)
-	if err == nil && !ok {
-		err = errors.New("it names no time")
-	}
-	if err != nil && strings.Contains(err.Error(), "to be enabled") { // It names an option of the library.
-		err = errors.New("the signs L, W, H and # are not supported")
-	}
+	spec, err := parse(expression)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a cron expression such as \"30 2 * * MON\" or @daily: %w", expression, err)
+		return nil, err
 	}
 	spec.Location = time.UTC
 	if spec.Next(time.Unix(0, 0).UTC()).IsZero() {

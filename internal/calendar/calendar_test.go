@@ -67,8 +67,8 @@ func TestAnIntervalKeepsItsPhaseAfterDowntime(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for why, expressions := range map[string][]string{
 		"never fires":       {"0 0 30 2 *", "0 0 31 4,6 *"},
-		"not a cron":        {"", "* * * *", "60 * * * *", "*/0 * * * *", "0 0 * * FUN", "@sometimes", "@every"},
-		"names a time zone": {"TZ=UTC", "CRON_TZ=Asia/Tokyo 0 9 * * *"},
+		"not a cron":        {"", "* * * *", "60 * * * *", "*/0 * * * *", "0 0 * * FUN", "@sometimes", "@every", "TZ=UTC", "0 24-5 * * *", "1,,2 * * * *"},
+		"unknown time zone": {"TZ=Local @daily", "CRON_TZ=Mars/Olympus 0 9 * * *"},
 		"a second or more":  {"@every 999ms", "@every -1h", "@every soon"},
 	} {
 		for _, expression := range expressions {
