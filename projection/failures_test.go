@@ -29,7 +29,7 @@ func TestWhatVariesInAnErrorIsMasked(t *testing.T) {
 		"mail to a.b+c@mail.example.com":                          "mail to <address>",
 		"no row 123e4567-e89b-12d3-a456-426614174000":             "no row <n>",
 		"no row ABCDEFAB-abcd-abcd-abcd-abcdefabcdef":             "no row <n>",
-		"exit status 1\nTraceback:\n  line 3\nKeyError: 'name'\n": "exit status <n> … KeyError: 'name'",
+		"exit status 1\nTraceback:\n  line 3\nKeyError: 'name'\n": "exit status 1 … KeyError: 'name'",
 	} {
 		if got := groupOf(eventlog.CauseError, text).Message; got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)

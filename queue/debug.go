@@ -17,9 +17,9 @@ type (
 	// "not_due", "key_order" or "no_worker".
 	Finding = backend.Finding
 	// An ErrorGroup is the failed attempts of one Task and Cause whose errors differ only in
-	// ids and numbers, which Message masks. Of their Count, Dead were their job's last. They
-	// span from First, at the event FirstSeq, to Last. SampleJob is one of them, with its
-	// SampleError.
+	// ids and numbers, which Message masks; it keeps statuses and error codes. Of their Count,
+	// Dead were their job's last. They span from First, at the event FirstSeq, to Last.
+	// SampleJob is one of them, with its SampleError.
 	ErrorGroup = projection.ErrorGroup
 )
 
