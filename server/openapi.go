@@ -2,6 +2,7 @@ package server
 
 import (
 	stdjson "encoding/json"
+	"maps"
 	"net/http"
 	"reflect"
 	"strings"
@@ -26,7 +27,7 @@ type (
 		Paths      map[string]map[string]operation `json:"paths"` // by path, then by method
 		Components struct {
 			SecuritySchemes map[string]securityScheme `json:"securitySchemes"`
-			Schemas         components                `json:"schemas"`
+			Schemas         map[string]*schema        `json:"schemas"`
 		} `json:"components"`
 	}
 	location struct {
@@ -45,6 +46,7 @@ type (
 	}
 	message struct {
 		Description string           `json:"description"`
+		Required    bool             `json:"required,omitzero"`
 		Content     map[string]media `json:"content"`
 	}
 	media struct {
@@ -72,31 +74,44 @@ func describe(routes []route) *document {
 	}
 	d.Info.Title, d.Info.Version = "rewindq", buildinfo.Rewindq()
 	d.Components.SecuritySchemes = map[string]securityScheme{"token": {Type: "http", Scheme: "bearer"}}
-	d.Components.Schemas = components{}
+	replies := components{named: map[string]*schema{}}
+	for _, rt := range routes { // Replies have the first choice of names.
+		replies.of(rt.reply)
+	}
+	requests := components{named: map[string]*schema{}, replies: replies.named}
 	for _, rt := range routes {
 		if d.Paths[rt.path] == nil {
 			d.Paths[rt.path] = map[string]operation{}
 		}
-		d.Paths[rt.path][strings.ToLower(rt.method)] = d.Components.Schemas.operation(rt)
+		d.Paths[rt.path][strings.ToLower(rt.method)] = describeRoute(rt, requests, replies)
 	}
+	d.Components.Schemas = replies.named
+	maps.Copy(d.Components.Schemas, requests.named)
 	return d
 }
 
-func (c components) operation(rt route) operation {
+func describeRoute(rt route, requests, replies components) operation {
 	op := operation{ID: rt.name, Summary: rt.summary, Parameters: rt.parameters, Responses: map[string]message{
-		"200":     c.message("Done.", rt.reply),
-		"default": c.message("Refused or failed; the code says how.", reflect.TypeFor[wire.Failure]()),
+		"200":     replies.message("Done.", rt.reply),
+		"default": replies.message("Refused or failed; the code says how.", reflect.TypeFor[wire.Failure]()),
 	}}
 	if rt.creates {
-		op.Responses["200"] = c.message("Nothing was new: each job is a duplicate.", rt.reply)
-		op.Responses["201"] = c.message("On disk.", rt.reply)
+		op.Responses["200"] = replies.message("Nothing was new: each job is a duplicate.", rt.reply)
+		op.Responses["201"] = replies.message("On disk.", rt.reply)
 	}
 	if rt.body != nil {
-		op.RequestBody = new(c.message("A field that the server does not know is refused.", rt.body))
+		op.RequestBody = requests.requestBody(rt.body)
 	}
 	return op
 }
 
 func (c components) message(description string, body reflect.Type) message {
-	return message{description, map[string]media{"application/json": {c.of(body)}}}
+	return message{Description: description, Content: map[string]media{"application/json": {c.of(body)}}}
+}
+
+// requestBody is optional if {} will do, which is what an empty body means.
+func (c components) requestBody(body reflect.Type) *message {
+	m := c.message("A field that the server does not know is refused.", body)
+	m.Required = body.Kind() != reflect.Struct || len(requestNeeds[body].Required) > 0
+	return &m
 }

@@ -35,7 +35,7 @@ func (s *rig) description() description {
 		}
 	}
 	// The file leaves room for new fields, but here one that it lacks is a fault.
-	closed := strings.ReplaceAll(served.body, `"properties": {`, `"additionalProperties": false, "properties": {`)
+	closed := regexp.MustCompile(`"type": "object",\s+"properties"`).ReplaceAllString(served.body, `"additionalProperties": false, $0`)
 	file, err := jsonschema.UnmarshalJSON(strings.NewReader(closed))
 	check(s.t, err)
 	d.compiler.AssertFormat()
@@ -46,15 +46,20 @@ func (s *rig) description() description {
 // validate checks a body against the schema at a place in an operation.
 func (d description) validate(line, place, body string) {
 	d.t.Helper()
+	if err := d.misfit(line, place, body); err != nil {
+		d.t.Errorf("%s, %s: %v\n%s", line, place, err, body)
+	}
+}
+
+func (d description) misfit(line, place, body string) error {
+	d.t.Helper()
 	method, path, _ := strings.Cut(line, " ")
 	pointer := url.PathEscape(strings.ReplaceAll(path, "/", "~1")) + "/" + strings.ToLower(method) + "/" + place
 	schema, err := d.compiler.Compile("openapi.json#/paths/" + pointer + "/content/application~1json/schema")
 	check(d.t, err)
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(body))
 	check(d.t, err)
-	if err := schema.Validate(value); err != nil {
-		d.t.Errorf("%s, %s: %v\n%s", line, place, err, body)
-	}
+	return schema.Validate(value)
 }
 
 const introduction = `"worker":{"id":"w","name":"w","version":"1","process":"p","tasks":["t"],"queues":[],"concurrency":1}`

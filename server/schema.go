@@ -26,8 +26,8 @@ type schema struct {
 	OneOf       []*schema          `json:"oneOf,omitzero"`
 	Items       *schema            `json:"items,omitzero"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
-	Required    []string           `json:"required,omitzero"`
 	Values      *schema            `json:"additionalProperties,omitzero"`
+	needs
 }
 
 func typed(name string) *schema { return &schema{Type: name} }
@@ -56,8 +56,14 @@ var leaves = map[reflect.Type]*schema{
 	reflect.TypeFor[queue.Cause]():     oneOfWords(eventlog.Causes()),
 }
 
-// components derives schemas from Go types, and holds those of structs by name.
-type components map[string]*schema
+// components derives schemas from Go types, for replies or for requests, and holds those of structs by name.
+type components struct {
+	named map[string]*schema
+	// replies is set for requests, and holds the names that replies have taken.
+	replies map[string]*schema
+}
+
+const refPrefix = "#/components/schemas/"
 
 func (c components) of(t reflect.Type) *schema {
 	if leaf := leaves[t]; leaf != nil {
@@ -83,14 +89,26 @@ func (c components) of(t reflect.Type) *schema {
 		}
 		return array
 	case reflect.Struct:
-		name := nameOf(t)
-		if c[name] == nil {
-			c[name] = &schema{Type: "object", Properties: map[string]*schema{}}
-			c.addFields(c[name], t)
-		}
-		return &schema{Ref: "#/components/schemas/" + name}
+		return &schema{Ref: refPrefix + c.addStruct(t)}
 	}
 	panic("server: no JSON Schema for " + t.String())
+}
+
+// addStruct describes t once, and returns its name.
+func (c components) addStruct(t reflect.Type) string {
+	name := nameOf(t)
+	if c.replies[name] != nil {
+		name += "Input" // A request may leave out what a reply always has.
+	}
+	if c.named[name] == nil {
+		s := &schema{Type: "object", Properties: map[string]*schema{}}
+		c.named[name] = s
+		c.addFields(s, t)
+		if c.replies != nil {
+			s.needs = requestNeeds[t]
+		}
+	}
+	return name
 }
 
 func nameOf(t reflect.Type) string {
@@ -113,7 +131,8 @@ func (c components) addFields(s *schema, t reflect.Type) {
 		case field.Anonymous && name == "":
 			c.addFields(s, field.Type)
 		case field.IsExported() && name != "-":
-			if s.Properties[name] = c.of(field.Type); omit == "" {
+			s.Properties[name] = c.of(field.Type)
+			if omit == "" {
 				s.Required = append(s.Required, name)
 			}
 		}
