@@ -5,11 +5,8 @@ package localnats
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -22,14 +19,15 @@ type Node struct {
 	Routes          string // empty for a single server
 }
 
-// Plan picks free ports for n nodes that keep their data under dir.
+// Plan reserves ports for n nodes that keep their data under dir.
 func Plan(dir string, n int) ([]Node, error) {
 	ports := make([]int, 2*n)
 	for i := range ports {
-		var err error
-		if ports[i], err = freePort(); err != nil {
+		port, err := ReservePort()
+		if err != nil {
 			return nil, err
 		}
+		ports[i] = port
 	}
 	var routes []string
 	for i := 0; i < n && n > 1; i++ {
@@ -43,26 +41,6 @@ func Plan(dir string, n int) ([]Node, error) {
 	return nodes, nil
 }
 
-// Ports come from below the range that the system hands out, so that no other
-// connection takes one before its node starts, or while that restarts.
-const lowestPort, portCount = 12_000, 20_000
-
-var (
-	firstPort  = rand.Int64N(portCount)
-	portsTried atomic.Int64
-)
-
-func freePort() (port int, err error) {
-	for range 100 {
-		port = lowestPort + int((firstPort+portsTried.Add(1))%portCount)
-		var listener net.Listener
-		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			return port, listener.Close()
-		}
-	}
-	return 0, err
-}
-
 func url(port int) string { return fmt.Sprint("nats://127.0.0.1:", port) }
 
 // URLs lists where clients reach the nodes.
@@ -74,11 +52,17 @@ func URLs(nodes ...Node) string {
 	return strings.Join(urls, ",")
 }
 
+// startLimit only turns a hang into an error.
+const startLimit = time.Minute
+
 // Start runs the node in this process. Each adjust may change its options first.
 func (n Node) Start(adjust ...func(*server.Options)) (stop func(), _ error) {
+	if err := errors.Join(awaitPort(n.Port), awaitPort(n.RoutePort)); err != nil {
+		return nil, fmt.Errorf("start %s: %w", n.Name, err)
+	}
 	options := &server.Options{
 		ServerName: n.Name, Host: "127.0.0.1", Port: n.Port, NoSigs: true, NoLog: true,
-		JetStream: true, StoreDir: n.Dir, SyncAlways: true,
+		JetStream: true, StoreDir: n.Dir, SyncAlways: true, AuthTimeout: startLimit.Seconds(),
 	}
 	if n.Routes != "" {
 		options.Cluster = server.ClusterOpts{Name: "local", Host: "127.0.0.1", Port: n.RoutePort, NoAdvertise: true}
@@ -95,9 +79,12 @@ func (n Node) Start(adjust ...func(*server.Options)) (stop func(), _ error) {
 		s.Shutdown()
 		s.WaitForShutdown()
 	}
-	if s.Start(); !s.ReadyForConnections(30 * time.Second) {
+	log := &errorLog{}
+	s.SetLogger(log, false, false)
+	s.Start()
+	if !s.ReadyForConnections(startLimit) {
 		stop()
-		return nil, errors.New(n.Name + " did not start")
+		return nil, fmt.Errorf("%s did not start: %s", n.Name, log)
 	}
 	return stop, nil
 }
@@ -108,6 +95,12 @@ func Start(dir string, n int) (urls string, stop func(), _ error) {
 	if err != nil {
 		return "", nil, err
 	}
+	stop, err = StartAll(nodes)
+	return URLs(nodes...), stop, err
+}
+
+// StartAll is [Node.Start] for several nodes. After an error none of them runs.
+func StartAll(nodes []Node, adjust ...func(*server.Options)) (stop func(), _ error) {
 	var stops []func()
 	stop = func() {
 		for _, stop := range stops {
@@ -115,12 +108,12 @@ func Start(dir string, n int) (urls string, stop func(), _ error) {
 		}
 	}
 	for _, node := range nodes {
-		stopNode, err := node.Start()
+		stopNode, err := node.Start(adjust...)
 		if err != nil {
 			stop()
-			return "", nil, err
+			return nil, err
 		}
 		stops = append(stops, stopNode)
 	}
-	return URLs(nodes...), stop, nil
+	return stop, nil
 }
