@@ -41,8 +41,8 @@ func (f *follower) audit() error {
 		return nil
 	}
 	defer func() { f.auditedAt = time.Now() }()
-	reached := f.peers.survey().reached // before the stream is asked, so that it cannot be newer
-	found, err := f.stream.look(f.ctx)
+	reached := f.peers.snapshot().reached // before the stream is asked, so that it cannot be newer
+	found, err := f.stream.info(f.ctx)
 	var fault error
 	switch {
 	case errors.Is(err, jetstream.ErrStreamNotFound):

@@ -37,7 +37,8 @@ type Config struct {
 	// Replicas is the number of NATS servers that store each batch. The default is 3.
 	Replicas int
 	// KeepBytes is how much of the stream is kept for a server that is away. One that
-	// misses more copies from the leader. The default is 256 MiB.
+	// misses more copies from the leader. The default is 256 MiB. A stream
+	// that NATS limits keeps at most a quarter of its limit.
 	KeepBytes int64
 }
 

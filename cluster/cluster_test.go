@@ -113,9 +113,7 @@ func TestWhatNoWaitingWouldMendIsRefused(t *testing.T) {
 }
 
 func TestCredentials(t *testing.T) {
-	r := newRig(t)
-	r.stopNATS()
-	r.stopNATS = must(r.node.Start(func(o *natsserver.Options) { o.Username, o.Password = "queue", "open-sesame" }))
+	r := newRig(t, func(o *natsserver.Options) { o.Username, o.Password = "queue", "open-sesame" })
 	url := r.config.NATS
 	r.config.NATS = strings.Replace(url, "//", "//queue:guessed@", 1)
 	err := errorOf(r.tryJoin("a.db"))

@@ -73,6 +73,7 @@ func checkVersion(conn *nats.Conn) error {
 func unreachable(err error) bool {
 	op, isNetwork := errors.AsType[*net.OpError](err)
 	return isNetwork && op.Op != "remote error" || // That one is a TLS alert.
+		strings.Contains(strings.ToLower(err.Error()), "authentication timeout") || // NATS was too busy to read the login.
 		errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) && !errors.Is(err, nats.ErrTLS)
 }
 

@@ -12,7 +12,7 @@ import (
 // copyFromLeader takes the events that the stream lacks, or no longer has, from the
 // leader's file. If it cannot finish now, a later call goes on.
 func (f *follower) copyFromLeader() error {
-	s := f.peers.survey()
+	s := f.peers.snapshot()
 	if s.leader == nil {
 		if s.unled > silentBeats {
 			f.waiting.give("waiting for a server that has the cluster's history; start one whose file is whole", errors.New("the stream holds only its end"))

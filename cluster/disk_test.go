@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,13 +19,18 @@ import (
 // A disk holds back steps while it is frozen.
 type disk struct {
 	working sync.RWMutex
+	held    atomic.Int64    // steps that wait now
 	only    []eventlog.Step // nil means all
 }
 
 func (d *disk) option(c *backend.Config) {
 	c.Intercept = func(step eventlog.Step, do func() error) error {
 		if d.only == nil || slices.Contains(d.only, step) {
-			d.working.RLock()
+			if !d.working.TryRLock() {
+				d.held.Add(1)
+				d.working.RLock()
+				d.held.Add(-1)
+			}
 			defer d.working.RUnlock()
 		}
 		return do()
@@ -36,6 +42,10 @@ func (d *disk) freeze(t *testing.T) (thaw func()) {
 	thaw = sync.OnceFunc(d.working.Unlock)
 	t.Cleanup(thaw)
 	return thaw
+}
+
+func (d *disk) awaitHeldStep(t *testing.T) {
+	eventually(t, "a step waits for the disk", func() bool { return d.held.Load() > 0 })
 }
 
 // client uses the members in the order given.
@@ -54,11 +64,11 @@ func (r *rig) client(members ...*cluster.Member) *queue.Queue {
 
 func TestALeaderWhoseDiskHangsGivesUpTheLead(t *testing.T) {
 	t.Parallel()
-	for name, first := range map[string]func(*rig, *queue.Queue){
-		"in a commit": func(*rig, *queue.Queue) {},
-		"while it records its place": func(r *rig, q *queue.Queue) {
+	for name, first := range map[string]func(*rig, *disk, *queue.Queue){
+		"in a commit": func(*rig, *disk, *queue.Queue) {},
+		"while it records its place": func(r *rig, d *disk, q *queue.Queue) {
 			r.total(q)
-			time.Sleep(1500 * time.Millisecond) // It does so once a second.
+			d.awaitHeldStep(r.t)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,14 +77,14 @@ func TestALeaderWhoseDiskHangsGivesUpTheLead(t *testing.T) {
 			a, b := r.join("a.db", d.option), r.join("b.db")
 			onLeader, onFollower := r.client(a, b), r.client(b)
 			thaw := d.freeze(t)
-			first(r, onFollower)
-			start := time.Now()
+			first(r, &d, onFollower)
+			waited := startNATSClock(t, r.jetStream()).stopwatch()
 			var calls sync.WaitGroup
 			for _, q := range []*queue.Queue{onLeader, onFollower} {
 				calls.Go(func() { r.enqueue(q, 1, "") })
 			}
 			calls.Wait()
-			equal(t, "service resumed within 10 s", time.Since(start) < 10*time.Second, true)
+			expectResumed(t, waited())
 			equal(t, "the other server leads", b.Leads() && !a.Leads(), true)
 			fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "disk does not answer")
 
@@ -98,8 +108,13 @@ func TestABusyLeaderKeepsTheLead(t *testing.T) {
 			d := disk{only: []eventlog.Step{eventlog.WriteFile, eventlog.WriteBulk}}
 			a := r.join("a.db", d.option)
 			r.enqueue(a.Queue(), 1, "")
-			time.AfterFunc(7*time.Second, d.freeze(t))
-			work(r, a.Queue())
+			thaw := d.freeze(t)
+			var working sync.WaitGroup
+			working.Go(func() { work(r, a.Queue()) })
+			d.awaitHeldStep(t)
+			time.Sleep(6 * time.Second) // A small step may take 5 s.
+			thaw()
+			working.Wait()
 			equal(t, "it lost the lead", strings.Contains(r.log.String(), "no longer leads") || !a.Leads(), false)
 		})
 	}

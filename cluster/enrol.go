@@ -60,12 +60,6 @@ func (n *node) ownOrigin() (origin, error) {
 	return o, err
 }
 
-// NATS answers with these codes to what no waiting would mend.
-const (
-	codeSingleServer   jetstream.ErrorCode = 10074
-	codeLimitsRequired jetstream.ErrorCode = 10113
-)
-
 // findStream waits for JetStream, and creates the stream unless the file was in one before.
 func (n *node) findStream(ctx context.Context, ours origin) (err error) {
 	s := n.stream
@@ -74,7 +68,7 @@ func (n *node) findStream(ctx context.Context, ours origin) (err error) {
 	}
 	var missing doubt
 	for waiting := (notice{config: n.config}); ; {
-		found, err := s.look(ctx)
+		found, err := s.info(ctx)
 		switch {
 		case err == nil:
 			s.origin = originOf(found.CachedInfo())
@@ -92,8 +86,13 @@ func (n *node) findStream(ctx context.Context, ours origin) (err error) {
 		switch {
 		case hasCode(err, codeSingleServer):
 			return fmt.Errorf("NATS is a single server, and cannot keep %d replicas; run a NATS cluster, or accept one copy with --replicas 1", n.Replicas)
-		case hasCode(err, codeLimitsRequired):
-			return fmt.Errorf("%w; use a NATS account without that rule", err)
+		case refusesSize(err):
+			return fmt.Errorf("%w (%w)", errTooSmall, err)
+		case hasCode(err, codeNoTier):
+			return fmt.Errorf("the NATS account has no storage for streams of %d replicas; give it %d MiB in the tier R%[1]d, or choose another tier with --replicas",
+				n.Replicas, minStreamBytes>>20)
+		case hasCode(err, codeTooManyStreams):
+			return errors.New("the NATS account has as many streams as it may, and the cluster needs one; raise its max_streams")
 		case ctx.Err() == nil:
 			waiting.give("waiting for JetStream, which must be enabled on enough NATS servers", err)
 		}

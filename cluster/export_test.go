@@ -7,7 +7,7 @@ func (m *Member) StorePart(body []byte) error {
 	defer t.publishing.Unlock()
 	defer t.end(errStalled)
 	at := *t.position.Load()
-	_, err := t.stream.publish(t.ctx, at, record{kindPart, at.Head, body})
+	_, err := t.node.stream.publish(t.ctx, at, record{kindPart, at.Head, body})
 	return err
 }
 
@@ -15,6 +15,6 @@ func (m *Member) StorePart(body []byte) error {
 func (m *Member) Usurp() error {
 	t := m.node.term.Load()
 	at := *t.position.Load()
-	_, err := t.stream.publish(t.ctx, at, record{kindLead, at.Head, []byte("usurper")})
+	_, err := t.node.stream.publish(t.ctx, at, record{kindLead, at.Head, []byte("usurper")})
 	return err
 }

@@ -48,10 +48,11 @@ var faults = map[string]fault{
 	},
 	"the leader is frozen, and wakes deposed": func(s *site) func() {
 		leader := s.leader()
+		term := leader.termsBegun()
 		ok(s.t, leader.Process.Signal(syscall.SIGSTOP))
 		return func() {
 			ok(s.t, leader.Process.Signal(syscall.SIGCONT))
-			eventually(s.t, "it steps down", func() bool { return !leader.leads() })
+			eventually(s.t, "it steps down", func() bool { return leader.termsEnded() >= term })
 		}
 	},
 	"the leader is cut off from NATS": func(s *site) func() {

@@ -48,8 +48,8 @@ func (n *node) follow() (won eventlog.Position, err error) {
 		if err := f.catchUp(); err != nil {
 			return won, err
 		}
-		if won, ok := f.campaign(); ok {
-			return won, nil
+		if won, ok, err := f.campaign(); ok || err != nil {
+			return won, err
 		}
 		if err := f.audit(); err != nil {
 			return won, err
@@ -64,10 +64,13 @@ func (n *node) follow() (won eventlog.Position, err error) {
 
 // leave reads on a last time, so that a file holds all that was acknowledged before its server was stopped.
 func (f *follower) leave() {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*replyLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), stallLimit)
 	defer cancel()
-	if !f.behind && f.readOn(ctx) == nil { // The next start meets any fault again.
-		_ = f.save(f.ingested, false)
+	for !f.behind && f.readOn(ctx) == nil { // The next start meets any fault again.
+		if f.inTouch > 0 || !f.stream.conn.IsConnected() || sleep(ctx, retryPause) != nil {
+			_ = f.save(f.ingested, false)
+			return
+		}
 	}
 }
 
@@ -84,7 +87,7 @@ func (f *follower) catchUp() error {
 		return f.copyFromLeader()
 	}
 	err := f.readOn(f.ctx)
-	if err == nil && f.inTouch > 0 && f.head == f.read.Head && f.peers.survey().leader != nil {
+	if err == nil && f.inTouch > 0 && f.head == f.read.Head && f.peers.snapshot().leader != nil {
 		f.markReady()
 	}
 	return err
@@ -153,20 +156,29 @@ func (f *follower) explain(err error) error {
 
 // campaign tries for the lead if nobody seems to have it. Its record is stored only
 // if this server has read the whole stream, and from then on the old leader's are not.
-func (f *follower) campaign() (eventlog.Position, bool) {
+func (f *follower) campaign() (_ eventlog.Position, won bool, _ error) {
 	if f.bidStored && !f.behind {
-		return f.read, true
+		return f.read, true, nil
 	}
-	s := f.peers.survey()
+	s := f.peers.snapshot()
 	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settledPolls
 	if !vacant || f.mismatch.pending() || f.behind || f.head != f.read.Head || f.read.Message < s.reached {
-		return f.read, false
+		return f.read, false, nil
 	}
-	won, err := f.stream.publish(f.ctx, f.read, record{kindLead, f.head, f.bid})
-	if errors.Is(err, errStalled) {
+	// A full stream can be trimmed only as far as the file is known to hold it.
+	if err := f.save(f.ingested, false); err != nil {
+		return f.read, false, err
+	}
+	at, err := f.publish(f.ctx, f.read, record{kindLead, f.head, f.bid})
+	switch {
+	case errors.Is(err, errStalled):
 		f.cutOff = err
+	case errors.Is(err, errFull) && f.read.Message == 0:
+		return at, false, err // The cluster has never run, so there is nothing to keep up.
+	case errors.Is(err, errFull):
+		f.waiting.give("no server can lead until NATS has room", err)
 	}
-	return won, err == nil
+	return at, err == nil, nil
 }
 
 func (f *follower) lostTouch(err error) {

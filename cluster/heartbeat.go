@@ -18,11 +18,13 @@ const (
 )
 
 type heartbeat struct {
-	Server  string            `json:"server"`
-	Term    int64             `json:"term,omitzero"` // set by the leader
-	Reached int64             `json:"reached"`       // the last message that it knows to be stored
-	Saved   eventlog.Position `json:"saved"`
-	Copying bool              `json:"copying,omitzero"`
+	Server   string            `json:"server"`
+	Term     int64             `json:"term,omitzero"` // set by the leader
+	Reached  int64             `json:"reached"`       // the last message that it knows to be stored
+	Saved    eventlog.Position `json:"saved"`
+	Copying  bool              `json:"copying,omitzero"`
+	MaxBytes int64             `json:"max_bytes,omitzero"` // of the stream; set by the leader
+	Shortage int64             `json:"shortage,omitzero"`  // see [node.ownShortage]
 }
 
 // beat counts apart from sending, which waits while the NATS client reconnects.
@@ -41,9 +43,12 @@ func (n *node) beat() {
 
 func (n *node) sendBeat() {
 	saved := n.saved.Load()
-	beat := heartbeat{Server: n.peers.self, Reached: max(saved.Message, n.peers.survey().reached), Saved: saved.Position, Copying: saved.Copying}
+	beat := heartbeat{Server: n.peers.self, Reached: max(saved.Message, n.peers.snapshot().reached), Saved: saved.Position, Copying: saved.Copying}
+	beat.Shortage = n.ownShortage()
 	if t := n.leading(); t != nil {
-		beat.Term, beat.Reached = t.number, t.position.Load().Message
+		beat.Term = t.number
+		beat.Reached = t.position.Load().Message
+		beat.MaxBytes = n.maxBytes.Load()
 	}
 	if text, err := json.Marshal(beat); err == nil {
 		_ = n.stream.conn.Publish(n.stream.subject("beat"), text) // The next may get through.
@@ -57,6 +62,9 @@ func (n *node) hear(message *nats.Msg) {
 	}
 	if t := n.term.Load(); t != nil && beat.Term > t.number {
 		t.end(errDeposed)
+	}
+	if beat.Term > 0 {
+		n.maxBytes.Store(beat.MaxBytes)
 	}
 	n.peers.hear(beat)
 }

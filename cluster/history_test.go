@@ -28,7 +28,7 @@ func TestFromASingleFileAndBack(t *testing.T) {
 
 	a, b, copied := r.join("a.db"), r.join("b.db"), r.join("copied.db")
 	equal(t, "the founder warns", strings.Contains(r.log.String(), "no other machine has"), true)
-	equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 1)
+	equal(t, "just the new file copied from the leader", r.copied("b.db") && !r.copied("copied.db"), true)
 	r.cancelAndPrune(b.Queue(), jobs[0], r.enqueue(b.Queue(), 2, "in the cluster")[0])
 	ok(t, a.Queue().Compact(r.ctx))
 	ok(t, b.Queue().Compact(r.ctx))
@@ -90,7 +90,7 @@ func TestTheStreamIsTrimmedAndLateServersCatchUp(t *testing.T) {
 	eventually(t, "the stream is trimmed", func() bool { return must(stream.Info(r.ctx)).State.Bytes < 150<<10 })
 
 	away, wiped := r.join("away.db"), r.join("wiped.db")
-	equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 2)
+	equal(t, "just the late servers copied from the leader", r.copied("away.db") && r.copied("wiped.db") && !r.copied("b.db"), true)
 	r.enqueue(wiped.Queue(), 1, "")
 	r.leave(a, b, away, wiped)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"), r.path("away.db"), r.path("wiped.db"))
@@ -110,9 +110,7 @@ func TestALoneServerKeepsTheStreamAndSaysSo(t *testing.T) {
 func TestAServerThatStoresNothingHoldsTheStreamOnlyUpToTheReserve(t *testing.T) {
 	r := newRig(t)
 	r.config.KeepBytes = 10 << 10
-	a, stream, conn := r.join("a.db"), r.stream(), r.jetStream().Conn()
-	beats := strings.TrimSuffix(stream.CachedInfo().Config.Subjects[0], "log") + "beat"
-	lag := func() { ok(t, conn.Publish(beats, []byte(`{"server":"stuck"}`))) }
+	a, stream, lag := r.join("a.db"), r.stream(), r.stuckServer()
 	for range 50 {
 		lag()
 		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))

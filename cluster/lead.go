@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -16,7 +17,7 @@ import (
 
 // lead serves the term that was won at the given position. It returns nil if the server can follow again.
 func (n *node) lead(won eventlog.Position) error {
-	t := &term{number: won.Message, stream: n.stream, disk: n.disk, engine: n.engine.Load()}
+	t := &term{number: won.Message, node: n, engine: n.engine.Load(), saveNow: make(chan struct{}, 1)}
 	t.ctx, t.end = context.WithCancelCause(context.Background())
 	t.position.Store(&won)
 	defer t.end(nil)
@@ -25,15 +26,24 @@ func (n *node) lead(won eventlog.Position) error {
 		return err
 	}
 	n.peers.saw(t.number, kindLead)
+	reserver := &reserver{node: n}
+	if err := n.save(won, false); err != nil {
+		t.end(err)
+	} else if found, err := n.stream.info(t.ctx); err == nil {
+		n.maxBytes.Store(reserver.reserve(t, found))
+	}
 	t.engine.Lead(t)
 	calls := &http.Server{Handler: &wire.Server{Do: t.Do, QueueID: n.ID()}, IdleTimeout: 30 * time.Second}
 	go func() { _ = calls.Serve(listener) }() // It ends when it is closed.
+	n.config.Log(slog.LevelInfo, "rewindq: this server now leads the cluster")
 	n.term.Store(t)
 	n.sendBeat()
-	n.config.Log(slog.LevelInfo, "rewindq: this server now leads the cluster")
 	n.markReady()
 
-	n.keepUp(t)
+	var saving sync.WaitGroup
+	saving.Go(func() { n.savePositions(t) })
+	n.maintainStream(t, reserver)
+	saving.Wait()
 	n.term.Store(nil)
 	_ = errors.Join(calls.Close(), listener.Close()) // Calls that this cuts off go to the next leader.
 	if t.ctx.Err() == nil {
@@ -45,27 +55,38 @@ func (n *node) lead(won eventlog.Position) error {
 	return n.stepDown(t)
 }
 
-// keepUp returns when the term or the server ends.
-func (n *node) keepUp(t *term) {
-	trimmer := trimmer{node: n}
-	for {
-		select {
-		case <-time.After(saveEvery):
-		case <-t.ctx.Done():
-			return
-		case <-n.ctx.Done():
-			return
-		}
+// awaitRound waits for a second or for wake. It returns false once the term or the server ends.
+func (n *node) awaitRound(t *term, wake <-chan struct{}) bool {
+	select {
+	case <-time.After(saveEvery):
+	case <-wake:
+	case <-t.ctx.Done():
+	case <-n.ctx.Done():
+	}
+	return t.ctx.Err() == nil && n.ctx.Err() == nil
+}
+
+// savePositions records in the file how much of the stream it holds.
+func (n *node) savePositions(t *term) {
+	for n.awaitRound(t, t.saveNow) {
+		t.unsavedBytes.Store(0)
 		if err := n.save(*t.position.Load(), false); err != nil {
 			t.end(err)
-			return
 		}
+	}
+}
+
+// maintainStream checks, sizes and trims the stream until the term or the server ends.
+func (n *node) maintainStream(t *term, reserver *reserver) {
+	trimmer := trimmer{node: n}
+	for n.awaitRound(t, nil) {
 		before := t.position.Load().Message
-		found, err := n.stream.look(t.ctx)
+		found, err := n.stream.info(t.ctx)
 		if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !t.recognizes(found.CachedInfo(), before) {
 			_ = t.confirm(t.begun.Load()) // An idle leader would not find out otherwise. A failure ends the term.
 		} else if err == nil {
-			trimmer.round(t.ctx, found)
+			n.maxBytes.Store(reserver.reserve(t, found))
+			trimmer.trim(t.ctx, found)
 		}
 	}
 }

@@ -4,7 +4,9 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -39,19 +41,22 @@ var countModel = porcupine.Model{
 type load struct {
 	t       *testing.T
 	start   time.Time
+	clock   *natsClock
 	stop    func()
 	running sync.WaitGroup
 	counts  [3]atomic.Int64 // of each producer's jobs
 
-	mu      sync.Mutex
-	history []porcupine.Operation
-	names   map[int64]string // of acknowledged jobs
-	runs    map[string]int
-	slowest time.Duration // of the enqueues
+	mu         sync.Mutex
+	history    []porcupine.Operation
+	names      map[int64]string // of acknowledged jobs
+	runs       map[string]int
+	unanswered map[string]time.Duration // when each enqueue was called that gave up
+	slowest    time.Duration            // of the enqueues, on the clock
 }
 
 func startLoad(s *site) *load {
-	l := &load{t: s.t, start: time.Now(), names: map[int64]string{}, runs: map[string]int{}}
+	l := &load{t: s.t, start: time.Now(), names: map[int64]string{}, runs: map[string]int{}, unanswered: map[string]time.Duration{}}
+	l.clock = startNATSClock(s.t, s.js)
 	var ctx context.Context
 	ctx, l.stop = context.WithCancel(context.Background())
 	use := func(urls string, act func(*queue.Queue)) {
@@ -78,15 +83,28 @@ func (l *load) expect(err error) {
 	}
 }
 
+// produce allows an enqueue to give up, as it does when NATS needs several elections in a row.
+// One that gives up while NATS has a leader has waited longer than [resumeLimit] allows.
 func (l *load) produce(q *queue.Queue, producer int) {
-	name, called := fmt.Sprint(producer, "-", l.counts[producer].Load()), time.Since(l.start)
+	name := fmt.Sprint(producer, "-", l.counts[producer].Load())
+	called := time.Since(l.start)
+	waited := l.clock.stopwatch()
 	job, err := ticket.Enqueue(context.Background(), q, name)
+	took := time.Since(l.start) - called
 	l.counts[producer].Add(1)
-	if l.expect(err); err == nil {
+	if err == nil {
 		l.note(called, sighting{true, job.ID})
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.names[job.ID], l.slowest = name, max(l.slowest, time.Since(l.start)-called)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.slowest = max(l.slowest, waited())
+	switch {
+	case err == nil:
+		l.names[job.ID] = name
+	case errors.Is(err, queue.ErrUnavailable) && took > resumeLimit:
+		l.unanswered[name] = called
+	default:
+		l.t.Error(err)
 	}
 }
 
@@ -141,14 +159,20 @@ func (l *load) judge(s *site) {
 	stored := 0
 	for job, err := range q.List(context.Background(), queue.Filter{}) {
 		ok(l.t, err)
+		stored++
+		payload := strings.Trim(string(job.Payload), `"`)
+		if called, gaveUp := l.unanswered[payload]; gaveUp { // It may be stored, once.
+			delete(l.unanswered, payload)
+			l.names[job.ID] = payload
+			l.note(called, sighting{true, job.ID})
+		}
 		name := l.names[job.ID]
-		if stored++; string(job.Payload) != `"`+name+`"` || job.State != queue.Succeeded || l.runs[name] != 1 {
+		if payload != name || job.State != queue.Succeeded || l.runs[name] != 1 {
 			l.t.Errorf("job %d was acknowledged as %q, holds %s, is %s and ran %d times", job.ID, name, job.Payload, job.State, l.runs[name])
 		}
 	}
 	equal(l.t, "stored jobs", stored, len(l.names))
 	equal(l.t, "the history", porcupine.CheckOperationsTimeout(countModel, l.history, hangAfter), porcupine.Ok)
-	if l.t.Logf("%d jobs, %d calls; the slowest enqueue took %s", stored, len(l.history), l.slowest); l.slowest > 10*time.Second {
-		l.t.Error("service did not resume within 10 s")
-	}
+	l.t.Logf("%d jobs, %d calls", stored, len(l.history))
+	expectResumed(l.t, l.slowest)
 }

@@ -18,16 +18,6 @@ import (
 	"github.com/nats-io/nkeys"
 )
 
-func (r *rig) restartNATS(adjust func(*natsserver.Options)) {
-	r.stopNATS()
-	r.stopNATS = must(r.node.Start(adjust))
-}
-
-func (r *rig) write(file string, content []byte) string {
-	ok(r.t, os.WriteFile(r.path(file), content, 0o600))
-	return r.path(file)
-}
-
 func (r *rig) expectLogin(env ...string) {
 	p := r.serve(env...)
 	r.expectServing(p)
@@ -55,7 +45,7 @@ func TestServeLogsInOverTLSAsNATSToolsDo(t *testing.T) {
 	cert, key := r.certify("nats")
 	user := must(nkeys.CreateUser())
 	r.restartNATS(func(o *natsserver.Options) {
-		o.TLSConfig, o.TLSTimeout = serverTLS(cert, key), 10
+		o.TLSConfig, o.TLSTimeout = serverTLS(cert, key), hangAfter.Seconds()
 		o.Users = []*natsserver.User{{Username: "queue", Password: "open-sesame"}}
 		o.Nkeys = []*natsserver.NkeyUser{{Nkey: must(user.PublicKey())}}
 	})
@@ -79,7 +69,7 @@ func TestServeLogsInWithACertificate(t *testing.T) {
 	cert, key := r.certify("queue")
 	strangersCert, strangersKey := r.certify("stranger")
 	r.restartNATS(func(o *natsserver.Options) {
-		o.TLSConfig, o.TLSTimeout, o.TLSVerify = serverTLS(natsCert, natsKey), 10, true
+		o.TLSConfig, o.TLSTimeout, o.TLSVerify = serverTLS(natsCert, natsKey), hangAfter.Seconds(), true
 		o.TLSConfig.ClientAuth, o.TLSConfig.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
 		o.TLSConfig.ClientCAs.AppendCertsFromPEM(must(os.ReadFile(cert)))
 	})
@@ -91,28 +81,9 @@ func TestServeLogsInWithACertificate(t *testing.T) {
 
 func TestServeLogsInWithACredentialsFile(t *testing.T) {
 	r := newRig(t)
-	operator, system, account := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount())
-	resolver := &natsserver.MemAccResolver{}
-	for _, key := range []nkeys.KeyPair{system, account} {
-		claims := jwt.NewAccountClaims(must(key.PublicKey()))
-		if key == account {
-			claims.Limits.DiskStorage = jwt.NoLimit
-		}
-		ok(t, resolver.Store(claims.Subject, must(claims.Encode(operator))))
-	}
-	r.restartNATS(func(o *natsserver.Options) {
-		o.TrustedKeys, o.AccountResolver, o.SystemAccount = []string{must(operator.PublicKey())}, resolver, must(system.PublicKey())
-	})
-	credentials := func(issuer nkeys.KeyPair) string {
-		user := must(nkeys.CreateUser())
-		claims := jwt.NewUserClaims(must(user.PublicKey()))
-		// These are all the rights that the manual asks for.
-		claims.Pub.Allow.Add("rewindq.default.>", "_INBOX.>", "$JS.API.STREAM.*.rewindq-default", "$JS.API.DIRECT.GET.rewindq-default")
-		claims.Sub.Allow.Add("rewindq.default.>", "_INBOX.>")
-		return "NATS_CREDS=" + r.write("user.creds", must(jwt.FormatUserConfig(must(claims.Encode(issuer)), must(user.Seed()))))
-	}
-	r.expectFailure(r.serve(credentials(must(nkeys.CreateAccount()))), "Authorization Violation")
-	r.expectLogin(credentials(account))
+	account := r.operator(func(l *jwt.OperatorLimits) { l.DiskStorage = jwt.NoLimit })
+	r.expectFailure(r.serve("NATS_CREDS="+r.credentials(must(nkeys.CreateAccount()))), "Authorization Violation")
+	r.expectLogin("NATS_CREDS=" + r.credentials(account))
 }
 
 func TestASecretGivenInPlaceOfItsFileIsNotShown(t *testing.T) {

@@ -28,6 +28,10 @@ type node struct {
 	term   atomic.Pointer[term] // nil unless it leads
 	saved  atomic.Pointer[eventlog.Membership]
 
+	maxBytes     atomic.Int64 // the stream's limit as the leader last saw it; 0 or less for none
+	shortage     atomic.Pointer[shortage]
+	largeEnqueue chan struct{} // held by the one that is under way while room is short
+
 	ctx       context.Context
 	stop      func()
 	closed    atomic.Bool
@@ -41,6 +45,7 @@ type node struct {
 func newNode(conn *nats.Conn, c Config, config *backend.Config) *node {
 	n := &node{Config: c, config: config, stream: &stream{conn: conn, cluster: c.Name}, ready: make(chan struct{}), done: make(chan struct{})}
 	n.ctx, n.stop = context.WithCancel(context.Background())
+	n.largeEnqueue = make(chan struct{}, 1)
 	n.markReady = sync.OnceFunc(func() { close(n.ready) })
 	n.disk = newDiskWatch(n.standAside)
 	config.Intercept = n.disk.around(config.Intercept)

@@ -91,20 +91,36 @@ func (p *peers) ledInVain(beats int64) {
 	}
 }
 
-// A survey is a copy of what is known of the others.
-type survey struct {
+// A snapshot is a copy of what is known of the others.
+type snapshot struct {
 	leader  *leader // nil if none is heard
 	unled   int64   // beats since some server was known to lead
 	reached int64
 	others  []peer
 }
 
-func (p *peers) survey() survey {
+func (p *peers) snapshot() snapshot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := survey{unled: p.beats - p.led, reached: p.reached, others: slices.Collect(maps.Values(p.others))}
+	s := snapshot{unled: p.beats - p.led, reached: p.reached, others: slices.Collect(maps.Values(p.others))}
 	if p.leader != nil {
 		s.leader = new(*p.leader)
 	}
 	return s
+}
+
+// hasWholeCopy reports whether another running server has the whole history.
+func (s snapshot) hasWholeCopy() bool {
+	return slices.ContainsFunc(s.others, func(other peer) bool { return !other.Copying })
+}
+
+// shortage is the least room that another server has lately found in NATS.
+func (p *peers) shortage() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	room := int64(unlimited)
+	for _, other := range p.others {
+		room = min(room, orUnlimited(other.Shortage))
+	}
+	return room
 }

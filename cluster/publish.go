@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -12,16 +13,23 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 )
 
-// stallLimit is how long a server tries to store one record before it makes way for another.
-const stallLimit = 4 * time.Second
+const (
+	// stallLimit is how long a server tries to store one record before it makes way for another.
+	stallLimit = 4 * time.Second
+	retryPause = 50 * time.Millisecond
+)
 
 var (
 	errDeposed = errors.New("another server has taken the lead")
 	errStalled = fmt.Errorf("NATS has stored nothing for %s", stallLimit)
+	errFull    = fmt.Errorf("NATS has no room left: the stream needs %d MiB for each replica; "+
+		"delete other streams' messages, or raise the account's max_file or the servers' max_file_store", minStreamBytes>>20)
 )
 
-// The two ways in which NATS says that a stream does not end where it was expected to.
-var wrongEnd = []jetstream.ErrorCode{10071, 10164}
+// isFull reports whether NATS has refused a message because of a limit on storage.
+func isFull(err error) bool {
+	return hasCode(err, codeAccountFull, codeServerFull) || hasCode(err, codeStoreFailed) && strings.Contains(err.Error(), "maximum bytes")
+}
 
 // publish stores r if the stream ends at the position at. After an error it may yet be stored.
 func (s *stream) publish(ctx context.Context, at eventlog.Position, r record) (eventlog.Position, error) {
@@ -33,10 +41,12 @@ func (s *stream) publish(ctx context.Context, at eventlog.Position, r record) (e
 			return r.after(at, message), nil
 		case errors.Is(err, errDeposed):
 			return at, err
+		case isFull(err):
+			return at, fmt.Errorf("%w (%w)", errFull, err)
 		case time.Since(start) > stallLimit:
 			return at, fmt.Errorf("%w: %w", errStalled, err)
 		}
-		if err := sleep(ctx, 50*time.Millisecond); err != nil {
+		if err := sleep(ctx, retryPause); err != nil {
 			return at, err
 		}
 	}
@@ -49,7 +59,7 @@ func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) erro
 	if err == nil && ack.Sequence != uint64(end+1) {
 		return errDeposed
 	}
-	if !hasCode(err, wrongEnd...) {
+	if !hasCode(err, codeWrongLastSequence, codeSequenceInFlight) {
 		return err
 	}
 	// The place may have been taken by an earlier try whose reply was lost.
@@ -64,5 +74,5 @@ func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) erro
 	return nil
 }
 
-// room is the largest body that fits in a message, beside NATS's headers and ours.
-func (s *stream) room() int { return int(min(max(s.conn.MaxPayload(), 1<<10), 1<<20)) - 512 }
+// maxBody is the largest body that fits in a message, beside NATS's headers and ours.
+func (s *stream) maxBody() int { return int(min(max(s.conn.MaxPayload(), 1<<10), 1<<20)) - 512 }

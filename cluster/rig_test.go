@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
+	natsserver "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/rewindq/rewindq/cluster"
@@ -22,16 +23,16 @@ import (
 )
 
 // hangAfter only turns a hang into a failure.
-const hangAfter = 90 * time.Second
+const hangAfter = 3 * time.Minute
 
 var quiet = queue.WithLogger(nil)
 
-// A rig is one NATS server, and servers of a cluster in this process.
+// A rig is NATS, and servers of a cluster in this process.
 type rig struct {
 	t        *testing.T
 	ctx      context.Context
 	dir      string
-	node     localnats.Node
+	nodes    []localnats.Node
 	stopNATS func()
 	config   cluster.Config
 	log      transcript
@@ -55,24 +56,41 @@ func (l *transcript) String() string {
 	return l.text.String()
 }
 
-func newRig(t *testing.T) *rig {
+// newRig starts one NATS server.
+func newRig(t *testing.T, adjust ...func(*natsserver.Options)) *rig { return newRigOf(t, 1, adjust...) }
+
+func newRigOf(t *testing.T, natsServers int, adjust ...func(*natsserver.Options)) *rig {
 	t.Parallel()
 	r := &rig{t: t, dir: t.TempDir()}
 	var cancel func()
 	r.ctx, cancel = context.WithTimeout(context.Background(), hangAfter)
-	r.node = must(localnats.Plan(r.dir, 1))[0]
-	r.config = cluster.Config{NATS: localnats.URLs(r.node), Replicas: 1}
-	r.startNATS()
+	r.nodes = must(localnats.Plan(r.dir, natsServers))
+	r.config = cluster.Config{NATS: localnats.URLs(r.nodes...), Replicas: natsServers}
+	r.startNATS(adjust...)
 	t.Cleanup(func() {
 		cancel()
-		if r.stopNATS(); t.Failed() {
+		r.stopNATS()
+		if t.Failed() {
 			t.Log(r.log.String())
 		}
 	})
 	return r
 }
 
-func (r *rig) startNATS() { r.stopNATS = must(r.node.Start()) }
+func (r *rig) startNATS(adjust ...func(*natsserver.Options)) {
+	noSync := func(o *natsserver.Options) { o.SyncAlways = false } // No rig cuts the power, and syncs would slow all tests.
+	r.stopNATS = must(localnats.StartAll(r.nodes, append(adjust, noSync)...))
+}
+
+func (r *rig) restartNATS(adjust func(*natsserver.Options)) {
+	r.stopNATS()
+	r.startNATS(adjust)
+}
+
+func (r *rig) write(file string, content []byte) string {
+	ok(r.t, os.WriteFile(r.path(file), content, 0o600))
+	return r.path(file)
+}
 
 func (r *rig) path(file string) string { return filepath.Join(r.dir, file) }
 
@@ -112,6 +130,10 @@ func (r *rig) enqueue(q *queue.Queue, n int, payload string) []queue.Job {
 	return jobs
 }
 
+func (r *rig) tryEnqueue(q *queue.Queue, n int, payload string) error {
+	return errorOf(queue.NewTask[string]("task").EnqueueMany(r.ctx, q, slices.Repeat([]string{payload}, n)))
+}
+
 func (r *rig) total(q *queue.Queue) int64 {
 	r.t.Helper()
 	stats, err := q.Stats(r.ctx)
@@ -120,20 +142,32 @@ func (r *rig) total(q *queue.Queue) int64 {
 }
 
 func (r *rig) jetStream() jetstream.JetStream {
-	conn := must(nats.Connect(r.config.NATS))
-	r.t.Cleanup(conn.Close)
-	return must(jetstream.New(conn))
+	return connectJetStream(r.t, r.config.NATS, r.config.Options...)
 }
 
 func (r *rig) stream() jetstream.Stream { return must(r.jetStream().Stream(r.ctx, "rewindq-default")) }
+
+// stuckServer returns a function that sends the heartbeat of a server which stores nothing.
+func (r *rig) stuckServer() (beat func()) {
+	conn := r.jetStream().Conn()
+	subject := strings.TrimSuffix(r.stream().CachedInfo().Config.Subjects[0], "log") + "beat"
+	return func() { must(0, conn.Publish(subject, []byte(`{"server":"stuck"}`))) }
+}
+
+// copied reports whether the server of the file has copied history from the leader.
+func (r *rig) copied(file string) bool {
+	return strings.Contains(r.log.String(), `from its leader" file=`+file)
+}
 
 // leave closes the servers in turn, once each has taken the lead and so holds everything.
 func (r *rig) leave(members ...*cluster.Member) {
 	r.t.Helper()
 	for len(members) > 0 {
-		leads := func() int { return slices.IndexFunc(members, (*cluster.Member).Leads) }
-		eventually(r.t, "a server leads", func() bool { return leads() >= 0 })
-		i := leads()
+		var i int
+		eventually(r.t, "a server leads", func() bool {
+			i = slices.IndexFunc(members, (*cluster.Member).Leads)
+			return i >= 0
+		})
 		ok(r.t, errors.Join(members[i].Err(), members[i].Queue().Close()))
 		members = slices.Delete(members, i, i+1)
 	}
@@ -151,7 +185,8 @@ func expectSameEvents(t *testing.T, paths ...string) {
 			ok(t, err)
 			all = append(all, event.Run()...)
 		}
-		if ok(t, errors.Join(q.Verify(context.Background()), q.Close())); i == 0 {
+		ok(t, errors.Join(q.Verify(context.Background()), q.Close()))
+		if i == 0 {
 			first = all
 		}
 		if len(all) == 0 || !bytes.Equal(all, first) {

@@ -73,12 +73,15 @@ func (n *node) awaitLeadersHead(ctx context.Context) {
 func (n *node) findLeader(ctx context.Context) (backend.Backend, error) {
 	for n.ctx.Err() == nil {
 		if t := n.leading(); t != nil {
-			return t, nil
+			return roomCheck{t, n}, nil
 		}
-		switch s := n.peers.survey(); {
+		switch s := n.peers.snapshot(); {
 		case s.leader != nil:
-			return n.callLeader(s.leader), nil
+			return roomCheck{n.callLeader(s.leader), n}, nil
 		case s.unled > leaderlessBeats:
+			if n.ownShortage() > 0 {
+				return nil, fmt.Errorf("%w: no server leads: %w", backend.ErrUnavailable, errFull)
+			}
 			return nil, errNoLeader
 		}
 		if err := sleep(ctx, 10*time.Millisecond); err != nil {

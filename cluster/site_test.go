@@ -3,7 +3,6 @@
 package cluster_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -17,7 +16,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/rewindq/rewindq/internal/localnats"
@@ -41,6 +39,7 @@ type site struct {
 	nodes   []localnats.Node
 	nats    map[string]*process // by name
 	servers []*server
+	js      jetstream.JetStream // reaches NATS through no proxy
 }
 
 type process struct {
@@ -62,7 +61,8 @@ func start(t *testing.T, cmd *exec.Cmd, env ...string) *process {
 	must(cmd.StdinPipe())
 	ok(t, cmd.Start())
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		p.kill()
+		if t.Failed() {
 			t.Logf("%v:\n%s", cmd.Args, p.output)
 		}
 	})
@@ -81,17 +81,19 @@ func newSite(t *testing.T) *site {
 		s.startNATS(node)
 	}
 	for i := range 3 {
-		srv := &server{path: filepath.Join(dir, fmt.Sprint(i, ".db")), address: "127.0.0.1:0", network: &network{}}
+		srv := &server{path: filepath.Join(dir, fmt.Sprint(i, ".db")), address: fmt.Sprint("127.0.0.1:", must(localnats.ReservePort())), network: &network{}}
 		var urls []string
 		for _, node := range s.nodes {
 			urls = append(urls, srv.network.proxy(t, fmt.Sprint("127.0.0.1:", node.Port)))
 		}
-		srv.nats, s.servers = strings.Join(urls, ","), append(s.servers, srv)
+		srv.nats = strings.Join(urls, ",")
+		s.servers = append(s.servers, srv)
 		s.start(srv)
 	}
 	for _, srv := range s.servers {
 		s.awaitServing(srv)
 	}
+	s.js = connectJetStream(t, localnats.URLs(s.nodes...))
 	return s
 }
 
@@ -103,16 +105,17 @@ func (s *site) start(srv *server) {
 	srv.process = start(s.t, exec.Command(program(), "--db", srv.path, "serve", "--listen", srv.address, "--nats", srv.nats), "REWINDQ_TOKEN="+token)
 }
 
-var serving = regexp.MustCompile(`Serving .* on http://(\S+)\n`)
+var serving = regexp.MustCompile(`Serving .* on http://\S+\n`)
 
 func (s *site) awaitServing(srv *server) {
 	eventually(s.t, "a server is serving", func() bool { return serving.MatchString(srv.output.String()) })
-	srv.address = serving.FindStringSubmatch(srv.output.String())[1]
 }
 
+func (srv *server) termsBegun() int { return strings.Count(srv.output.String(), "now leads") }
+func (srv *server) termsEnded() int { return strings.Count(srv.output.String(), "no longer leads") }
+
 func (srv *server) leads() bool {
-	said := srv.output.String()
-	return srv.ProcessState == nil && strings.Count(said, "now leads") > strings.Count(said, "no longer leads")
+	return srv.ProcessState == nil && srv.termsBegun() > srv.termsEnded()
 }
 
 func (s *site) leader() (leader *server) {
@@ -129,9 +132,11 @@ func (s *site) leader() (leader *server) {
 
 // natsLeader is the node whose loss stops the stream until NATS has elected another.
 func (s *site) natsLeader() localnats.Node {
-	conn := must(nats.Connect(localnats.URLs(s.nodes...)))
-	defer conn.Close()
-	name := must(must(jetstream.New(conn)).Stream(context.Background(), "rewindq-default")).CachedInfo().Cluster.Leader
+	var name string
+	eventually(s.t, "NATS has a leader", func() bool {
+		name = streamLeader(s.js)
+		return name != ""
+	})
 	return s.nodes[slices.IndexFunc(s.nodes, func(n localnats.Node) bool { return n.Name == name })]
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -59,18 +58,21 @@ func (s *stream) subject(last string) string {
 func (s *stream) create(ctx context.Context, replicas int) error {
 	ctx, cancel := context.WithTimeout(ctx, stallLimit)
 	defer cancel()
+	metadata := s.origin.metadata()
+	metadata[limitKey] = limitPending
 	_, err := s.js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: s.name(), Description: "The log of a rewindq cluster, which its servers trim",
-		Subjects: []string{s.subject("log")}, Metadata: s.origin.metadata(),
+		Subjects: []string{s.subject("log")}, Metadata: metadata,
 		Storage: jetstream.FileStorage, Replicas: replicas, AllowDirect: true, DenyDelete: true,
+		MaxBytes: minStreamBytes, Discard: jetstream.DiscardNew,
 	})
 	return err
 }
 
 var errLeaderless = errors.New("the stream has no leader among the NATS servers")
 
-// look returns the stream as its leader sees it.
-func (s *stream) look(ctx context.Context) (jetstream.Stream, error) {
+// info returns the stream as its leader sees it.
+func (s *stream) info(ctx context.Context) (jetstream.Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyLimit)
 	defer cancel()
 	found, err := s.js.Stream(ctx, s.name())
@@ -94,9 +96,4 @@ func checkSettings(c *jetstream.StreamConfig, replicas int) error {
 		return fmt.Errorf("the stream %s must allow direct gets, and have no limit that discards old messages; change its settings back", c.Name)
 	}
 	return nil
-}
-
-func hasCode(err error, codes ...jetstream.ErrorCode) bool {
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && slices.Contains(codes, refusal.ErrorCode)
 }

@@ -57,13 +57,13 @@ func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
 			r.enqueue(a.Queue(), 1, "kept")
 			r.leave(a)
 			r.stopNATS()
-			ok(t, os.CopyFS(r.path("earlier"), os.DirFS(r.node.Dir)))
+			ok(t, os.CopyFS(r.path("earlier"), os.DirFS(r.nodes[0].Dir)))
 			r.startNATS()
 			a = r.join("a.db")
 			r.enqueue(a.Queue(), 1, "lost by NATS")
 			r.leave(a)
 			r.stopNATS()
-			r.node.Dir = r.path("earlier")
+			r.nodes[0].Dir = r.path("earlier")
 			r.startNATS()
 			says := "the stream ends at message"
 			if othersWrite {

@@ -20,8 +20,7 @@ var errTermOver = projection.Refuse(backend.ErrClosed, "the server no longer lea
 // and a [backend.Backend] that gives no answer which a later leader could contradict.
 type term struct {
 	number int64 // that of the message which began it
-	stream *stream
-	disk   *diskWatch
+	node   *node
 	engine *engine.Engine
 	ctx    context.Context
 	end    context.CancelCauseFunc
@@ -31,14 +30,27 @@ type term struct {
 	position   atomic.Pointer[eventlog.Position] // after the last whole batch
 	// Batches are counted when they are begun, and again when they are stored.
 	begun, stored atomic.Int64
+
+	unsavedBytes atomic.Int64  // stored since the file last recorded its position
+	saveNow      chan struct{} // asks for that ahead of time
 }
 
 // Append implements [engine.Journal].
 func (t *term) Append(run eventlog.Run, head int64) error {
-	t.disk.batch.Store(int64(len(run)))
+	t.node.disk.batch.Store(int64(len(run)))
 	t.publishing.Lock()
 	defer t.publishing.Unlock()
-	return t.store(record{kindBatch, head, run})
+	if err := t.store(record{kindBatch, head, run}); err != nil {
+		return err
+	}
+	// Only what is saved can be trimmed, so a small stream must not fill between two saves.
+	if t.unsavedBytes.Add(int64(len(run))) > t.node.room()/8 {
+		select {
+		case t.saveNow <- struct{}{}:
+		default:
+		}
+	}
+	return nil
 }
 
 // Abandon implements [engine.Journal].
@@ -46,12 +58,14 @@ func (t *term) Abandon(cause error) { t.end(cause) }
 
 // store needs t.publishing. Any failure ends the term.
 func (t *term) store(r record) error {
-	count, at, err := t.begun.Add(1), *t.position.Load(), context.Cause(t.ctx)
-	for room := t.stream.room(); err == nil && len(r.body) > room; r.body = r.body[room:] {
-		at, err = t.stream.publish(t.ctx, at, record{kindPart, at.Head, r.body[:room]})
+	count := t.begun.Add(1)
+	at := *t.position.Load()
+	err := context.Cause(t.ctx)
+	for size := t.node.stream.maxBody(); err == nil && len(r.body) > size; r.body = r.body[size:] {
+		at, err = t.node.publish(t.ctx, at, record{kindPart, at.Head, r.body[:size]})
 	}
 	if err == nil {
-		at, err = t.stream.publish(t.ctx, at, r)
+		at, err = t.node.publish(t.ctx, at, r)
 	}
 	if err != nil {
 		t.end(err)
@@ -95,7 +109,7 @@ func (t *term) recognizes(info *jetstream.StreamInfo, before int64) bool {
 	last := int64(info.State.LastSeq)
 	t.publishing.Lock()
 	defer t.publishing.Unlock()
-	return originOf(info) == t.stream.origin && before <= last && last <= t.position.Load().Message
+	return originOf(info) == t.node.stream.origin && before <= last && last <= t.position.Load().Message
 }
 
 // resign ends the term, and lets another server begin one at once.

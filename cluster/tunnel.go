@@ -52,7 +52,7 @@ func openTunnel(s *stream, here, there string) (net.Conn, error) {
 }
 
 func pump(s *stream, from net.Conn, to string) {
-	chunk := make([]byte, min(tunnelChunk, s.room()))
+	chunk := make([]byte, min(tunnelChunk, s.maxBody()))
 	for from.SetReadDeadline(time.Now().Add(tunnelProbe)) == nil {
 		n, err := from.Read(chunk)
 		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {

@@ -60,6 +60,7 @@ func runInModes(m *testing.M) {
 // hostCluster starts three servers. The one at path leads, and the address begins with the others.
 func hostCluster(nats, path string, settings queue.OpenOption) (address string, stop func() error, _ error) {
 	config := cluster.Config{NATS: nats, Name: fmt.Sprintf("%x", sha256.Sum256([]byte(path)))[:16]}
+	config.KeepBytes = 8 << 20 // With the default, each of these many streams would reserve a part of a small disk.
 	dir := filepath.Dir(path) + "-followers"
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", nil, err

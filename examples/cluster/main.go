@@ -15,6 +15,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+"time"
 
 	"github.com/rewindq/rewindq/internal/localnats"
 	"github.com/rewindq/rewindq/queue"
@@ -65,7 +66,7 @@ func run(stay bool) (err error) {
 		return err
 	}
 	defer q.Close()
-	if err := errors.Join(enqueue(ctx, q, "Ada", "Grace"), stopLeader(servers), enqueue(ctx, q, "Edsger", "Barbara"), drain(ctx, q)); err != nil {
+	if err := errors.Join(enqueue(ctx, q, "Ada", "Grace"), stopLeader(ctx, servers), enqueue(ctx, q, "Edsger", "Barbara"), drain(ctx, q)); err != nil {
 		return err
 	}
 	if stay {
@@ -86,14 +87,21 @@ func enqueue(ctx context.Context, q *queue.Queue, names ...string) error {
 	return nil
 }
 
-func stopLeader(servers []*machine) error {
-	for _, m := range servers {
-		if m.member.Leads() {
-			fmt.Println("stopping the leader,", m.name)
-			return m.stop()
+// stopLeader waits for a leader, since there is none while NATS holds an election.
+func stopLeader(ctx context.Context, servers []*machine) error {
+	for ctx.Err() == nil {
+		for _, m := range servers {
+			if err := m.member.Err(); err != nil {
+				return err
+			}
+			if m.member.Leads() {
+				fmt.Println("stopping the leader,", m.name)
+				return m.stop()
+			}
 		}
+		time.Sleep(50 * time.Millisecond)
 	}
-	return errors.New("no server leads")
+	return ctx.Err()
 }
 
 func drain(ctx context.Context, q *queue.Queue) error {
