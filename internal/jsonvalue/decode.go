@@ -59,7 +59,7 @@ func restoreFloats(v reflect.Value) {
 	}
 	switch v.Kind() {
 	case reflect.Interface:
-		if number, ok := v.Interface().(json.Number); ok {
+		if number, ok := reflect.TypeAssert[json.Number](v); ok {
 			v.Set(reflect.ValueOf(floatUnlessLarge(number)))
 		} else {
 			restoreFloats(v.Elem())

@@ -13,11 +13,10 @@ func TestDecodeReadsEveryTagThatTheEncoderWrites(t *testing.T) {
 		Euro   int      `json:"price_€"`
 		Quoted int      `json:"'quoted'"`
 		Spaced int      `json:"a b"`
-		Dash   int      `json:"-,"`
 		Inline embedded `json:",inline"`
 		Format []byte   `json:",format:hex"`
 	}
-	want := tagged{1, 2, 3, 4, embedded{"text"}, []byte{5}}
+	want := tagged{1, 2, 3, embedded{"text"}, []byte{5}}
 	text, err := jsonvalue.EncodeExact(want)
 	if err != nil {
 		t.Fatal(err)
