@@ -122,8 +122,13 @@ func TestATracebackIsNamedByItsCause(t *testing.T) {
 }
 
 func TestOtherOutputOfACommandIsNamedByItsLastLine(t *testing.T) {
-	const text = "exit status 1: disk full\nValueError: skipped a row\n  at most one is\ndisk full"
-	if got := groupOf(eventlog.CauseError, text).Message; got != "exit status 1: disk full" {
-		t.Errorf("got %q", got)
+	for _, before := range []string{
+		"ValueError: skipped a row\n  at most one is\n",
+		"Traceback (most recent call last):\n  File \"job.py\", line 3\nKeyError: 7\n" + strings.Repeat("went on\n", 30),
+	} {
+		const want = "exit status 1: disk full"
+		if got := groupOf(eventlog.CauseError, want+"\n"+before+"disk full").Message; got != want {
+			t.Errorf("got %q", got)
+		}
 	}
 }

@@ -125,6 +125,7 @@ func TestADestinationThatCannotWorkIsRefusedAtTheStart(t *testing.T) {
 	t.Run("a long name", func(t *testing.T) {
 		refusedByAll(t, filepath.Join(t.TempDir(), strings.Repeat("n", 256)), syscall.ENAMETOOLONG.Error())
 	})
+	t.Run("a folder", func(t *testing.T) { refusedByAll(t, t.TempDir(), "a folder") })
 	t.Run("a link to nothing", func(t *testing.T) {
 		link := filepath.Join(t.TempDir(), "link")
 		expect.OK(t, os.Symlink("missing", link))

@@ -86,7 +86,7 @@ func checkSigns(fields []string) error {
 	return nil
 }
 
-var errYear = errors.New("names a year, which is not supported; leave it out, or enqueue a job with a run time")
+var errYear = errors.New("names a year, which is not supported; give the five fields of crontab, or enqueue a job with a run time")
 
 // withoutYear says what to do about fields of AWS or Quartz that end in a year.
 func withoutYear(fields []string) error {

@@ -18,6 +18,8 @@ func CheckDestination(path string) error {
 		return checkName(path)
 	case err != nil:
 		return Reason(err)
+	case info.IsDir():
+		return fmt.Errorf("%w, as a folder; name a file in it", fs.ErrExist)
 	case info.Mode()&fs.ModeSymlink != 0:
 		return fmt.Errorf("%w, as a link to a missing file; name its target, or remove it", fs.ErrExist)
 	}
