@@ -81,5 +81,10 @@ func (r *Runner) endedByShutdown(ctx context.Context, end exit) bool {
 		case <-time.After(shutdownLag):
 		}
 	}
-	return isClosed(r.stopping) && (end.signal != 0 || end.byStopSignal())
+	select {
+	case <-r.stopping:
+		return end.signal != 0 || end.byStopSignal()
+	default:
+		return false
+	}
 }

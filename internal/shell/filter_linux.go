@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -62,15 +61,6 @@ func peekInput(path string) (state inputState, isPipe bool) {
 	state.ended = hasNoWriter(fd)
 	state.unread, _ = unix.IoctlGetInt(fd, unreadBytesRequest)
 	return state, true
-}
-
-func hasNoWriter(pipe int) bool {
-	request := []unix.PollFd{{Fd: int32(pipe)}}
-	for {
-		if _, err := unix.Poll(request, 0); !errors.Is(err, unix.EINTR) {
-			return request[0].Revents&unix.POLLHUP != 0
-		}
-	}
 }
 
 // isSubshell reports whether the process has run no program of its own since its fork.

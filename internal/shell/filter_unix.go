@@ -68,11 +68,12 @@ func (p *process) awaitOutput(ctx context.Context, out *output) bool {
 	if out.endsWithin(5 * time.Millisecond) {
 		return true
 	}
+	shells.awaitStarts() // A shell that is being started holds every pipe until its exec.
 	exited := time.Now()
 	wait := filterWait{progressed: exited, active: exited}
 	checks := 0
 	return pollUntil(ctx, func() bool {
-		if out.hasEnded() {
+		if out.hasNoWriter() {
 			return true
 		}
 		if !p.refresh() {

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"errors"
 	"io"
 	"os/exec"
 	"syscall"
@@ -22,10 +23,15 @@ func (p *outputPipe) finish() {
 	_, _ = io.CopyN(p, p.reader, int64(p.unreadBytes()))
 }
 
-func (p *outputPipe) unreadBytes() (n int) {
+// withDescriptor avoids [os.File.Fd], which would make the pipe blocking and so disable its deadlines.
+func (p *outputPipe) withDescriptor(f func(fd int)) {
 	if raw, err := p.reader.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n, _ = unix.IoctlGetInt(int(fd), unreadBytesRequest) })
+		_ = raw.Control(func(fd uintptr) { f(int(fd)) })
 	}
+}
+
+func (p *outputPipe) unreadBytes() (n int) {
+	p.withDescriptor(func(fd int) { n, _ = unix.IoctlGetInt(fd, unreadBytesRequest) })
 	return n
 }
 
@@ -33,7 +39,21 @@ func (o *output) hasUnread() bool { return o.stdout.unreadBytes()+o.stderr.unrea
 
 func (o *output) copiedBytes() int64 { return o.stdout.size.Load() + o.stderr.size.Load() }
 
-func (o *output) hasEnded() bool { return isClosed(o.stdout.copied) && isClosed(o.stderr.copied) }
+func (o *output) hasNoWriter() bool { return o.stdout.hasNoWriter() && o.stderr.hasNoWriter() }
+
+func (p *outputPipe) hasNoWriter() (none bool) {
+	p.withDescriptor(func(fd int) { none = hasNoWriter(fd) })
+	return none
+}
+
+func hasNoWriter(pipe int) bool {
+	request := []unix.PollFd{{Fd: int32(pipe), Events: unix.POLLIN}}
+	for {
+		if _, err := unix.Poll(request, 0); !errors.Is(err, unix.EINTR) {
+			return request[0].Revents&unix.POLLHUP != 0
+		}
+	}
+}
 
 func (o *output) endsWithin(limit time.Duration) bool {
 	timeout := time.After(limit)
@@ -54,7 +74,7 @@ const discardScript = `trap "" TERM INT HUP; PATH=$PATH:/bin:/usr/bin; exec cat`
 // That process outlives the worker, so the child's later writes neither block nor raise SIGPIPE.
 func (o *output) discardRest() error {
 	for _, p := range []*outputPipe{o.stdout, o.stderr} {
-		if p.ended {
+		if p.ended || p.hasNoWriter() {
 			continue
 		}
 		cmd := exec.Command(shellPath, "-c", discardScript)

@@ -35,6 +35,12 @@ func (s *shellSet) start(script string, attributes *syscall.ProcAttr) (pid int, 
 	return pid, err
 }
 
+// awaitStarts returns once the starts that are under way have ended.
+func (s *shellSet) awaitStarts() {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+}
+
 // reap waits for a shell that has exited or been killed.
 func (s *shellSet) reap(pid int) {
 	s.starting.RLock()

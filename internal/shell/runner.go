@@ -153,15 +153,6 @@ func (r *Runner) start(ctx context.Context, call invocation) (*process, *output,
 	return p, out, nil
 }
 
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
 func closeAll(open ...*os.File) {
 	for _, file := range open {
 		file.Close()

@@ -38,13 +38,17 @@ func TestCancelEndsEveryDescendantAndNoOtherProcess(t *testing.T) {
 	started, others := pids.await(t, len(escapes)), otherPids.await(t, len(escapes))
 
 	cancel()
-	<-done
+	if <-done == nil {
+		t.Error("the cancelled command succeeded")
+	}
 	requireGone(t, started)
 	if alive := living(t, others...); len(alive) != len(others) {
 		t.Errorf("of another job's processes %v, only %v are left", others, alive)
 	}
 	cancelOther()
-	<-otherDone
+	if <-otherDone == nil {
+		t.Error("the other cancelled command succeeded")
+	}
 	requireGone(t, others)
 }
 
