@@ -9,34 +9,35 @@ import (
 
 const (
 	auditEvery = time.Second
-	// doubtLimit outlasts the stale answers that NATS gives while its own lead changes hands.
-	doubtLimit = 3 * time.Second
+	// faultLimit outlasts the stale answers that NATS gives while its own lead changes hands.
+	faultLimit = 3 * time.Second
 )
 
 var errReplaced = diverged("the stream was deleted or replaced, or this is another NATS")
 
-// A doubt is a bad sign that counts only if it is seen again and again.
-type doubt struct {
+// A faultStreak counts how often in a row a fault was seen, so that a passing one is ignored.
+type faultStreak struct {
 	since time.Time
 	times int
 }
 
-// lasts notes the sign, and reports whether it counts.
-func (d *doubt) lasts() bool {
-	if d.times++; d.times == 1 {
-		d.since = time.Now()
+// persists notes the fault, and reports whether it has lasted long enough to be believed.
+func (s *faultStreak) persists() bool {
+	s.times++
+	if s.times == 1 {
+		s.since = time.Now()
 	}
-	return d.times >= 3 && time.Since(d.since) > doubtLimit
+	return s.times >= 3 && time.Since(s.since) > faultLimit
 }
 
-func (d *doubt) pending() bool { return d.times > 0 }
+func (s *faultStreak) pending() bool { return s.times > 0 }
 
-func (d *doubt) clear() { d.times = 0 }
+func (s *faultStreak) clear() { s.times = 0 }
 
-// audit looks for what reading on cannot show: that messages are gone.
+// audit checks that the stream has not lost messages or been replaced, which reading new messages cannot show.
 func (f *follower) audit() error {
-	// While NATS holds an election, a look takes its whole limit, and must not put off a campaign.
-	settling := f.inTouch > 0 && f.inTouch < settledPolls && !f.behind
+	// While NATS holds an election, a request takes its whole time limit, which must not delay a campaign.
+	settling := f.answeredPolls > 0 && f.answeredPolls < settledPolls && !f.behind
 	if settling || time.Since(f.auditedAt) < auditEvery {
 		return nil
 	}
@@ -49,14 +50,13 @@ func (f *follower) audit() error {
 		fault = errReplaced
 	case err == nil:
 		info := found.CachedInfo()
-		if fault = f.compare(info, reached); fault == nil && int64(info.State.FirstSeq) > f.read.Message+1 {
-			f.behind = true
-		}
+		fault = f.compare(info, reached)
 		if fault == nil {
+			f.behind = f.behind || int64(info.State.FirstSeq) > f.read.Message+1
 			f.mismatch.clear()
 		}
 	}
-	if fault != nil && f.mismatch.lasts() {
+	if fault != nil && f.mismatch.persists() {
 		return fault
 	}
 	return nil

@@ -46,7 +46,9 @@ type Config struct {
 var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 func (c *Config) complete() error {
-	c.Name, c.Replicas, c.KeepBytes = cmp.Or(c.Name, "default"), cmp.Or(c.Replicas, 3), cmp.Or(c.KeepBytes, 256<<20)
+	c.Name = cmp.Or(c.Name, "default")
+	c.Replicas = cmp.Or(c.Replicas, 3)
+	c.KeepBytes = cmp.Or(c.KeepBytes, 256<<20)
 	switch {
 	case !validName.MatchString(c.Name):
 		return projection.Invalid("a cluster's name is 1 to 64 letters, digits, dashes and underscores, not %.70q", c.Name)

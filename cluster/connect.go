@@ -20,7 +20,8 @@ import (
 // checkURLs comes before the NATS client, whose errors would quote a password.
 func checkURLs(list string) error {
 	for text := range strings.SplitSeq(list, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)
@@ -33,7 +34,7 @@ func checkURLs(list string) error {
 
 var natsSchemes = map[string]bool{"nats": true, "tls": true, "ws": true, "wss": true}
 
-// connect waits for NATS to be there, but not for it to accept what it has refused.
+// connect retries while NATS is unreachable, and fails at once if NATS refuses the login.
 func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn, error) {
 	options := append([]nats.Option{
 		nats.Name("rewindq " + c.Name),
@@ -44,7 +45,7 @@ func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn,
 			config.Log(slog.LevelWarn, "rewindq: NATS reports an error", slog.Any("error", err))
 		}),
 	}, c.Options...)
-	for waiting := (notice{config: config}); ; {
+	for waiting := (throttledLog{config: config}); ; {
 		conn, err := nats.Connect(c.NATS, options...)
 		if err == nil {
 			return conn, checkVersion(conn)
@@ -52,7 +53,7 @@ func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn,
 		if !unreachable(err) {
 			return nil, fmt.Errorf("connect to NATS: %w; check the credentials and the TLS settings", err)
 		}
-		waiting.give("waiting for NATS", err)
+		waiting.warn("waiting for NATS", err)
 		if err := sleep(ctx, beatEvery); err != nil {
 			return nil, err
 		}
@@ -77,16 +78,16 @@ func unreachable(err error) bool {
 		errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) && !errors.Is(err, nats.ErrTLS)
 }
 
-// A notice warns of a trouble that lasts, at once and then every minute.
-type notice struct {
-	config *backend.Config
-	given  time.Time
+// A throttledLog logs its first warning at once, and then at most one a minute.
+type throttledLog struct {
+	config     *backend.Config
+	lastWarned time.Time
 }
 
-func (n *notice) give(message string, cause error) {
-	if time.Since(n.given) > time.Minute {
-		n.given = time.Now()
-		n.config.Log(slog.LevelWarn, "rewindq: "+message, slog.Any("reason", cause))
+func (l *throttledLog) warn(message string, cause error) {
+	if time.Since(l.lastWarned) > time.Minute {
+		l.lastWarned = time.Now()
+		l.config.Log(slog.LevelWarn, "rewindq: "+message, slog.Any("reason", cause))
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 func (f *follower) copyFromLeader() error {
 	s := f.peers.snapshot()
 	if s.leader == nil {
-		if s.unled > silentBeats {
-			f.waiting.give("waiting for a server that has the cluster's history; start one whose file is whole", errors.New("the stream holds only its end"))
+		if s.sinceLeader > silentBeats {
+			f.waiting.warn("waiting for a server that has the cluster's history; start one whose file is whole", errors.New("the stream holds only its end"))
 		}
 		return nil
 	}
@@ -29,7 +29,8 @@ func (f *follower) copyFromLeader() error {
 	err := f.engine.Load().IngestKept(f.ctx, func(yield func(*eventlog.Event, error) bool) {
 		leader := (*queue.Queue)(backend.NewHandle(f.relay, f.config))
 		for event, err := range leader.Events(f.ctx, f.head, queue.Kept()) { // The file's last event is compared.
-			if broken = err; !yield(&event, err) || err != nil {
+			broken = err
+			if !yield(&event, err) || err != nil {
 				return
 			}
 		}
@@ -38,10 +39,10 @@ func (f *follower) copyFromLeader() error {
 	case err == nil:
 		err = f.save(from, false)
 	case broken == nil:
-		return f.explain(err)
+		return f.ingestError(err)
 	default:
 		if f.ctx.Err() == nil {
-			f.waiting.give("the copy broke off, and will go on", broken)
+			f.waiting.warn("the copy broke off, and will go on", broken)
 		}
 		err = f.reopenFile()
 	}

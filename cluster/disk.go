@@ -23,9 +23,9 @@ var errHung = fmt.Errorf("%w: this server's disk does not answer; use another se
 
 // A diskWatch times the steps on a server's disk.
 type diskWatch struct {
-	onHang func()
-	batch  atomic.Int64 // the size of the latest, in bytes
-	chores atomic.Int64 // compactions and checks under way, which slow all steps
+	onHang      func()
+	batch       atomic.Int64 // the size of the latest, in bytes
+	maintenance atomic.Int64 // compactions and checks under way, which slow all steps
 
 	mu      sync.Mutex
 	overdue int
@@ -55,7 +55,7 @@ func (d *diskWatch) hangs() bool {
 func (d *diskWatch) around(inner eventlog.Interceptor) eventlog.Interceptor {
 	return func(step eventlog.Step, do func() error) error {
 		size := d.batch.Load()
-		if step == eventlog.WriteBulk || d.chores.Load() > 0 {
+		if step == eventlog.WriteBulk || d.maintenance.Load() > 0 {
 			size += bulkBytes
 		}
 		counted := make(chan struct{})
@@ -77,7 +77,8 @@ func (d *diskWatch) around(inner eventlog.Interceptor) eventlog.Interceptor {
 func (d *diskWatch) countOverdue(change int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.overdue += change; d.overdue > 0 {
+	d.overdue += change
+	if d.overdue > 0 {
 		d.hang()
 	} else {
 		d.working, d.hang = context.WithCancel(context.Background())
@@ -104,8 +105,8 @@ func (d *diskWatch) unlessHung(ctx context.Context, changes bool, call func(cont
 	}
 }
 
-// standAside gives up the lead. The server follows again once its disk answers.
-func (n *node) standAside() {
+// resignForHungDisk gives up the lead. The server follows again once its disk answers.
+func (n *node) resignForHungDisk() {
 	n.config.Log(slog.LevelWarn, "rewindq: this server's disk hangs, so it takes no part in the cluster until that answers again")
 	if t := n.leading(); t != nil {
 		t.resign(errHung)

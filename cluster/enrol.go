@@ -61,13 +61,15 @@ func (n *node) ownOrigin() (origin, error) {
 }
 
 // findStream waits for JetStream, and creates the stream unless the file was in one before.
-func (n *node) findStream(ctx context.Context, ours origin) (err error) {
-	s := n.stream
-	if s.js, err = jetstream.New(s.conn); err != nil {
+func (n *node) findStream(ctx context.Context, ours origin) error {
+	js, err := jetstream.New(n.stream.conn)
+	if err != nil {
 		return err
 	}
-	var missing doubt
-	for waiting := (notice{config: n.config}); ; {
+	s := n.stream
+	s.js = js
+	var missing faultStreak
+	for waiting := (throttledLog{config: n.config}); ; {
 		found, err := s.info(ctx)
 		switch {
 		case err == nil:
@@ -77,10 +79,11 @@ func (n *node) findStream(ctx context.Context, ours origin) (err error) {
 			missing.clear()
 		case n.saved.Load().Cluster == "":
 			s.origin = ours
-			if err = s.create(ctx, n.Replicas); err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			err = s.create(ctx, n.Replicas)
+			if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 				continue
 			}
-		case missing.lasts():
+		case missing.persists():
 			return errReplaced
 		}
 		switch {
@@ -94,7 +97,7 @@ func (n *node) findStream(ctx context.Context, ours origin) (err error) {
 		case hasCode(err, codeTooManyStreams):
 			return errors.New("the NATS account has as many streams as it may, and the cluster needs one; raise its max_streams")
 		case ctx.Err() == nil:
-			waiting.give("waiting for JetStream, which must be enabled on enough NATS servers", err)
+			waiting.warn("waiting for JetStream, which must be enabled on enough NATS servers", err)
 		}
 		if err := sleep(ctx, beatEvery); err != nil {
 			return err

@@ -15,7 +15,7 @@ import (
 // saveEvery bounds how much of the stream a restart reads a second time.
 const saveEvery = time.Second
 
-// settledPolls is how soon a leader that only this server had lost would be heard again.
+// settledPolls is how many polls a server waits after it has lost NATS, to hear a leader that is still there.
 const settledPolls = 3
 
 // A follower copies the stream into the file.
@@ -27,20 +27,20 @@ type follower struct {
 	head     int64             // of the file, which can be ahead of both after a restart
 	behind   bool              // the stream lacks what the file needs next
 
-	bid       []byte // the body of its record for the lead, which begins one term at most
-	bidStored bool   // that is the last record read, though NATS never said that it had stored it
+	leadToken  []byte // the body of its record for the lead, which begins one term at most
+	leadStored bool   // that is the last record read, though NATS never said that it had stored it
 
 	savedAt, auditedAt time.Time
-	inTouch            int // polls in a row that NATS has answered
-	outage             doubt
-	cutOff             error // why this NATS server seems of no use
-	mismatch           doubt
-	waiting            notice
+	answeredPolls      int // polls in a row that NATS has answered
+	outage             faultStreak
+	reconnectCause     error // why to try another NATS server
+	mismatch           faultStreak
+	waiting            throttledLog
 }
 
 // follow returns once this server has won the lead, or must stop.
 func (n *node) follow() (won eventlog.Position, err error) {
-	f := &follower{node: n, bid: []byte(rand.Text()), waiting: notice{config: n.config}}
+	f := &follower{node: n, leadToken: []byte(rand.Text()), waiting: throttledLog{config: n.config}}
 	if err := f.resume(); err != nil {
 		return won, err
 	}
@@ -56,18 +56,18 @@ func (n *node) follow() (won eventlog.Position, err error) {
 		}
 		f.reconnectIfCutOff()
 		if sleep(n.ctx, beatEvery) != nil {
-			f.leave()
+			f.readBeforeStopping()
 			return won, n.ctx.Err()
 		}
 	}
 }
 
-// leave reads on a last time, so that a file holds all that was acknowledged before its server was stopped.
-func (f *follower) leave() {
+// readBeforeStopping reads the stream a last time, so that a file holds all that was acknowledged before its server was stopped.
+func (f *follower) readBeforeStopping() {
 	ctx, cancel := context.WithTimeout(context.Background(), stallLimit)
 	defer cancel()
-	for !f.behind && f.readOn(ctx) == nil { // The next start meets any fault again.
-		if f.inTouch > 0 || !f.stream.conn.IsConnected() || sleep(ctx, retryPause) != nil {
+	for !f.behind && f.readNew(ctx) == nil { // The next start meets any fault again.
+		if f.answeredPolls > 0 || !f.stream.conn.IsConnected() || sleep(ctx, retryPause) != nil {
 			_ = f.save(f.ingested, false)
 			return
 		}
@@ -78,7 +78,11 @@ func (f *follower) leave() {
 func (f *follower) resume() error {
 	last, err := f.engine.Load().Last()
 	saved := f.saved.Load()
-	f.read, f.ingested, f.parts, f.head, f.behind = saved.Position, saved.Position, nil, last.Seq, saved.Copying
+	f.read = saved.Position
+	f.ingested = saved.Position
+	f.parts = nil
+	f.head = last.Seq
+	f.behind = saved.Copying
 	return err
 }
 
@@ -86,22 +90,21 @@ func (f *follower) catchUp() error {
 	if f.behind {
 		return f.copyFromLeader()
 	}
-	err := f.readOn(f.ctx)
-	if err == nil && f.inTouch > 0 && f.head == f.read.Head && f.peers.snapshot().leader != nil {
+	err := f.readNew(f.ctx)
+	if err == nil && f.answeredPolls > 0 && f.head == f.read.Head && f.peers.snapshot().leader != nil {
 		f.markReady()
 	}
 	return err
 }
 
-func (f *follower) readOn(ctx context.Context) error {
-	for more := true; more && ctx.Err() == nil; {
-		var messages [][]byte
-		var err error
-		if messages, more, err = f.stream.fetch(ctx, f.read.Message+1, fetchMessages); err != nil {
-			f.lostTouch(err)
+func (f *follower) readNew(ctx context.Context) error {
+	for ctx.Err() == nil {
+		messages, more, err := f.stream.fetch(ctx, f.read.Message+1, fetchMessages)
+		if err != nil {
+			f.noteFailedPoll(err)
 			return nil
 		}
-		f.inTouch++
+		f.answeredPolls++
 		f.outage.clear()
 		if err := f.ingest(ctx, messages); err != nil {
 			return err
@@ -111,6 +114,9 @@ func (f *follower) readOn(ctx context.Context) error {
 				return err
 			}
 			f.savedAt = time.Now()
+		}
+		if !more {
+			break
 		}
 	}
 	return nil
@@ -126,8 +132,8 @@ func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
 			return err
 		}
 		f.read = r.after(f.read, message)
-		f.bidStored = r.kind == kindLead && bytes.Equal(r.body, f.bid)
-		f.peers.saw(f.read.Message, r.kind)
+		f.leadStored = r.kind == kindLead && bytes.Equal(r.body, f.leadToken)
+		f.peers.noteRecord(f.read.Message, r.kind)
 		switch r.kind {
 		case kindPart:
 			f.parts = append(f.parts, r.body...)
@@ -135,19 +141,21 @@ func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
 		case kindBatch:
 			run = append(append(run, f.parts...), r.body...)
 		}
-		f.parts, whole = nil, f.read
+		f.parts = nil
+		whole = f.read
 	}
 	if len(run) > 0 {
 		f.disk.batch.Store(int64(len(run)))
 		if err := f.engine.Load().Ingest(ctx, run); err != nil {
-			return f.explain(err)
+			return f.ingestError(err)
 		}
 	}
-	f.ingested, f.head = whole, max(f.head, whole.Head)
+	f.ingested = whole
+	f.head = max(f.head, whole.Head)
 	return nil
 }
 
-func (f *follower) explain(err error) error {
+func (f *follower) ingestError(err error) error {
 	if errors.Is(err, engine.ErrForked) {
 		return diverged("%v", err)
 	}
@@ -157,11 +165,11 @@ func (f *follower) explain(err error) error {
 // campaign tries for the lead if nobody seems to have it. Its record is stored only
 // if this server has read the whole stream, and from then on the old leader's are not.
 func (f *follower) campaign() (_ eventlog.Position, won bool, _ error) {
-	if f.bidStored && !f.behind {
+	if f.leadStored && !f.behind {
 		return f.read, true, nil
 	}
 	s := f.peers.snapshot()
-	vacant := f.read.Vacant || s.unled > silentBeats && f.inTouch >= settledPolls
+	vacant := f.read.Vacant || s.sinceLeader > silentBeats && f.answeredPolls >= settledPolls
 	if !vacant || f.mismatch.pending() || f.behind || f.head != f.read.Head || f.read.Message < s.reached {
 		return f.read, false, nil
 	}
@@ -169,31 +177,32 @@ func (f *follower) campaign() (_ eventlog.Position, won bool, _ error) {
 	if err := f.save(f.ingested, false); err != nil {
 		return f.read, false, err
 	}
-	at, err := f.publish(f.ctx, f.read, record{kindLead, f.head, f.bid})
+	at, err := f.publish(f.ctx, f.read, record{kindLead, f.head, f.leadToken})
 	switch {
 	case errors.Is(err, errStalled):
-		f.cutOff = err
+		f.reconnectCause = err
 	case errors.Is(err, errFull) && f.read.Message == 0:
 		return at, false, err // The cluster has never run, so there is nothing to keep up.
 	case errors.Is(err, errFull):
-		f.waiting.give("no server can lead until NATS has room", err)
+		f.waiting.warn("no server can lead until NATS has room", err)
 	}
 	return at, err == nil, nil
 }
 
-func (f *follower) lostTouch(err error) {
-	if f.inTouch = 0; !errors.Is(err, errSkipped) && !errors.Is(err, context.Canceled) && f.outage.lasts() {
-		f.cutOff = err
+func (f *follower) noteFailedPoll(err error) {
+	f.answeredPolls = 0
+	if !errors.Is(err, errSkipped) && !errors.Is(err, context.Canceled) && f.outage.persists() {
+		f.reconnectCause = err
 	}
 }
 
 // reconnectIfCutOff tries another NATS server, since this one may be cut off from the rest.
 func (f *follower) reconnectIfCutOff() {
-	if f.cutOff == nil {
+	if f.reconnectCause == nil {
 		return
 	}
-	f.waiting.give("waiting for NATS", f.cutOff)
-	f.cutOff = nil
+	f.waiting.warn("waiting for NATS", f.reconnectCause)
+	f.reconnectCause = nil
 	f.outage.clear()
 	if f.stream.conn.IsConnected() {
 		_ = f.stream.conn.ForceReconnect() // It fails only if the connection is closed.

@@ -27,8 +27,8 @@ type heartbeat struct {
 	Shortage int64             `json:"shortage,omitzero"`  // see [node.ownShortage]
 }
 
-// beat counts apart from sending, which waits while the NATS client reconnects.
-func (n *node) beat() {
+// runHeartbeats counts beats in one goroutine and sends them in another, since sending waits while the NATS client reconnects.
+func (n *node) runHeartbeats() {
 	go func() {
 		for sleep(n.ctx, beatEvery) == nil {
 			n.peers.tick(n.leading() != nil)
@@ -55,7 +55,7 @@ func (n *node) sendBeat() {
 	}
 }
 
-func (n *node) hear(message *nats.Msg) {
+func (n *node) handleHeartbeat(message *nats.Msg) {
 	var beat heartbeat
 	if json.Unmarshal(message.Data, &beat) != nil || beat.Server == n.peers.self {
 		return
@@ -66,5 +66,5 @@ func (n *node) hear(message *nats.Msg) {
 	if beat.Term > 0 {
 		n.maxBytes.Store(beat.MaxBytes)
 	}
-	n.peers.hear(beat)
+	n.peers.noteHeartbeat(beat)
 }

@@ -25,7 +25,7 @@ func (n *node) lead(won eventlog.Position) error {
 	if err != nil {
 		return err
 	}
-	n.peers.saw(t.number, kindLead)
+	n.peers.noteRecord(t.number, kindLead)
 	reserver := &reserver{node: n}
 	if err := n.save(won, false); err != nil {
 		t.end(err)
@@ -94,11 +94,11 @@ func (n *node) maintainStream(t *term, reserver *reserver) {
 func (n *node) stepDown(t *term) error {
 	cause := context.Cause(t.ctx)
 	n.config.Log(slog.LevelWarn, "rewindq: this server no longer leads the cluster", slog.Any("reason", cause))
-	n.peers.saw(t.position.Load().Message, kindBatch)
+	n.peers.noteRecord(t.position.Load().Message, kindBatch)
 	if errors.Is(cause, errStalled) {
-		n.peers.ledInVain(leaderlessBeats) // Its callers have waited long enough.
+		n.peers.countAsLeaderless(leaderlessBeats) // Its callers have waited long enough.
 	} else if !errors.Is(cause, errDeposed) {
-		n.peers.ledInVain(silentBeats)
+		n.peers.countAsLeaderless(silentBeats)
 	}
 	return n.reopenFile()
 }

@@ -47,9 +47,10 @@ func newNode(conn *nats.Conn, c Config, config *backend.Config) *node {
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.largeEnqueue = make(chan struct{}, 1)
 	n.markReady = sync.OnceFunc(func() { close(n.ready) })
-	n.disk = newDiskWatch(n.standAside)
+	n.disk = newDiskWatch(n.resignForHungDisk)
 	config.Intercept = n.disk.around(config.Intercept)
-	n.peers, n.relay = newPeers(), share.Relay(config, n.findLeader)
+	n.peers = newPeers()
+	n.relay = share.Relay(config, n.findLeader)
 	return n
 }
 
@@ -59,12 +60,12 @@ func (n *node) start(ctx context.Context) error {
 	}
 	err := n.enrol(ctx)
 	if err == nil {
-		_, err = n.stream.conn.Subscribe(n.stream.subject("beat"), n.hear)
+		_, err = n.stream.conn.Subscribe(n.stream.subject("beat"), n.handleHeartbeat)
 	}
 	if err != nil {
 		return errors.Join(err, n.engine.Load().Close())
 	}
-	go n.beat()
+	go n.runHeartbeats()
 	go n.run()
 	return nil
 }
@@ -93,13 +94,7 @@ func (n *node) reopenFile() error {
 }
 
 func (n *node) run() {
-	var err error
-	for err == nil {
-		var won eventlog.Position
-		if won, err = n.follow(); err == nil {
-			err = n.lead(won)
-		}
-	}
+	err := n.followAndLead()
 	if n.Moved() {
 		n.failure = eventlog.ErrMoved
 	} else if n.ctx.Err() == nil {
@@ -109,6 +104,19 @@ func (n *node) run() {
 	n.closeErr = n.engine.Load().Close()
 	n.stream.conn.Close()
 	close(n.done)
+}
+
+// followAndLead returns why the server must stop.
+func (n *node) followAndLead() error {
+	for {
+		won, err := n.follow()
+		if err != nil {
+			return err
+		}
+		if err := n.lead(won); err != nil {
+			return err
+		}
+	}
 }
 
 // leading returns the server's term, or nil if it has none that goes on.

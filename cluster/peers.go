@@ -38,7 +38,8 @@ func newPeers() *peers { return &peers{self: rand.Text()[:12], others: map[strin
 func (p *peers) tick(leading bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.beats++; leading {
+	p.beats++
+	if leading {
 		p.led = p.beats
 	}
 	maps.DeleteFunc(p.others, func(_ string, other peer) bool { return p.beats-other.heard > silentBeats })
@@ -47,10 +48,11 @@ func (p *peers) tick(leading bool) {
 	}
 }
 
-func (p *peers) hear(beat heartbeat) {
+func (p *peers) noteHeartbeat(beat heartbeat) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.others[beat.Server], p.reached = peer{beat, p.beats}, max(p.reached, beat.Reached)
+	p.others[beat.Server] = peer{beat, p.beats}
+	p.reached = max(p.reached, beat.Reached)
 	if beat.Term > p.term || beat.Term == 0 && p.leader != nil && p.leader.Server == beat.Server {
 		p.dropLeader()
 	}
@@ -61,7 +63,9 @@ func (p *peers) hear(beat heartbeat) {
 		p.leader = &leader{}
 		p.leader.ctx, p.leader.end = context.WithCancel(context.Background())
 	}
-	p.term, p.led, p.leader.heartbeat = beat.Term, p.beats, beat
+	p.term = beat.Term
+	p.led = p.beats
+	p.leader.heartbeat = beat
 }
 
 func (p *peers) dropLeader() {
@@ -71,19 +75,20 @@ func (p *peers) dropLeader() {
 	}
 }
 
-// saw notes the record in the stream that has the given number.
-func (p *peers) saw(message int64, k kind) {
+// noteRecord notes the record in the stream that has the given number.
+func (p *peers) noteRecord(message int64, k kind) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.reached = max(p.reached, message)
 	if (k == kindLead || k == kindResign) && message > p.term {
 		p.dropLeader()
-		p.term, p.led = message, p.beats
+		p.term = message
+		p.led = p.beats
 	}
 }
 
-// ledInVain counts this server's last beats as the leader as beats without one.
-func (p *peers) ledInVain(beats int64) {
+// countAsLeaderless counts the given number of past beats as beats without a leader, after a term that failed.
+func (p *peers) countAsLeaderless(beats int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.leader == nil {
@@ -93,16 +98,16 @@ func (p *peers) ledInVain(beats int64) {
 
 // A snapshot is a copy of what is known of the others.
 type snapshot struct {
-	leader  *leader // nil if none is heard
-	unled   int64   // beats since some server was known to lead
-	reached int64
-	others  []peer
+	leader      *leader // nil if none is heard
+	sinceLeader int64   // beats since some server was known to lead
+	reached     int64
+	others      []peer
 }
 
 func (p *peers) snapshot() snapshot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := snapshot{unled: p.beats - p.led, reached: p.reached, others: slices.Collect(maps.Values(p.others))}
+	s := snapshot{sinceLeader: p.beats - p.led, reached: p.reached, others: slices.Collect(maps.Values(p.others))}
 	if p.leader != nil {
 		s.leader = new(*p.leader)
 	}

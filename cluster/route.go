@@ -38,10 +38,11 @@ func (n *node) Do(ctx context.Context, call backend.Call) error {
 func (n *node) route(ctx context.Context, call backend.Call) (err error) {
 	switch c := call.(type) {
 	case *backend.Verify, *backend.Rewrite:
-		n.disk.chores.Add(1)
-		defer n.disk.chores.Add(-1)
+		n.disk.maintenance.Add(1)
+		defer n.disk.maintenance.Add(-1)
 		n.awaitLeadersHead(ctx)
-		if err = n.engine.Load().Do(ctx, call); errors.Is(err, backend.ErrClosed) {
+		err = n.engine.Load().Do(ctx, call)
+		if errors.Is(err, backend.ErrClosed) {
 			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", backend.ErrUnavailable)
 		}
 		return err
@@ -78,7 +79,7 @@ func (n *node) findLeader(ctx context.Context) (backend.Backend, error) {
 		switch s := n.peers.snapshot(); {
 		case s.leader != nil:
 			return roomCheck{n.callLeader(s.leader), n}, nil
-		case s.unled > leaderlessBeats:
+		case s.sinceLeader > leaderlessBeats:
 			if n.ownShortage() > 0 {
 				return nil, fmt.Errorf("%w: no server leads: %w", backend.ErrUnavailable, errFull)
 			}

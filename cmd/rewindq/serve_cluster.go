@@ -38,7 +38,7 @@ func replicaCount(text string) (int, error) {
 	return n, nil
 }
 
-// check keeps a slip from starting a server that stands alone.
+// check refuses cluster flags without --nats, which would start a server that stands alone.
 func (c *clusterFlags) check(token string) (err error) {
 	c.set.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && c.NATS == "" && err == nil {
@@ -51,20 +51,21 @@ func (c *clusterFlags) check(token string) (err error) {
 	return err
 }
 
-// news also prints what a cluster's server tells of its role.
-type news struct{ warnings }
+// roleLog prints warnings, and also what a cluster's server logs about its role.
+type roleLog struct{ warnings }
 
-func (news) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
+func (roleLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 
 // join is [app.write] for a server of a cluster. It fails if the server stops by itself.
 func (s *service) join(ctx context.Context, use queueUse) (err error) {
 	config := s.cluster.Config
-	if config.Options, err = s.cluster.login.options(); err != nil {
+	config.Options, err = s.cluster.login.options()
+	if err != nil {
 		return err
 	}
 	ctx, stopWatching := watchInterrupts(ctx, s.onSecondInterrupt)
 	defer stopWatching()
-	member, err := cluster.Join(ctx, s.db(), config, queue.WithLogger(slog.New(news{warnings{app: s.app}})))
+	member, err := cluster.Join(ctx, s.db(), config, queue.WithLogger(slog.New(roleLog{warnings{app: s.app}})))
 	if err != nil {
 		return err
 	}

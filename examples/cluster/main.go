@@ -15,7 +15,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-"time"
+	"time"
 
 	"github.com/rewindq/rewindq/internal/localnats"
 	"github.com/rewindq/rewindq/queue"
@@ -51,13 +51,14 @@ func run(stay bool) (err error) {
 	var servers []*machine
 	var urls []string
 	for i := range 3 {
-		var m *machine
-		if m, err = startMachine(ctx, fmt.Sprint("server ", i+1), dir, nats, token); err != nil {
-			return err
+		m, startErr := startMachine(ctx, fmt.Sprint("server ", i+1), dir, nats, token)
+		if startErr != nil {
+			return startErr
 		}
 		defer func() { err = errors.Join(err, m.stop()) }()
 		fmt.Println(m.name, "is at", m.url)
-		servers, urls = append(servers, m), append(urls, m.url)
+		servers = append(servers, m)
+		urls = append(urls, m.url)
 	}
 
 	// This string is all that an application changes.
