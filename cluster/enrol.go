@@ -74,6 +74,7 @@ func (n *node) findStream(ctx context.Context, ours origin) error {
 		switch {
 		case err == nil:
 			s.origin = originOf(found.CachedInfo())
+			n.maxBytes.Store(found.CachedInfo().Config.MaxBytes)
 			return checkSettings(&found.CachedInfo().Config, n.Replicas)
 		case !errors.Is(err, jetstream.ErrStreamNotFound):
 			missing.clear()

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		must(io.Copy(io.Discard, os.Stdin))
 		return
 	}
-	must(0, flag.Set("test.parallel", "32")) // These tests mostly wait.
+	must(0, flag.Set("test.parallel", "64")) // These tests mostly wait.
 	programFolder = must(os.MkdirTemp("", "rewindq-program-"))
 	defer os.RemoveAll(programFolder)
 	m.Run()

@@ -28,7 +28,7 @@ type node struct {
 	term   atomic.Pointer[term] // nil unless it leads
 	saved  atomic.Pointer[eventlog.Membership]
 
-	maxBytes     atomic.Int64 // the stream's limit as the leader last saw it; 0 or less for none
+	maxBytes     atomic.Int64 // the stream's limit as last seen; 0 or less for none
 	shortage     atomic.Pointer[shortage]
 	largeEnqueue chan struct{} // held by the one that is under way while room is short
 

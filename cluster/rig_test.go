@@ -65,6 +65,9 @@ func newRigOf(t *testing.T, natsServers int, adjust ...func(*natsserver.Options)
 	var cancel func()
 	r.ctx, cancel = context.WithTimeout(context.Background(), hangAfter)
 	r.nodes = must(localnats.Plan(r.dir, natsServers))
+	for i := range r.nodes {
+		r.nodes[i].NoSync = true
+	}
 	r.config = cluster.Config{NATS: localnats.URLs(r.nodes...), Replicas: natsServers}
 	r.startNATS(adjust...)
 	t.Cleanup(func() {
@@ -78,8 +81,7 @@ func newRigOf(t *testing.T, natsServers int, adjust ...func(*natsserver.Options)
 }
 
 func (r *rig) startNATS(adjust ...func(*natsserver.Options)) {
-	noSync := func(o *natsserver.Options) { o.SyncAlways = false } // No rig cuts the power, and syncs would slow all tests.
-	r.stopNATS = must(localnats.StartAll(r.nodes, append(adjust, noSync)...))
+	r.stopNATS = must(localnats.StartAll(r.nodes, adjust...))
 }
 
 func (r *rig) restartNATS(adjust func(*natsserver.Options)) {

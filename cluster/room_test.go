@@ -75,15 +75,27 @@ func forgetLimit(c *jetstream.StreamConfig) {
 	delete(c.Metadata, "rewindq.limit")
 }
 
+// foundWithLimit leaves a stopped cluster whose max_bytes an operator has set.
+func (r *rig) foundWithLimit(file string, maxBytes int64) {
+	founder := r.join(file)
+	r.settledMaxBytes()
+	r.leave(founder)
+	r.editStream(func(c *jetstream.StreamConfig) { c.MaxBytes = maxBytes })
+}
+
 func (r *rig) expectMaxBytes(want int64) {
 	r.t.Helper()
+	equal(r.t, "the stream's max_bytes", r.settledMaxBytes(), want)
+}
+
+func (r *rig) settledMaxBytes() int64 {
 	js := r.jetStream()
 	var info *jetstream.StreamInfo
 	eventually(r.t, "the limit is settled", func() bool {
 		info = streamInfo(js)
 		return info != nil && info.Config.Metadata["rewindq.limit"] == "settled"
 	})
-	equal(r.t, "the stream's max_bytes", info.Config.MaxBytes, want)
+	return info.Config.MaxBytes
 }
 
 // enqueueEach stores n jobs of the given size, one at a time.
@@ -209,8 +221,7 @@ func TestAFullStreamIsTrimmed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.leave(r.join("a.db"))
-			r.editStream(func(c *jetstream.StreamConfig) { c.MaxBytes = mib })
+			r.foundWithLimit("a.db", mib)
 			a := r.join("a.db")
 			others(r)
 			var producers sync.WaitGroup
@@ -273,8 +284,7 @@ func TestAnotherStreamFillsTheAccount(t *testing.T) {
 
 func TestABatchLargerThanTheStreamIsRefused(t *testing.T) {
 	r := newRig(t)
-	r.leave(r.join("a.db"))
-	r.editStream(func(c *jetstream.StreamConfig) { c.MaxBytes = mib })
+	r.foundWithLimit("a.db", mib)
 	a, b := r.join("a.db"), r.join("b.db")
 	for _, q := range []*queue.Queue{a.Queue(), b.Queue(), r.client(b)} {
 		fails(t, r.tryEnqueue(q, 3, strings.Repeat("x", 400<<10)), queue.ErrInvalid, fmt.Sprint("which holds ", mib))

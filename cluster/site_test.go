@@ -98,6 +98,7 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) startNATS(node localnats.Node) {
+	node.NoSync = *roundsFlag == 1 // The long run has the timing of a real site.
 	s.nats[node.Name] = start(s.t, exec.Command(os.Args[0]), nodeVariable+"="+string(must(json.Marshal(node))))
 }
 

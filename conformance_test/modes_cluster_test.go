@@ -83,7 +83,8 @@ func hostCluster(nats, path string, settings queue.OpenOption) (address string, 
 			return "", nil, errors.Join(err, stop())
 		}
 		url, stopServing := serveOnLoopback(member.Queue())
-		urls, stops = append([]string{url}, urls...), append(stops, func() error { return errors.Join(member.Err(), stopServing()) })
+		urls = append([]string{url}, urls...)
+		stops = append(stops, func() error { return errors.Join(member.Err(), stopServing()) })
 	}
 	return strings.Join(urls, ","), stop, nil
 }

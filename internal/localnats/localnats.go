@@ -1,5 +1,5 @@
 // Package localnats runs a NATS cluster on loopback, for the tests, the example
-// and the benchmark. Every node syncs each message to disk before it answers.
+// and the benchmark. By default a node syncs each message to disk before it answers.
 package localnats
 
 import (
@@ -17,6 +17,7 @@ type Node struct {
 	Name, Dir       string
 	Port, RoutePort int
 	Routes          string // empty for a single server
+	NoSync          bool   // for tests that cut no power, and need not wait for the disk
 }
 
 // Plan reserves ports for n nodes that keep their data under dir.
@@ -36,7 +37,7 @@ func Plan(dir string, n int) ([]Node, error) {
 	nodes := make([]Node, n)
 	for i := range nodes {
 		name := fmt.Sprint("nats-", i+1)
-		nodes[i] = Node{name, filepath.Join(dir, name), ports[i], ports[n+i], strings.Join(routes, ",")}
+		nodes[i] = Node{Name: name, Dir: filepath.Join(dir, name), Port: ports[i], RoutePort: ports[n+i], Routes: strings.Join(routes, ",")}
 	}
 	return nodes, nil
 }
@@ -62,7 +63,7 @@ func (n Node) Start(adjust ...func(*server.Options)) (stop func(), _ error) {
 	}
 	options := &server.Options{
 		ServerName: n.Name, Host: "127.0.0.1", Port: n.Port, NoSigs: true, NoLog: true,
-		JetStream: true, StoreDir: n.Dir, SyncAlways: true, AuthTimeout: startLimit.Seconds(),
+		JetStream: true, StoreDir: n.Dir, SyncAlways: !n.NoSync, AuthTimeout: startLimit.Seconds(),
 	}
 	if n.Routes != "" {
 		options.Cluster = server.ClusterOpts{Name: "local", Host: "127.0.0.1", Port: n.RoutePort, NoAdvertise: true}
