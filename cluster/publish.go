@@ -64,7 +64,7 @@ func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) erro
 	}
 	// The place may have been taken by an earlier try whose reply was lost.
 	switch there, _, fetchErr := s.fetch(ctx, end+1, 1); {
-	case errors.Is(fetchErr, errSkipped):
+	case errors.Is(fetchErr, errSkipped), len(there) == 0 && s.wasTrimmed(ctx, end+1):
 		return errDeposed
 	case len(there) == 0:
 		return err
@@ -72,6 +72,12 @@ func (s *stream) tryPublish(ctx context.Context, end int64, message []byte) erro
 		return errDeposed
 	}
 	return nil
+}
+
+// wasTrimmed reports whether the message is known to be deleted. A fetch cannot tell if the stream is empty.
+func (s *stream) wasTrimmed(ctx context.Context, message int64) bool {
+	found, err := s.info(ctx)
+	return err == nil && int64(found.CachedInfo().State.FirstSeq) > message
 }
 
 // maxBody is the largest body that fits in a message, beside NATS's headers and ours.

@@ -292,3 +292,11 @@ func TestABatchLargerThanTheStreamIsRefused(t *testing.T) {
 	}
 	equal(t, "jobs", r.total(b.Queue()), 3)
 }
+
+func TestANewServerJoinsAStreamThatWasTrimmedToNothing(t *testing.T) {
+	r := newRig(t)
+	r.enqueue(r.join("a.db").Queue(), 1, "")
+	ok(t, r.stream().Purge(r.ctx))
+	equal(t, "jobs", r.total(r.join("b.db").Queue()), 1)
+	equal(t, "it kept trying for the lead", strings.Contains(r.log.String(), "wrong last sequence"), false)
+}
