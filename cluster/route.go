@@ -47,7 +47,10 @@ func (n *node) route(ctx context.Context, call backend.Call) (err error) {
 		}
 		return err
 	case *backend.Exchange:
-		if c.Worker.CheckID() == nil && presence.Probe(n.config.Path, c.Worker.ID) == presence.Alive {
+		if c.Worker.CheckID() != nil {
+			break
+		}
+		if status, _ := presence.Probe(n.config.Path, c.Worker.ID); status == presence.Alive {
 			return errLocalWorker
 		}
 	}

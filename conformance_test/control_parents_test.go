@@ -73,9 +73,8 @@ func TestAParentIsKeptWhileItsChildNeedsIt(t *testing.T) {
 		q.stayDown(time.Hour)
 		q.prune(0)
 		q.advance(time.Hour)
-		q.runDue(2)
-		q.advance(time.Hour)
-		q.prune(1)
+		q.expectRuns(2)
+		equal(t, "jobs pruned", q.pruned(queue.PruneOptions{OlderThan: time.Hour}), 1)
 		err := q.workerFor("task", func(ctx context.Context, job *rawJob) error {
 			return firstError(job.Parents(ctx))
 		}).Rerun(q.ctx, 2)

@@ -33,14 +33,6 @@ func TestASchemaRefusesAPayloadAndNamesItsField(t *testing.T) {
 	})
 }
 
-func TestASchemaThatASchedulesJobsWouldBreakIsRefused(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
-		q.schedule("@daily", "")
-		fails(t, q.SetSchema(q.ctx, "task", emailSchema), queue.ErrInvalid, `schedule "tick"`)
-		equal(t, "schemas", len(q.settings().Schemas), 0)
-	})
-}
-
 func TestASchemaNeverReadsAFileOrAURL(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		// Both hold a sound schema, so reading either would make the call succeed.

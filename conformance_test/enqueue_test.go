@@ -24,7 +24,7 @@ func TestATypedJobRunsFromEnqueueToResult(t *testing.T) {
 		q.ok(err)
 		want := queue.Job{
 			ID: 1, Task: "send_email", Queue: "default", State: queue.Queued, Payload: json.RawMessage(`{"to":"a@example.com"}`),
-			MaxAttempts: 3, CreatedAt: epoch, RunAt: epoch, UpdatedAt: epoch,
+			MaxAttempts: 3, CreatedAt: epoch, RunAt: epoch, UpdatedAt: epoch, UID: job.UID,
 		}
 		equal(t, "the job returned", job, want)
 		equal(t, "the job stored", q.get(1), want)

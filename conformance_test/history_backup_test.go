@@ -47,7 +47,7 @@ func TestABackupIsAQueueThatCarriesOn(t *testing.T) {
 		equal(t, "jobs", restored.allJobs(), q.allJobs())
 		equal(t, "stats", timeless(restored.stats()), timeless(q.stats()))
 		restored.finishN(1)
-		equal(t, "the next job", restored.get(crowd+1).State, queue.Succeeded)
+		equal(t, "the next job", restored.allJobs()[crowd].State, queue.Succeeded)
 		fails(t, errorOf(q.Get(q.ctx, crowd+1)), queue.ErrNotFound)
 	})
 }

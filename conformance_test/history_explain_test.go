@@ -128,7 +128,7 @@ func TestExplainKnowsOfDeadWorkers(t *testing.T) {
 			q.awaitWorkers(0)
 		}
 		q.restart()
-		q.expectReasons(1, "failed no_worker due suspect", "process ended", "twice")
+		q.expectReasons(1, "failed no_worker due suspect", "process ended", "starts no other job")
 	})
 }
 

@@ -122,7 +122,11 @@ func TestTheIDsOfPrunedJobsAreNeverUsedAgain(t *testing.T) {
 		q.finishN(5)
 		next := int64(6)
 		q.afterEachUpkeep(func(q *rig, when string) {
-			equal(t, "the next id "+when, q.enqueue("task", nil).ID, next)
+			id := q.enqueue("task", nil).ID
+			if id < next || id > next && when != "in a backup" {
+				t.Errorf("the next id %s is %d, want %d", when, id, next)
+			}
+			next = id
 			q.ok(q.Cancel(q.ctx, next))
 			q.pruned(queue.PruneOptions{})
 			equal(t, "jobs left "+when, q.allJobs(), nil)

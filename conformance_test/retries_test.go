@@ -34,7 +34,7 @@ func TestTheDefaultWaitDoublesUpToAnHour(t *testing.T) {
 
 func TestJitterAddsUpToATenthWithinTheLimit(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		equal(t, "waits", fmt.Sprint(q.waitsOf(3, errBoom, queue.Backoff(10*time.Second, 41*time.Second))), "[10.5s 21s 41s]")
+		equal(t, "waits", fmt.Sprint(q.waitsOf(3, errBoom, queue.Backoff(10*time.Second, 41*time.Second))), "[10.5s 21s 40s]")
 	}, jitter(func() float64 { return 0.5 }))
 }
 

@@ -40,7 +40,7 @@ func tempPath(t testing.TB) string {
 
 // open opens a queue at a time that stands still, two days after the fixtures began.
 func open(path string, options ...queue.OpenOption) (*queue.Queue, error) {
-	still := func(c *backend.Config) { c.Clock, c.Alone = clockwork.NewFakeClockAt(later), true }
+	still := func(c *backend.Config) { c.Clock, c.Seed, c.Alone = clockwork.NewFakeClockAt(later), 1, true }
 	return queue.Open(path, append([]queue.OpenOption{still, queue.WithLogger(nil)}, options...)...)
 }
 

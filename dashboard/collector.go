@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -11,6 +12,7 @@ import (
 
 const (
 	labelledQueues = 100
+	labelledTasks  = 1000 // pairs of a queue and a task
 	otherQueues    = "(other)"
 	scrapeTimeout  = 10 * time.Second
 )
@@ -18,11 +20,13 @@ const (
 var (
 	jobsDesc      = describe("jobs", "Jobs kept, by queue and state.", "queue", "state")
 	dueDesc       = describe("due_jobs", "Queued or retrying jobs whose time has come.", "queue")
-	oldestDueDesc = describe("oldest_due_age_seconds", "How long the oldest due job has been due.", "queue")
+	oldestDueDesc = describe("oldest_due_age_seconds", "The longest that a due job has waited since it could have run.", "queue")
 	pausedDesc    = describe("paused_queues", "1 if the queue is paused; for (other), how many are.", "queue")
 	fileDesc      = describe("file_size_bytes", "Size of the queue's file.")
 	eventsDesc    = describe("events_total", "Events ever written to the log.")
-	failuresDesc  = describe("failures_total", "Failed attempts since the owner started, by cause.", "cause")
+	failuresDesc  = describe("failures_total", "Attempts that have ever failed, by cause.", "cause")
+	finishedDesc  = describe("finished_total", "Times that a job has ever finished, by queue, task and state.", "queue", "task", "state")
+	heldDesc      = describe("held_schedules", "Schedules that do not fire, because their payloads do not fit their schemas.")
 	waitDesc      = describe("wait_duration_seconds", "Time from a job falling due to its attempt starting.")
 	runDesc       = describe("run_duration_seconds", "Time that an attempt ran.")
 	commitDesc    = describe("commit_duration_seconds", "Time that a commit took to reach the disk.")
@@ -46,7 +50,7 @@ type collector struct{ q *queue.Queue }
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		jobsDesc, dueDesc, oldestDueDesc, pausedDesc, fileDesc, eventsDesc, failuresDesc, waitDesc, runDesc, commitDesc,
+		jobsDesc, dueDesc, oldestDueDesc, pausedDesc, fileDesc, eventsDesc, failuresDesc, finishedDesc, heldDesc, waitDesc, runDesc, commitDesc,
 	} {
 		out <- desc
 	}
@@ -64,6 +68,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.NewInvalidMetric(runDesc, err)
 	} else {
 		collectMeasurements(out, measured)
+	}
+	if settings, err := c.q.Settings(ctx); err != nil {
+		out <- prometheus.NewInvalidMetric(heldDesc, err)
+	} else {
+		held := slices.DeleteFunc(settings.Schedules, func(s queue.ScheduleStatus) bool { return s.Held == "" })
+		out <- prometheus.MustNewConstMetric(heldDesc, prometheus.GaugeValue, float64(len(held)))
 	}
 }
 
@@ -86,6 +96,12 @@ func collectStats(out chan<- prometheus.Metric, stats queue.Stats) {
 func collectMeasurements(out chan<- prometheus.Metric, measured queue.Measurements) {
 	for _, cause := range causes {
 		out <- prometheus.MustNewConstMetric(failuresDesc, prometheus.CounterValue, float64(measured.Failures[cause]), string(cause))
+	}
+	for _, totals := range groupTasks(measured.Tasks) {
+		finished := map[queue.State]int64{queue.Succeeded: totals.Succeeded, queue.Dead: totals.Dead, queue.Cancelled: totals.Cancelled}
+		for state, n := range finished {
+			out <- prometheus.MustNewConstMetric(finishedDesc, prometheus.CounterValue, float64(n), totals.Queue, totals.Task, string(state))
+		}
 	}
 	out <- histogram(waitDesc, measured.Wait)
 	out <- histogram(runDesc, measured.Run)

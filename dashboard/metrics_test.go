@@ -41,6 +41,7 @@ func TestMetrics(t *testing.T) {
 		`rewindq_due_jobs{queue="say \"hi\""} 1`, `rewindq_oldest_due_age_seconds{queue="default"} 0`,
 		`rewindq_paused_queues{queue="default"} 1`,
 		`rewindq_failures_total{cause="error"} 1`, `rewindq_failures_total{cause="panic"} 0`,
+		`rewindq_finished_total{queue="default",state="dead",task="mail"} 1`, `rewindq_held_schedules 0`,
 		`rewindq_wait_duration_seconds_count 2`, `rewindq_run_duration_seconds_bucket{le="+Inf"} 2`,
 		`# TYPE rewindq_commit_duration_seconds histogram`, `# TYPE rewindq_file_size_bytes gauge`,
 	)

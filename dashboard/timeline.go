@@ -48,7 +48,7 @@ func newTimeline(history []queue.Change, until int64, now time.Time) timeline {
 	var current *attempt
 	for _, change := range history {
 		ends := slices.Contains([]queue.Kind{queue.EventSucceeded, queue.EventFailed, queue.EventReleased}, change.Kind)
-		belongs := ends || change.Kind == queue.EventNoted
+		belongs := ends || change.Kind == queue.EventNoted && change.Note != queue.NoteDuplicate
 		if change.Kind == queue.EventClaimed || belongs && current == nil { // A page can begin within an attempt.
 			job := change.Job
 			current = &attempt{

@@ -5,11 +5,16 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
+	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 var noon = time.Date(2030, time.March, 4, 12, 0, 0, 123456789, time.UTC)
@@ -36,6 +41,14 @@ var golden = []struct {
 	{Event{Kind: Announced, Task: "mail", Worker: "host:1"}, "dc0009010acf1a5a1778b6fa4d15000000a0a46d61696ca6686f73743a31e6dfa5ea"},
 	{Event{Kind: Pruned, NextJob: 300, Horizon: 900, Pruned: IDSet{{1, 6}, {8, 8}, {200, 299}}}, "dc000a010bcf1a5a1778b6fa4d15000000a0cd012ccd0384c408020a04008003c60128471d59"},
 	{Event{Kind: RetentionSet, OlderThan: Seconds(24 * time.Hour), Dead: true}, "dc0009010ccf1a5a1778b6fa4d15000000a0d2fffeae8001f55fbf0a"},
+	{Event{Kind: IDsSkipped, Subject: 8, NextJob: 9000, Reason: ReasonRestore}, "dc000a0116cf1a5a1778b6fa4d15000000a008cd23280b260b249c"},
+	{Event{Kind: Enqueued, Job: 7, Task: "mail", RunAt: noon, Seed: 1 << 50}, "dc001a0101cf1a5a1778b6fa4d15070000a0a46d61696ca0c0000000000000a0a0a0c000c0a000c0cf000400000000000064999a97"},
+	{Event{Kind: Noted, Job: 7, Prev: 999, Note: NoteDuplicate, Task: "mail", Idempotent: "i", Duplicates: []int64{0, 7}}, "dc00140109cf1a5a1778b6fa4d15070200a0000005a00000c0c000a0a46d61696ca169c402000ef8f9fec3"},
+	{Event{Kind: Noted, Job: 7, Prev: 999, Attempt: 1, Note: NoteFailed, Result: json.RawMessage(`1`), Cause: CausePanic, Error: "boom"}, "dc00110109cf1a5a1778b6fa4d15070200a0010007a00000c0c4013102a4626f6f6d558100a0"},
+	{Event{
+		Kind: Pruned, Pruned: IDSet{{1, 3}}, Unsuccessful: Unsuccessful{IDSet{{2, 2}}, IDSet{{3, 3}}},
+		Totals: &Totals{Failures: map[Cause]int64{CauseLost: 1}, Tasks: []TaskTotals{{"q", "t", 1, 2, 3, 4}}},
+	}, "dc0010010bcf1a5a1778b6fa4d15000000a00000c4020204c00000c4020400c4020600c46d7b226661696c75726573223a7b226c6f7374223a317d2c227461736b73223a5b7b227175657565223a2271222c227461736b223a2274222c2266697273745f736571223a312c22737563636565646564223a322c2264656164223a332c2263616e63656c6c6564223a347d5d7d46476aac"},
 	{Event{Kind: Settled, Subject: 7}, "dc0008010dcf1a5a1778b6fa4d15000000a007316bf9aa"},
 	{Event{
 		Kind: Enqueued, Job: 7, Task: "mail", Queue: "default", Payload: json.RawMessage(`1`), MaxAttempts: 3, RunAt: noon,
@@ -106,17 +119,27 @@ func TestEveryKindHasGoldenBytes(t *testing.T) {
 	}
 }
 
+// Each list is compared whole, so a new code fails this test until it is added here.
 func TestCodesOnDiskNeverChange(t *testing.T) {
-	beginsWith(t, causes, "", "error", "panic", "timeout", "lost", "unknown_task", "bad_payload")
-	beginsWith(t, reasons, "", "shutdown", "snooze", "undelivered", "manual", "announced", "exhausted", "permanent", "parent")
-	beginsWith(t, noteKinds, "", "stack", "log", "progress", "step")
+	expect.Equal(t, "kinds", kinds, []Kind{"", "enqueued", "claimed", "succeeded", "failed", "retried", "dead", "released", "cancelled",
+		"noted", "announced", "pruned", "retention_set", "settled", "unblocked", "paused", "resumed", "limit_set", "schedule_set",
+		"schedule_removed", "schedule_skipped", "schema_set", "ids_skipped"})
+	expect.Equal(t, "causes", causes, []Cause{"", "error", "panic", "timeout", "lost", "unknown_task", "bad_payload"})
+	expect.Equal(t, "reasons", reasons, []Reason{"", "shutdown", "snooze", "undelivered", "manual", "announced", "exhausted", "permanent",
+		"parent", "salvage", "crash", "restore", "damage"})
+	expect.Equal(t, "notes", noteKinds, []NoteKind{"", "stack", "log", "progress", "step", "duplicate", "succeeded", "failed"})
 }
 
-func beginsWith[T ~string](t *testing.T, got []T, want ...T) {
-	t.Helper()
-	if !slices.Equal(got[:len(want)], want) {
-		t.Errorf("got %q, want it to begin with %q", got, want)
+func TestEveryConstantHasACode(t *testing.T) {
+	source, err := os.ReadFile("event.go")
+	expect.OK(t, err)
+	coded := map[string]string{"Kind": fmt.Sprintf("%q", kinds), "Cause": fmt.Sprintf("%q", causes),
+		"Reason": fmt.Sprintf("%q", reasons), "NoteKind": fmt.Sprintf("%q", noteKinds)}
+	constants := regexp.MustCompile(`(?m)^\t\w+ +(\w+) = ("\w+")`).FindAllStringSubmatch(string(source), -1)
+	for _, constant := range constants {
+		expect.Contains(t, coded[constant[1]], constant[2])
 	}
+	expect.Equal(t, "constants", len(constants), len(kinds)+len(causes)+len(reasons)+len(noteKinds)-len(coded))
 }
 
 func TestExtremeValuesSurvive(t *testing.T) {

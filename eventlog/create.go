@@ -54,7 +54,7 @@ func Initialize(path, id string) error {
 			return err
 		}
 		_, err := tx.CreateBucket(eventsBucket)
-		return errors.Join(err, header{id: id}.write(tx), writeMeta(tx, extentKey, &extent{}))
+		return errors.Join(err, header{format: Format, id: id}.write(tx), writeMeta(tx, extentKey, &extent{}))
 	})
 	return errors.Join(err, db.Close())
 }

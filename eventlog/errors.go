@@ -3,7 +3,6 @@ package eventlog
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 )
 
@@ -12,13 +11,15 @@ var (
 	ErrNotQueue = errors.New("not a rewindq queue")
 	// ErrFormatTooNew means that a later release wrote the file.
 	ErrFormatTooNew = errors.New("the queue is too new for this release of rewindq")
+	// ErrOldFormat means that a file must be copied to the current format before it is written to.
+	ErrOldFormat = errors.New("the queue has an earlier format")
 	// ErrDamaged means that what a file holds cannot be what was written to it.
 	ErrDamaged = errors.New("the queue is damaged")
 	// ErrDerived is [ErrDamaged] for damage in what can be derived again from the events.
 	ErrDerived = fmt.Errorf("%w", ErrDamaged)
 	// ErrLocked means that a writer has the file open.
 	ErrLocked = errors.New("another process has the queue open")
-	// ErrMoved means that the file's path no longer leads to it.
+	// ErrMoved means that the file's path no longer leads to it, or that another program has overwritten it.
 	ErrMoved = errors.New("the queue's file was deleted or replaced while in use")
 )
 
@@ -36,31 +37,6 @@ func Advise(err error) error {
 		return fmt.Errorf("%w; %s", err, rebuildAdvice)
 	}
 	return fmt.Errorf("%w; %s", err, salvageAdvice)
-}
-
-// An abort carries an error to [guard] from where it cannot be returned.
-type abort struct{ error }
-
-func abortOn(err error) {
-	if err != nil {
-		panic(abort{err})
-	}
-}
-
-// guard runs f, which reads a mapped file. A disk that fails, or a file that is cut
-// while it is open, shows as a memory fault.
-func guard(f func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case abort:
-			err = cause.error
-		default:
-			err = fmt.Errorf("%w: a page cannot be read: %v", ErrDamaged, cause)
-		}
-	}()
-	return f()
 }
 
 // badRecord explains why the record that what names could not be decoded.

@@ -5,8 +5,11 @@
 package eventlog
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 // Kind says what an event records.
@@ -39,6 +42,7 @@ const (
 	ScheduleRemoved Kind = "schedule_removed"
 	ScheduleSkipped Kind = "schedule_skipped"
 	SchemaSet       Kind = "schema_set"
+	IDsSkipped      Kind = "ids_skipped"
 )
 
 // Cause says how an attempt failed.
@@ -68,6 +72,9 @@ const (
 	ReasonPermanent   Reason = "permanent"   // dead: its handler ruled out a retry
 	ReasonParent      Reason = "parent"      // cancelled: so was a job that it waited for
 	ReasonSalvage     Reason = "salvage"     // any: a salvage wrote it in place of what was lost
+	ReasonCrash       Reason = "crash"       // retried: its last attempt was lost along with others, so it gets one alone
+	ReasonRestore     Reason = "restore"     // ids_skipped: the file is a backup, whose queue may have gone on
+	ReasonDamage      Reason = "damage"      // ids_skipped: the last commit before a crash was damaged
 )
 
 // NoteKind says what a noted event holds.
@@ -79,6 +86,12 @@ const (
 	NoteLog      NoteKind = "log"      // Text is a log line
 	NoteProgress NoteKind = "progress" // Done of Total
 	NoteStep     NoteKind = "step"     // the step named Text has finished, with Value
+	// NoteDuplicate says that an enqueue met the job's unique key, and left it the key Idempotent.
+	NoteDuplicate NoteKind = "duplicate"
+	// NoteSucceeded says that the handler succeeded, with Result, after its attempt was cancelled.
+	NoteSucceeded NoteKind = "succeeded"
+	// NoteFailed says that the handler failed, with Cause and Error, after its attempt was cancelled.
+	NoteFailed NoteKind = "failed"
 )
 
 // Backoff is the wait before a retry: Base, doubled after each further failure,
@@ -123,6 +136,8 @@ type Event struct {
 	Headers     map[string]string `json:"headers,omitempty"`        // enqueued
 	After       []int64           `json:"after,omitempty"`          // enqueued: its parents
 	Waiting     bool              `json:"waiting,omitzero"`         // enqueued, retried: some parent has yet to succeed
+	// Seed is a random number that the writer drew when it started. It is part of the job's UID.
+	Seed int64 `json:"seed,omitzero"` // enqueued
 	// Duplicates is for answering a Request again: each entry of its batch that
 	// repeated a job, followed by that job's id.
 	Duplicates []int64 `json:"duplicates,omitempty"`
@@ -144,15 +159,19 @@ type Event struct {
 	Total  int64           `json:"total,omitzero"`  // noted
 
 	Pruned  IDSet `json:"pruned,omitempty"`  // pruned: the jobs deleted
-	NextJob int64 `json:"next_job,omitzero"` // pruned: the lowest id not yet given out
+	NextJob int64 `json:"next_job,omitzero"` // pruned, ids_skipped: the lowest id not yet given out
 	Horizon int64 `json:"horizon,omitzero"`  // pruned: from this Seq on, no event is missing
+	// Unsuccessful, on pruned, holds those of the deleted jobs that had not succeeded.
+	Unsuccessful Unsuccessful `json:"unsuccessful,omitzero"`
+	// Totals, on pruned, holds the counters that the deleted jobs had added to.
+	Totals *Totals `json:"totals,omitzero"`
 	// NextRuns, on pruned, says where the schedules stand whose jobs it deletes.
 	NextRuns  map[string]time.Time `json:"next_runs,omitempty"`
 	OlderThan Seconds              `json:"older_than_seconds,omitzero"` // retention_set
 	Dead      bool                 `json:"dead,omitzero"`               // retention_set
 	// Subject is another job: the one settled, the parent that was cancelled, or
-	// the one whose unique key made a schedule skip a tick. On the pruned event of a
-	// salvage it is the first of the ids, up to NextJob, that were passed over.
+	// the one whose unique key made a schedule skip a tick. On ids_skipped, and the
+	// pruned event of a salvage, it is the first of the ids, up to NextJob, that were passed over.
 	Subject int64 `json:"subject,omitzero"`
 
 	Limit    Limit           `json:"limit,omitzero"`    // limit_set
@@ -162,4 +181,24 @@ type Event struct {
 	NextRun  time.Time       `json:"next_run,omitzero"` // of that schedule
 	Cron     string          `json:"cron,omitzero"`     // schedule_set
 	Zone     string          `json:"zone,omitzero"`     // schedule_set
+}
+
+// Unsuccessful tells the dead and the cancelled among some finished jobs.
+type Unsuccessful struct {
+	Dead      IDSet `json:"dead,omitempty"`
+	Cancelled IDSet `json:"cancelled,omitempty"`
+}
+
+// UID is the [JobUID] of the job that an enqueued event creates.
+func (e *Event) UID() string { return JobUID(e.Job, e.Time, e.Seed) }
+
+// JobUID returns a UUID that no other job has, in any queue or copy. Its first half
+// mixes the job's seed with its time, and its second half is the job's id.
+func JobUID(id int64, created time.Time, seed int64) string {
+	const version8, variant = 0x8000, 1 << 63
+	mixed := uint64(seed ^ created.UnixMicro())
+	var uid uuid.UUID
+	binary.BigEndian.PutUint64(uid[:8], mixed>>12<<16|version8|mixed&0xfff)
+	binary.BigEndian.PutUint64(uid[8:], variant|uint64(id))
+	return uid.String()
 }

@@ -153,14 +153,15 @@ func (c *Codec) IDs(v *[]int64) {
 	}
 }
 
-// smallMap codes a map as JSON.
-func smallMap[V any](c *Codec, v *map[string]V) {
+// asJSON codes a small, rare value as JSON, or as nothing unless it is set.
+func asJSON[T any](c *Codec, v *T, isSet bool) {
 	var text []byte
 	var err error
-	if len(*v) > 0 {
+	if isSet {
 		text, err = json.Marshal(*v)
 	}
-	if c.Bytes(&text); c.Decoding() && len(text) > 0 {
+	c.Bytes(&text)
+	if c.Decoding() && len(text) > 0 {
 		err = json.Unmarshal(text, v)
 	}
 	c.fail(err)

@@ -10,7 +10,7 @@ import (
 )
 
 // Format is the version of the file's layout that this release writes.
-const Format = 1
+const Format = 2
 
 var (
 	metaBucket    = []byte("rewindq")
@@ -22,21 +22,25 @@ var (
 
 // The header is what a file says of itself.
 type header struct {
-	id string
+	format int
+	id     string
 	// newestKind is the highest code of any event kind in the log. An older release
 	// would not meet a kind that lies behind the checkpoint, and yet must refuse it.
 	newestKind int
 	epoch      int64 // of the tail that continues the log, or 0 if the file is the whole queue
+	// backupEnd is 1 + the Seq at which the file was made as a backup, or 0 if it was not.
+	backupEnd int64
 }
 
 func (h *header) Fields(c *Codec) {
-	format := Format
-	if Int(c, &format); format != Format {
-		c.fail(fmt.Errorf("%w: it is format %d and this build reads up to %d", ErrFormatTooNew, format, Format))
+	Int(c, &h.format)
+	if h.format < 1 || h.format > Format {
+		c.fail(fmt.Errorf("%w: it is format %d and this build reads up to %d", ErrFormatTooNew, h.format, Format))
 	}
 	c.Text(&h.id)
 	Int(c, &h.newestKind)
 	Int(c, &h.epoch)
+	Int(c, &h.backupEnd)
 }
 
 func (h header) write(tx *bbolt.Tx) error { return writeMeta(tx, headerKey, &h) }

@@ -21,8 +21,12 @@ type Log struct {
 	file      *os.File
 	info      fs.FileInfo
 	id        string
-	txid      int   // the file's last commit when it was opened
-	lastFiled int64 // the Seq of its last event then
+	format    int
+	backupEnd int64
+	tailEnd   TailEnd
+	ownMetas  atomic.Pointer[metaPair] // as the open, or the last commit, left them
+	txid      int                      // the file's last commit when it was opened
+	lastFiled int64                    // the Seq of its last event then
 	pending   atomic.Pointer[pending]
 	trust     atomic.Pointer[trust]
 
@@ -43,8 +47,26 @@ func (l *Log) Size() (int64, error) {
 	return info.Size(), nil
 }
 
-// Moved reports whether the file was deleted or replaced since it was opened.
-func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) }
+// Format is the version of the file's layout.
+func (l *Log) Format() int { return l.format }
+
+// TailEnd says what the open found after the last sound frame of the tail, and dropped.
+func (l *Log) TailEnd() TailEnd { return l.tailEnd }
+
+// BackupEnd is the Seq that followed the file's last event when it was made as a
+// backup, or 0 if it is no backup.
+func (l *Log) BackupEnd() int64 { return l.backupEnd }
+
+// SetBackupEnd takes effect with the next commit to the file. No read may be under way.
+func (l *Log) SetBackupEnd(seq int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.backupEnd = seq
+	l.header.backupEnd = seq
+}
+
+// Moved reports whether the file was deleted, replaced or overwritten since it was opened.
+func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) || l.overwritten() }
 
 // Stale reports whether the file has changed since it was opened.
 func (l *Log) Stale() bool { return l.lastTxid() != l.txid || l.Moved() }

@@ -62,8 +62,12 @@ func (l *Log) SetMembership(m Membership) error {
 	if l.unsure != nil {
 		return l.unsure
 	}
-	l.unsure = guard(func() error {
-		return l.db.Update(func(tx *bbolt.Tx) error { return writeMeta(tx, membershipKey, &m) })
+	l.unsure = l.update(func(tx *bbolt.Tx) error {
+		ps := pagesOf(tx, l.trust.Load())
+		if _, err := ps.extent(); err != nil { // This checks the pages that the commit rewrites.
+			return err
+		}
+		return writeMeta(tx, membershipKey, &m)
 	})
 	return l.unsure
 }

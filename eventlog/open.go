@@ -65,6 +65,9 @@ func checkForWriting(path string) error {
 	if err != nil {
 		return err
 	}
+	if l.format < Format {
+		return errors.Join(ErrOldFormat, l.Close())
+	}
 	return errors.Join(l.census(func() {}, func(*census) error { return nil }), l.Close())
 }
 
@@ -151,7 +154,9 @@ func (l *Log) inspect(tx *bbolt.Tx) (err error) {
 	if l.header, err = readHeader(&ps); err != nil {
 		return err
 	}
-	l.id, l.txid = l.header.id, tx.ID()
+	l.id, l.format, l.backupEnd = l.header.id, l.header.format, l.header.backupEnd
+	l.txid = tx.ID()
+	l.ownMetas.Store(new(readMetas(l.file)))
 	l.pending.Store(&pending{})
 	x, err := ps.extent()
 	l.lastFiled = x.last
@@ -164,11 +169,13 @@ func (l *Log) loadTail() error {
 	if l.header.epoch == 0 {
 		return nil
 	}
-	p, err := recoverTail(l.file.Name()+TailSuffix, l.header, l.lastFiled)
-	if err == nil {
-		l.pending.Store(p)
+	p, end, err := recoverTail(l.file.Name()+TailSuffix, l.header, l.lastFiled)
+	if err != nil {
+		return err
 	}
-	return err
+	l.pending.Store(p)
+	l.tailEnd = end
+	return nil
 }
 
 // initialMmapSize spares the writer early remaps, each of which waits for all

@@ -17,6 +17,7 @@ import (
 type Reader struct {
 	pages      pages
 	txid       int
+	oldFormat  bool // its derived tables are laid out otherwise, and read as empty
 	pending    *pending
 	tables     map[Table]tree
 	file       *os.File
@@ -40,7 +41,7 @@ func (l *Log) Read(f func(*Reader) error) error {
 	defer decoders.Put(codec)
 	return guard(func() error {
 		return l.db.View(func(tx *bbolt.Tx) error {
-			return f(&Reader{pages: pagesOf(tx, l.trust.Load()), txid: tx.ID(), pending: p, file: l.file, codec: codec})
+			return f(&Reader{pages: pagesOf(tx, l.trust.Load()), txid: tx.ID(), oldFormat: l.format < Format, pending: p, file: l.file, codec: codec})
 		})
 	})
 }

@@ -10,10 +10,11 @@ const recordVersion = 1
 // A value's place in its list is its code on disk: append, never reorder.
 var (
 	kinds = []Kind{"", Enqueued, Claimed, Succeeded, Failed, Retried, Dead, Released, Cancelled, Noted, Announced, Pruned, RetentionSet, Settled,
-		Unblocked, Paused, Resumed, LimitSet, ScheduleSet, ScheduleRemoved, ScheduleSkipped, SchemaSet}
-	causes    = []Cause{"", CauseError, CausePanic, CauseTimeout, CauseLost, CauseUnknownTask, CauseBadPayload}
-	reasons   = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent, ReasonParent, ReasonSalvage}
-	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress, NoteStep}
+		Unblocked, Paused, Resumed, LimitSet, ScheduleSet, ScheduleRemoved, ScheduleSkipped, SchemaSet, IDsSkipped}
+	causes  = []Cause{"", CauseError, CausePanic, CauseTimeout, CauseLost, CauseUnknownTask, CauseBadPayload}
+	reasons = []Reason{"", ReasonShutdown, ReasonSnooze, ReasonUndelivered, ReasonManual, ReasonAnnounced, ReasonExhausted, ReasonPermanent, ReasonParent, ReasonSalvage,
+		ReasonCrash, ReasonRestore, ReasonDamage}
+	noteKinds = []NoteKind{"", NoteStack, NoteLog, NoteProgress, NoteStep, NoteDuplicate, NoteSucceeded, NoteFailed}
 )
 
 // Kinds lists every kind of event.
@@ -77,6 +78,12 @@ func (e *record) Fields(c *Codec) {
 		Int(c, &e.Done)
 		Int(c, &e.Total)
 		c.JSON(&e.Value)
+		c.JSON(&e.Result)
+		Enum(c, &e.Cause, causes)
+		c.Text(&e.Error)
+		c.Name(&e.Task)
+		c.Text(&e.Idempotent)
+		c.IDs(&e.Duplicates)
 	case Announced:
 		c.Name(&e.Task)
 		c.Name(&e.Worker)
@@ -84,9 +91,16 @@ func (e *record) Fields(c *Codec) {
 		Int(c, &e.NextJob)
 		Int(c, &e.Horizon)
 		e.Pruned.Fields(c)
-		smallMap(c, &e.NextRuns)
+		asJSON(c, &e.NextRuns, len(e.NextRuns) > 0)
 		Enum(c, &e.Reason, reasons)
 		Int(c, &e.Subject)
+		e.Unsuccessful.Dead.Fields(c)
+		e.Unsuccessful.Cancelled.Fields(c)
+		asJSON(c, &e.Totals, e.Totals != nil)
+	case IDsSkipped:
+		Int(c, &e.Subject)
+		Int(c, &e.NextJob)
+		Enum(c, &e.Reason, reasons)
 	case Settled:
 		Int(c, &e.Subject)
 	case Paused, Resumed:
@@ -127,7 +141,8 @@ func (e *record) jobFields(c *Codec) {
 	c.Bool(&e.Waiting)
 	c.IDs(&e.Duplicates)
 	e.scheduleFields(c)
-	smallMap(c, &e.Headers)
+	asJSON(c, &e.Headers, len(e.Headers) > 0)
+	Int(c, &e.Seed)
 }
 
 func (e *record) scheduleFields(c *Codec) {

@@ -2,13 +2,11 @@ package eventlog
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 )
 
 // readTail returns at most the bytes of one tail, and one more.
@@ -24,57 +22,51 @@ func readTail(path string) ([]byte, error) {
 }
 
 // recoverTail returns the events that a writer acknowledged and did not move into the file.
-func recoverTail(path string, h header, last int64) (*pending, error) {
+func recoverTail(path string, h header, last int64) (*pending, TailEnd, error) {
 	data, err := readTail(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.New("is missing; the queue was in use or had crashed, and that file holds its latest jobs. Put it back")
-	} else if err != nil {
-		return nil, err
-	}
-	var p *pending
-	if err == nil {
-		p, err = parseTail(data, h, last)
+		return nil, 0, fmt.Errorf("%w: its tail, %s, is missing; the queue was in use or had crashed, "+
+			"and that file holds its latest jobs. Put it back", ErrDamaged, path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: its tail, %s, %w", ErrDamaged, path, err)
+		return nil, 0, err
 	}
-	return p, nil
+	p, end, err := parseTail(data, h, last)
+	if err != nil {
+		return nil, 0, fmt.Errorf("%w: its tail, %s, %w", ErrDamaged, path, err)
+	}
+	return p, end, nil
 }
 
-// parseTail returns the events that follow the one numbered last. A bad frame at
-// their end was never acknowledged; one with a good frame after it is damage.
-func parseTail(data []byte, h header, last int64) (*pending, error) {
+// parseTail returns the events that follow the one numbered last. A crash
+// tears one frame at most, and only the last: anything more is damage.
+func parseTail(data []byte, h header, last int64) (*pending, TailEnd, error) {
 	switch epoch, id := readFrame(data); {
 	case len(data) != tailSize:
-		return nil, fmt.Errorf("is not %d bytes long", tailSize)
+		return nil, 0, fmt.Errorf("is not %d bytes long", tailSize)
 	case epoch == 0:
-		return nil, errors.New("does not begin as a tail does")
+		return nil, 0, errors.New("does not begin as a tail does")
 	case string(id) != h.id:
-		return nil, errors.New("belongs to another queue")
+		return nil, 0, errors.New("belongs to another queue")
 	case epoch != h.epoch:
-		return nil, errors.New("belongs to another copy of the queue, or to another time")
+		return nil, 0, errors.New("belongs to another copy of the queue, or to another time")
 	}
 	p := &pending{}
-	for _, run := range tailRuns(data, h.epoch) {
+	image := imageOf(data, h.format)
+	for _, run := range image.runs(h.epoch) {
 		next := last + 1 + int64(len(p.events))
 		if first := run.first(); first > next {
-			return nil, fmt.Errorf("lacks the events %d to %d", next, first-1)
+			return nil, 0, fmt.Errorf("lacks the events %d to %d", next, first-1)
 		} else if first == next {
 			p = p.with(run)
 		}
 	}
-	return p, nil
-}
-
-// tailRuns returns the sound batches of an epoch, oldest first.
-func tailRuns(data []byte, epoch int64) (runs []Run) {
-	for at := blockSize; at < len(data); at += blockSize {
-		if found, body := readFrame(data[at:]); found == epoch {
-			runs = append(runs, body)
-		}
+	last += int64(len(p.events))
+	end := image.end(h.epoch, last)
+	if end == damagedEnd {
+		return nil, 0, fmt.Errorf("has more bad frames than a crash can tear, so events after %d may be lost", last)
 	}
-	slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(a.first(), b.first()) })
-	return runs
+	return p, end, nil
 }
 
 // clearAwayTail frees the tail's name, which the queue with the given id does not

@@ -89,7 +89,11 @@ func openTables(path string) (*Log, error) {
 				return cmp.Or(err, io.ErrUnexpectedEOF)
 			}
 			meta, _ := newestMeta(l.file, int64(tx.DB().Info().PageSize))
-			l.beginTrust(tx, meta)
+			ps := l.beginTrust(tx, meta)
+			l.format = Format
+			if ps.readMeta(headerKey, &l.header) == nil {
+				l.format = l.header.format
+			}
 			return nil
 		})
 	})

@@ -138,7 +138,7 @@ func (s *search) take(stored []byte, at int64, stale bool) error {
 		return err
 	}
 	s.finds = append(s.finds, find{
-		seq: s.event.Seq, job: s.event.Job, prunes: s.event.Kind == Pruned, stale: stale,
+		seq: s.event.Seq, job: s.event.Job, prunes: s.event.Kind == Pruned || s.event.Kind == IDsSkipped, stale: stale,
 		at: at, size: uint32(len(stored)), sum: binary.BigEndian.Uint32(value[len(value)-checksumSize:]),
 	})
 	return nil
@@ -149,14 +149,20 @@ func (s *search) searchTail() (whole bool, _ error) {
 	if s.sure && s.header.epoch == 0 {
 		return true, nil
 	}
-	s.tail, _ = readTail(s.file.Name() + TailSuffix) // What cannot be read is lost.
-	epoch, id := readFrame(s.tail)
-	whole = len(s.tail) == tailSize && epoch == s.header.epoch
+	file, _ := readTail(s.file.Name() + TailSuffix) // What cannot be read is lost.
+	epoch, id := readFrame(file)
+	format := s.header.format
+	if format == 0 && epoch != 0 && !sectorIsSound(file[:min(sectorSize, len(file))]) {
+		format = 1
+	}
+	image := imageOf(file, format)
+	s.tail = image.data
+	whole = len(file) == tailSize && epoch == s.header.epoch && len(image.badBlocks) == 0
 	if s.sure || epoch == 0 || s.header.id != "" && s.header.id != string(id) {
 		epoch = s.header.epoch
 	}
 	// Each event is tried by itself, so a bad frame costs only what is bad in it.
-	for at := blockSize; epoch != 0 && at+frameHeadSize < len(s.tail); at += blockSize {
+	for at := image.blockData; epoch != 0 && at+frameHeadSize < len(s.tail); at += image.blockData {
 		if int64(binary.BigEndian.Uint64(s.tail[at:])) != epoch {
 			continue
 		}

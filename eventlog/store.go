@@ -15,19 +15,17 @@ func (l *Log) store(p *pending, b *Batch, h header) error {
 		return l.unsure
 	}
 	var txid int
-	err := guard(func() error {
-		return l.db.Update(func(tx *bbolt.Tx) error {
-			txid = tx.ID()
-			// Each growth costs a sync, yet a small queue should stay a small file.
-			l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
-			slices.Sort(b.erased)
-			ps := pagesOf(tx, l.trust.Load())
-			x, err := ps.extent()
-			if err := cmp.Or(err, ps.precheck(b.erased, p.tables, b.tables)); err != nil {
-				return err
-			}
-			return errors.Join(writeEvents(tx, p, b, &x), p.tables.write(tx), b.tables.write(tx), h.write(tx), writeMeta(tx, extentKey, &x))
-		})
+	err := l.update(func(tx *bbolt.Tx) error {
+		txid = tx.ID()
+		// Each growth costs a sync, yet a small queue should stay a small file.
+		l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
+		slices.Sort(b.erased)
+		ps := pagesOf(tx, l.trust.Load())
+		x, err := ps.extent()
+		if err := cmp.Or(err, ps.precheck(b.erased, p.tables, b.tables)); err != nil {
+			return err
+		}
+		return errors.Join(writeEvents(tx, p, b, &x), p.tables.write(tx), b.tables.write(tx), h.write(tx), writeMeta(tx, extentKey, &x))
 	})
 	if err != nil && l.lastTxid() != txid-1 {
 		l.unsure = err // The commit is visible and may not be on disk, so none may build on it.

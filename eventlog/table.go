@@ -92,7 +92,7 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 
 func (r *Reader) table(table Table) (t tree, err error) {
 	t, known := r.tables[table]
-	if !known {
+	if !known && !r.oldFormat {
 		if t, err = r.pages.table(table); err != nil {
 			return t, err
 		}

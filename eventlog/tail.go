@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/rewindq/rewindq/internal/files"
@@ -20,7 +21,13 @@ const TailSuffix = ".tail"
 //
 // A frame holds one batch: the epoch, a length, a checksum and a [Run]. It starts
 // on a block of its own, so no write touches what was acknowledged before.
+//
+// Every sector ends in a checksum, from the moment that the tail is made. A crash
+// leaves each sector old or new, and so sound; a bad sector shows later damage.
 const (
+	sectorSize    = 512
+	sectorData    = sectorSize - checksumSize
+	blockData     = blockSize / sectorSize * sectorData
 	blockSize     = 4 << 10
 	halfSize      = 2 << 20 // enough for what mostly comes between two checkpoints
 	tailSize      = blockSize + 2*halfSize
@@ -33,7 +40,8 @@ type tail struct {
 	file      *os.File
 	epoch     int64
 	next, end int64  // the free part of the half in use
-	frame     []byte // aligned, as direct writes need
+	frame     []byte // the frame being written
+	sectors   []byte // that frame with its sectors' checksums; aligned, as direct writes need
 }
 
 // createTail makes an empty tail beside the queue's file.
@@ -43,13 +51,14 @@ func createTail(queuePath string) (*tail, error) {
 		return nil, err
 	}
 	bypassCache(file)
-	t := &tail{file: file, frame: alignedBytes(maxFrameSize)}
+	t := &tail{file: file, sectors: alignedBytes(maxFrameSize)}
+	fillSectors(t.sectors, nil)
 	if err = files.CopyAccess(file.Name(), queuePath); !files.SameDevice(file.Name(), queuePath) {
 		// A container was given the queue's file without its folder, and the tail would die with it.
 		err = errors.New("the tail would be on another file system than the queue")
 	}
 	for at := int64(0); at < tailSize && err == nil; at += maxFrameSize {
-		_, err = file.WriteAt(t.frame[:min(maxFrameSize, tailSize-at)], at)
+		_, err = file.WriteAt(t.sectors[:min(maxFrameSize, tailSize-at)], at)
 	}
 	if err = errors.Join(err, file.Sync(), files.SyncFolderOf(file.Name())); err != nil {
 		t.discard()
@@ -72,8 +81,9 @@ func (t *tail) restart(queueID string) error {
 	return err
 }
 
+// frameSize is the room that a frame takes in the tail.
 func frameSize(body []byte) int {
-	return (frameHeadSize + len(body) + blockSize - 1) &^ (blockSize - 1)
+	return (frameHeadSize + len(body) + blockData - 1) / blockData * blockSize
 }
 
 func (t *tail) hasRoom(body []byte) bool { return t.next+int64(frameSize(body)) <= t.end }
@@ -88,16 +98,32 @@ func (t *tail) turn() {
 
 // append returns once body is on disk.
 func (t *tail) append(body []byte) error {
-	frame := t.frame[:frameSize(body)]
-	binary.BigEndian.PutUint64(frame, uint64(t.epoch))
-	binary.BigEndian.PutUint32(frame[8:], uint32(len(body)))
-	binary.BigEndian.PutUint32(frame[12:], checksum(frame[:12], body))
-	clear(frame[frameHeadSize+copy(frame[frameHeadSize:], body):])
-	if _, err := t.file.WriteAt(frame, t.next); err != nil {
+	frame := binary.BigEndian.AppendUint64(t.frame[:0], uint64(t.epoch))
+	frame = binary.BigEndian.AppendUint32(frame, uint32(len(body)))
+	frame = binary.BigEndian.AppendUint32(frame, checksum(frame, body))
+	t.frame = append(frame, body...)
+
+	sectors := t.sectors[:frameSize(body)]
+	fillSectors(sectors, t.frame)
+	if _, err := t.file.WriteAt(sectors, t.next); err != nil {
 		return err
 	}
-	t.next += int64(len(frame))
+	t.next += int64(len(sectors))
 	return syncData(t.file)
+}
+
+// fillSectors spreads data over sectors, pads it with zeros, and ends each sector in its checksum.
+func fillSectors(sectors, data []byte) {
+	for sector := range slices.Chunk(sectors, sectorSize) {
+		n := copy(sector[:sectorData], data)
+		data = data[n:]
+		clear(sector[n:sectorData])
+		binary.BigEndian.PutUint32(sector[sectorData:], checksum(nil, sector[:sectorData]))
+	}
+}
+
+func sectorIsSound(sector []byte) bool {
+	return len(sector) == sectorSize && checked(nil, sector) != nil
 }
 
 // readFrame returns the frame at the start of data, or epoch 0 if there is no sound one.

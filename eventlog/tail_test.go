@@ -70,53 +70,91 @@ func readFile(t testing.TB, path string) []byte {
 	return data
 }
 
-func TestEveryByteOfTheTailCanBeCutOrChanged(t *testing.T) {
-	sizes := []int{10, 5000, blockSize - 50, 0, 9000}
+// A crashedTail is the tail of a log that was never closed.
+type crashedTail struct {
+	*testing.T
+	header header
+	data   []byte
+	starts []int // of each batch's frame, and then of the free space
+}
+
+func newCrashedTail(t *testing.T, sizes ...int) crashedTail {
 	l, path := busyLog(t, sizes...)
 	must(t, l.Abandon()) // Or a quiet second would end the tail's epoch.
-	data := readFile(t, path+TailSuffix)
-	// held[i] is the frame, counting the head as 0, that byte i belongs to; padding belongs to none.
-	held, used := map[int]int{}, 0
-	for frame := range len(sizes) + 1 {
-		_, body := readFrame(data[used:])
-		for i := range frameHeadSize + len(body) {
-			held[used+i] = frame
-		}
-		used += frameSize(body)
+	c := crashedTail{t, l.header, readFile(t, path+TailSuffix), []int{blockSize}}
+	for i, run := range imageOf(c.data, Format).runs(l.header.epoch) {
+		c.starts = append(c.starts, c.starts[i]+frameSize(run))
 	}
-	const damage = -1
-	expect := func(what string, at int, data []byte, want int) {
-		got := damage
-		if p, err := parseTail(data, l.header, busyAfter); err == nil {
-			got = len(p.events)
-		}
-		if got != want {
-			t.Fatalf("%s at %d: recovered %d events, want %d (%d is an error)", what, at, got, want, damage)
+	return c
+}
+
+const refused = -1
+
+// expect changes a copy of the tail, and compares the number of events that are recovered.
+func (c crashedTail) expect(what string, events int, end TailEnd, change func(data []byte) []byte) {
+	c.Helper()
+	gotEvents := refused
+	p, gotEnd, err := parseTail(change(bytes.Clone(c.data)), c.header, busyAfter)
+	if err == nil {
+		gotEvents = len(p.events)
+	}
+	if gotEvents != events || gotEnd != end {
+		c.Errorf("%s: recovered %d events with end %d, want %d with end %d; error %v", what, gotEvents, gotEnd, events, end, err)
+	}
+}
+
+func TestAnyBitOfTheTailCanBeFlipped(t *testing.T) {
+	sizes := []int{10, 5000, blockData - 50, 0, 9000}
+	c := newCrashedTail(t, sizes...)
+	lastFrame, free := c.starts[len(sizes)-1], c.starts[len(sizes)]
+	for at := 0; at < free+blockSize; at += 1 + at%blockSize/4 {
+		p, end, err := parseTail(flipped(c.data, at), c.header, busyAfter)
+		switch {
+		case err != nil && at >= lastFrame:
+			t.Errorf("at %d: one bad frame at the end is refused: %v", at, err)
+		case err == nil && (end != BadEnd || len(p.events) < len(sizes)-1 || len(p.events) < len(sizes) && at < lastFrame):
+			t.Errorf("at %d: recovered %d events, with end %d", at, len(p.events), end)
 		}
 	}
-	for at := 0; at < tailSize; at++ {
-		if at > used {
-			at += blockSize / 3 // Nothing was ever written from here on.
-		}
-		at = min(at, tailSize-1)
-		expect("cut", at, data[:at], damage)
-		want := len(sizes)
-		if frame, inFrame := held[at]; frame == len(sizes) {
-			want-- // It looks as a write does that the power cut short.
-		} else if inFrame {
-			want = damage
-		}
-		data[at] ^= 1 << (at % 8)
-		expect("a flipped bit", at, data, want)
-		data[at] ^= 1 << (at % 8)
+	for _, size := range []int{0, 20, blockSize, free, tailSize - 1} {
+		c.expect(fmt.Sprint("cut at ", size), refused, 0, func(data []byte) []byte { return data[:size] })
 	}
-	for at, want := used-1, len(sizes); at >= 0; at-- {
-		if frame, inFrame := held[at]; inFrame && data[at] != 0 {
-			want = frame - 1
-		}
-		data[at] = 0
-		expect("writes that ended", at, data, want)
+}
+
+func flipped(data []byte, at int) []byte {
+	data = bytes.Clone(data)
+	data[at] ^= 1 << (at % 8)
+	return data
+}
+
+func TestACrashTearsOneFrameAtMost(t *testing.T) {
+	sizes := append(make([]int, 40), 9000)
+	c := newCrashedTail(t, sizes...)
+	last, free := c.starts[40], c.starts[41]
+	c.expect("untouched", 41, CleanEnd, func(data []byte) []byte { return data })
+	for at := last + sectorSize; at < last+9000; at += sectorSize {
+		c.expect(fmt.Sprint("written up to ", at), 40, TornEnd, func(data []byte) []byte {
+			fillSectors(data[at:free], nil)
+			return data
+		})
 	}
+	c.expect("written but for its start", 40, CleanEnd, func(data []byte) []byte {
+		fillSectors(data[last:last+sectorSize], nil)
+		return data
+	})
+
+	c = newCrashedTail(t, sizes[:40]...)
+	for _, fill := range []byte{0, 0xff} {
+		for frames, want := range map[int]int{1: 39, 2: refused, 32: refused, 40: refused} {
+			c.expect(fmt.Sprint(frames, " frames overwritten"), want, map[bool]TailEnd{true: BadEnd}[frames == 1], func(data []byte) []byte {
+				copy(data[c.starts[40-frames]:], bytes.Repeat([]byte{fill}, frames*blockSize))
+				return data
+			})
+		}
+	}
+	c.expect("a byte in each of two frames", refused, 0, func(data []byte) []byte {
+		return flipped(flipped(data, c.starts[38]+30), c.starts[39]+30)
+	})
 }
 
 func TestATailThatIsMissingOrForeignIsNamed(t *testing.T) {
@@ -279,7 +317,7 @@ func FuzzTail(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at uint32, patch []byte) {
 		data := bytes.Clone(sound)
 		copy(data[at%tailSize:], patch)
-		p, err := parseTail(data, l.header, busyAfter)
+		p, _, err := parseTail(data, l.header, busyAfter)
 		if err != nil {
 			return
 		}

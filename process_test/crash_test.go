@@ -3,8 +3,10 @@
 package process_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -66,6 +68,26 @@ func TestAJobThatEndsItsProcessSparesItsNeighbours(t *testing.T) {
 		s.expectStory(killer, "enqueued claimed lost retried claimed lost retried claimed lost dead")
 		s.verify()
 	})
+}
+
+func TestOnlyTheJobsThatKillTheirWorkersDie(t *testing.T) {
+	s := newSite(t)
+	var killers []int64
+	for _, healthy := range []int{9, 9, 0, 12} {
+		if healthy > 0 {
+			s.enqueue(timed, healthy, ticket{Takes: 50 * time.Millisecond})
+		}
+		killers = append(killers, s.enqueue(poison, 1, ticket{}))
+	}
+	for s.stats().Dead < int64(len(killers)) {
+		worker := s.launch(part{Role: runner, Drains: true})
+		worker.awaitExit()
+	}
+	s.launch(part{Role: runner, Drains: true}).awaitExit()
+	for _, job := range s.jobs() {
+		expectEqual(t, fmt.Sprint("whether job ", job.ID, " is dead"), job.State != queue.Succeeded, slices.Contains(killers, job.ID))
+	}
+	s.verify()
 }
 
 func TestAKilledShellWorkersJobNeverRunsBesideItsOrphan(t *testing.T) {

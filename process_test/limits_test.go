@@ -128,20 +128,18 @@ func TestHugeBodiesAreRefused(t *testing.T) {
 	}
 }
 
-func TestACommandsOutputIsCutAndNeverRefused(t *testing.T) {
+func TestACommandsEndlessOutputTakesBoundedMemory(t *testing.T) {
 	s := newSite(t)
-	commands := map[string]string{
-		"line":   "head -c 500000000 /dev/zero",
-		"deep":   "head -c 1000000 /dev/zero | tr '\\0' [",
-		"stderr": "head -c 500000000 /dev/zero >&2; exit 65",
-		"lines":  "yes | head -n 200000 >&2; exit 65",
-	}
-	for task, command := range commands {
-		id := s.enqueue(queue.NewTask[ticket](task), 1, ticket{})
-		s.spawn(s.capped(modest, "work", "--once", "--exec", task+"="+command)).awaitSuccess()
-		job := s.job(id)
-		if kept := string(job.Result) + job.LastError; !job.State.Finished() || len(kept) > queue.MaxValueBytes || !strings.Contains(kept, "bytes cut") {
-			t.Errorf("%s: the job is %s, with %d bytes: %.100s", task, job.State, len(kept), kept)
+	for task, c := range map[string]struct{ command, want string }{
+		"line":   {"head -c 500000000 /dev/zero", "the limit is 512 KiB"},
+		"deep":   {"head -c 1000000 /dev/zero | tr '\\0' [", "the limit is 512 KiB"},
+		"stderr": {"head -c 500000000 /dev/zero >&2; exit 65", "bytes cut"},
+		"lines":  {"yes | head -n 200000 >&2; exit 65", "bytes cut"},
+	} {
+		id := s.enqueue(queue.NewTask[ticket](task, queue.MaxAttempts(1)), 1, ticket{})
+		s.spawn(s.capped(modest, "work", "--once", "--exec", task+"="+c.command)).awaitSuccess()
+		if job := s.job(id); job.State != queue.Dead || len(job.LastError) > 16<<10 || !strings.Contains(job.LastError, c.want) {
+			t.Errorf("%s: the job is %s, with %d bytes: %.100s", task, job.State, len(job.LastError), job.LastError)
 		}
 	}
 	s.verify()

@@ -48,10 +48,12 @@ type part struct {
 	Scratch string // a folder apart from the queue's
 	Seed    uint64
 
+	OpenFiles       uint64 // the most descriptors that it may have
 	Lease           time.Duration
 	CheckpointEvery int64
 	DieAtCommit     int // just after this commit is on disk
 
+	Drains      bool    // a worker leaves once nothing is due
 	Concurrency int     // of a worker
 	Chores      []chore // of a keeper
 }
@@ -65,6 +67,9 @@ func play(encoded string) {
 		defer stop()
 		_, _ = io.Copy(io.Discard, os.Stdin)
 	}()
+	if p.OpenFiles > 0 {
+		must(syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: p.OpenFiles, Max: p.OpenFiles}))
+	}
 	q, err := queue.Open(p.Path, p.configure)
 	must(err)
 	say(remark{Kind: opened})

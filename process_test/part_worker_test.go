@@ -60,7 +60,11 @@ func work(ctx context.Context, q *queue.Queue, p part) {
 		syscall.Exit(1)
 		return nil
 	})
-	must(w.Run(ctx))
+	if p.Drains {
+		must(w.Drain(ctx))
+	} else {
+		must(w.Run(ctx))
+	}
 }
 
 // jobLocks prove that no job overlaps itself: a handler locks the byte of one

@@ -23,7 +23,7 @@ func (s *site) expectSharing(ownersPath, workersPath string) {
 	guest.openGate()
 	s.awaitState(id, queue.Succeeded)
 	s.expectStory(id, ranOnce)
-	check(s.t, s.open().Compact(s.t.Context()))
+	s.compact()
 	s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
 	guest.finish()
 }

@@ -3,6 +3,7 @@
 package process_test
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -63,6 +64,13 @@ func (s *site) enqueue(task queue.Task[ticket], n int, payload ticket) int64 {
 	q := s.open()
 	defer q.Close()
 	return noError(task.EnqueueMany(s.t.Context(), q, tickets))(s.t)[0].ID
+}
+
+// compact leaves the queue's owner as it was.
+func (s *site) compact() {
+	s.t.Helper()
+	q := s.open()
+	check(s.t, errors.Join(q.Compact(s.t.Context()), q.Close()))
 }
 
 func (s *site) stats() queue.Stats {

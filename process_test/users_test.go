@@ -57,7 +57,7 @@ func TestRootLeavesOnlyFilesThatTheQueuesUserCanUse(t *testing.T) {
 
 	root := s.start(part{Role: runner})
 	s.awaitState(1, queue.Succeeded)
-	check(t, s.open().Compact(t.Context()))
+	s.compact()
 	asService("enqueue", "gated")
 	root.await(started, 1)
 	expectTheServicesFiles(4) // the queue, its lock, its socket and the worker's lock

@@ -11,7 +11,7 @@ import (
 
 // SideTables lists the derived tables that hold neither rows nor the summary.
 func SideTables() []eventlog.Table {
-	return append([]eventlog.Table{snapshotTable, startsTable, activityTable, idempotentTable}, requestTables[:]...)
+	return append([]eventlog.Table{snapshotTable, startsTable, activityTable, idempotentTable, pinsTable}, requestTables[:]...)
 }
 
 const summaryTable eventlog.Table = "summary"
@@ -20,12 +20,15 @@ var summaryKey = eventlog.IntKey(0)
 
 // A summary is all of a checkpoint but its rows.
 type summary struct {
-	Seq       int64             `json:"seq"`
-	LastJob   int64             `json:"last_job"`
-	Queues    map[string]Tally  `json:"queues"`
-	Announced map[string]*int64 `json:"announced"`
-	Claims    []*Claim          `json:"claims,omitempty"`
-	Pruning   pruning           `json:"pruning"`
+	Seq       int64                    `json:"seq"`
+	LastJob   int64                    `json:"last_job"`
+	Queues    map[string]Tally         `json:"queues"`
+	Announced map[string]*announcement `json:"announced"`
+	Totals    *eventlog.Totals         `json:"totals"`
+	LastSkip  int64                    `json:"last_skip"`
+	Resumed   map[string]int64         `json:"resumed"`
+	Claims    []*Claim                 `json:"claims,omitempty"`
+	Pruning   pruning                  `json:"pruning"`
 
 	LastSetting int64                      `json:"last_setting"`
 	Settings    []QueueSettings            `json:"settings"`
@@ -49,10 +52,14 @@ func (l *Live) summary() summary {
 		Seq: l.seq, LastJob: l.lastJob, Queues: map[string]Tally{}, Announced: l.announced, Claims: l.Claims(), Pruning: l.pruning,
 		Pruned: map[string]Tally{}, UnfiledKeys: l.idempotent.from, Snapshotted: l.snapshotted, Requests: l.requests.requestTurn,
 		LastSetting: l.lastSetting, Settings: l.QueueSettings(), Schedules: l.schedules, Schemas: l.schemas.Texts(),
+		Totals: l.Totals(), LastSkip: l.lastSkip, Resumed: map[string]int64{},
 	}
 	for name, q := range l.queues {
 		if q.tally != (Tally{}) {
 			s.Queues[name] = q.tally
+		}
+		if q.resumedAt != 0 {
+			s.Resumed[name] = q.resumedAt
 		}
 		if q.pruned != (Tally{}) {
 			s.Pruned[name] = q.pruned
@@ -67,7 +74,7 @@ func (l *Live) SinceCheckpoint() int64 { return l.seq - l.checkpointed }
 // CheckpointDue reports whether the given number of events have come since the last
 // checkpoint, or more where its summary is long, so that each event pays for little of it.
 func (l *Live) CheckpointDue(every int64) bool {
-	return l.SinceCheckpoint() >= every*int64(1+(len(l.queues)+len(l.claims.byJob))/2048)
+	return l.SinceCheckpoint() >= every*int64(1+(len(l.queues)+l.totals.series+len(l.claims.byJob))/2048)
 }
 
 // Checkpoint adds what changed since the last one to batch, and lets finished
@@ -95,6 +102,7 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 	l.rates.checkpoint(l.seq, l.now, batch)
 	l.idempotent.checkpoint(l.seq, batch)
 	l.activity.checkpoint(l.seq, batch)
+	l.pins.checkpoint(batch)
 	l.shed()
 	l.leaveSnapshot(batch)
 	text, err := jsonvalue.Encode(l.summary())
@@ -115,6 +123,7 @@ func (l *Live) shed() {
 		}
 	}
 	l.requests.shed()
+	clear(l.pins)
 	l.activity = activity{}
 	l.rates.shed(l.now)
 	l.changed, l.checkpointed = nil, l.seq
@@ -123,9 +132,9 @@ func (l *Live) shed() {
 // Fingerprint is equal for two states that agree on all but their jobs' rows.
 func (l *Live) Fingerprint() (string, error) {
 	s := l.summary()
-	s.Pruned, s.UnfiledKeys, s.Snapshotted, s.Requests, s.Announced = nil, 0, 0, requestTurn{}, map[string]*int64{}
-	for task := range l.announced {
-		s.Announced[task] = nil // The claim that set its time may have been pruned.
+	s.Pruned, s.UnfiledKeys, s.Snapshotted, s.Requests, s.Announced = nil, 0, 0, requestTurn{}, map[string]*announcement{}
+	for task, a := range l.announced {
+		s.Announced[task] = &announcement{Seq: a.Seq} // The claim that set its time may have been pruned.
 	}
 	text, err := jsonvalue.Encode(s)
 	return string(text), err

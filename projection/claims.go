@@ -46,9 +46,9 @@ func (l *Live) applyToClaim(job *entry, e *eventlog.Event) {
 		l.noteStart(job)
 		l.addClaim(&Claim{
 			Seq: e.Seq, Job: job.ID, Enqueued: job.First, WorkerID: e.WorkerID, Queue: job.queue.name, Key: job.tied().key,
-			Attempt: int(job.attempts), Allowed: int(job.maxAttempts), Suspect: job.suspect(), HasSteps: job.steps > 0,
+			Attempt: int(job.attempts), Allowed: int(job.maxAttempts), Suspect: job.suspicion() != Trusted, HasSteps: job.steps > 0,
 		})
-	case held == nil:
+	case held == nil, e.Kind == eventlog.Noted && e.Number == 0: // The handler numbers its own notes.
 	case e.Kind == eventlog.Noted:
 		if held.Notes = e.Number; e.Note != eventlog.NoteStep {
 			held.Remarks++
@@ -61,8 +61,8 @@ func (l *Live) applyToClaim(job *entry, e *eventlog.Event) {
 }
 
 func (l *Live) noteStart(job *entry) {
-	if seen := l.announced[job.Task()]; seen != nil {
-		*seen = l.now
+	if a := l.announced[job.Task()]; a != nil {
+		a.Seen = l.now
 	}
 	q := job.queue
 	l.rates.record(windowKey{queue: q.name}, q.limit, l.now)
@@ -126,7 +126,7 @@ func (l *Live) ClaimsOf(workerID string) map[int64]*Claim { return l.claims.byWo
 // ClaimOn returns the claim on a job, or nil.
 func (l *Live) ClaimOn(job int64) *Claim { return l.claims.byJob[job] }
 
-// RunsSuspect reports whether some worker that matches holds a job that was lost twice.
+// RunsSuspect reports whether some worker that matches holds a job that is not [Trusted].
 func (l *Live) RunsSuspect(matches func(workerID string) bool) bool {
 	for claim := range l.claims.suspects {
 		if matches(claim.WorkerID) {

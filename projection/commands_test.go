@@ -61,7 +61,7 @@ func (m *machine) decide(d *projection.Decider, c command) (int64, error) {
 		return 0, nil
 	case "claim":
 		d.Advance(d.Now)
-		if claim := d.Claim(m.workers[c.subject], !c.has("no-suspects")); claim != nil {
+		if claim := d.Claim(m.workers[c.subject], c.room()); claim != nil {
 			return claim.Job, nil
 		}
 		return 0, errors.New("nothing to claim")
@@ -90,7 +90,7 @@ func (c command) decideOnJob(d *projection.Decider, id int64) error {
 		}
 		d.Report(d.ClaimOn(id), report)
 	case c.verb == "lose":
-		d.Lose(d.ClaimOn(id), "its worker died")
+		d.Lose(d.ClaimOn(id), "its worker died", c.has("with-others"))
 	case c.verb == "withdraw":
 		d.Withdraw(d.ClaimOn(id))
 	case c.verb == "cancel":
@@ -104,3 +104,10 @@ func (c command) decideOnJob(d *projection.Decider, id int64) error {
 }
 
 var outcomes = map[string]eventlog.Kind{"succeed": eventlog.Succeeded, "fail": eventlog.Failed, "release": eventlog.Released}
+
+func (c command) room() projection.Room {
+	if c.has("idle") {
+		return projection.Idle
+	}
+	return projection.Busy
+}

@@ -2,7 +2,6 @@ package projection
 
 import (
 	"errors"
-	"math"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -26,7 +25,7 @@ func (d *Decider) Retry(id int64, delay time.Duration) error {
 	}
 	d.emit(job, &eventlog.Event{
 		Kind: eventlog.Retried, Reason: eventlog.ReasonManual, RunAt: d.after(delay), Waiting: waits,
-		MaxAttempts: int(min(int64(job.attempts)+int64(job.budget), math.MaxInt32)),
+		MaxAttempts: job.freshBudget(),
 	})
 	return nil
 }

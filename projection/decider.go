@@ -14,10 +14,13 @@ type Decider struct {
 	Batch   *eventlog.Batch
 	Now     time.Time      // in UTC
 	Jitter  func() float64 // from 0 up to 1
+	Seed    int64          // of the UIDs of new jobs
 	Meter   *Measurements  // may be nil
 
 	// Finished lists the jobs that the events so far have finished.
 	Finished []int64
+	// GraceEnd is when the first job that was held back for the [WorkerGrace] can be claimed, or zero.
+	GraceEnd time.Time
 	// Broken is set if an event could not be applied, and the state is useless.
 	Broken error
 
@@ -61,7 +64,7 @@ func (d *Decider) emit(job *entry, e *eventlog.Event) {
 	}
 	next.Job, next.Prev = job.ID, job.Last
 	if d.Meter != nil {
-		d.Meter.observe(&job.Row, next)
+		d.Meter.observe(job, next)
 	}
 	if d.Broken = d.applyToJob(job, next); job.State.Finished() {
 		d.Finished = append(d.Finished, job.ID)

@@ -148,9 +148,17 @@ func (n *NewJob) payload() json.RawMessage {
 
 // Enqueue adds a batch that has passed [CheckBatch]: all of it, or nothing.
 func (d *Decider) Enqueue(jobs []NewJob) (Receipt, error) {
-	receipt, err := d.plan(jobs)
+	repeats := duplicates{Decider: d}
+	receipt, err := d.plan(jobs, &repeats)
 	if err != nil {
 		return Receipt{}, err
+	}
+	emit := func(job *entry, e *eventlog.Event) {
+		e.Duplicates = nil
+		if d.request != "" { // Only the command's first event has it.
+			e.Duplicates = receipt.duplicatePairs()
+		}
+		d.emit(job, e)
 	}
 	var e eventlog.Event
 	for i := range jobs {
@@ -158,18 +166,19 @@ func (d *Decider) Enqueue(jobs []NewJob) (Receipt, error) {
 			continue
 		}
 		receipt.fill(&e, jobs, i)
-		if e.Duplicates = nil; d.request != "" {
-			e.Duplicates = receipt.duplicatePairs()
-		}
-		d.emit(nil, &e)
+		emit(nil, &e)
+	}
+	for i := range repeats.notes {
+		holder, _ := d.jobs.Get(repeats.notes[i].Job)
+		emit(holder, &repeats.notes[i])
 	}
 	return receipt, nil
 }
 
 // plan decides what becomes of each entry, and changes nothing.
-func (d *Decider) plan(jobs []NewJob) (Receipt, error) {
-	r := Receipt{IDs: make([]int64, len(jobs)), CreatedAt: d.Now}
-	repeats, next := duplicates{Decider: d}, d.lastJob+1
+func (d *Decider) plan(jobs []NewJob, repeats *duplicates) (Receipt, error) {
+	r := Receipt{IDs: make([]int64, len(jobs)), CreatedAt: d.Now, Seed: d.Seed}
+	next := d.lastJob + 1
 	for i := range jobs {
 		n := &jobs[i]
 		if repeats.newUnique == nil && i+1 < len(jobs) && n.Unique+n.Idempotent != "" {

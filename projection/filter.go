@@ -20,8 +20,8 @@ type Filter struct {
 	Unfinished bool      `json:"unfinished,omitzero"` // not succeeded, dead or cancelled
 	// Search is text to find in a job's payload or last error, in any case.
 	Search string `json:"search,omitzero"`
-	// IDs, if not empty, are the only jobs considered.
-	IDs []int64 `json:"ids,omitempty"`
+	// IDs, unless nil, are the only jobs considered. An empty list matches none.
+	IDs []int64 `json:"ids,omitzero"`
 
 	From   int64 `json:"from,omitzero"`   // the first id to consider, in the list's direction
 	Limit  int   `json:"limit,omitzero"`  // at most this many; 0 means no limit

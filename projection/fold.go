@@ -23,6 +23,7 @@ func (f *fold) apply(e *eventlog.Event) error {
 		j.ID, j.Task, j.Queue, j.Payload, j.Priority, j.CreatedAt = e.Job, e.Task, e.Queue, e.Payload, e.Priority, e.Time
 		j.Key, j.Unique, j.Idempotent, j.After, j.Schedule = e.Key, e.Unique, e.Idempotent, e.After, e.Schedule
 		j.Headers = e.Headers
+		j.UID = e.UID()
 	case eventlog.Claimed:
 		j.Worker, j.StartedAt = e.Worker, e.Time
 	case eventlog.Succeeded:
@@ -36,7 +37,7 @@ func (f *fold) apply(e *eventlog.Event) error {
 		j.FinishedAt = e.Time
 	}
 	j.State, j.Attempts, j.MaxAttempts = r.State, int(r.attempts), int(r.maxAttempts)
-	j.RunAt, j.UpdatedAt = timeOf(r.runAt), e.Time
+	j.RunAt, j.UpdatedAt = timeOf(r.runAt), timeOf(r.ChangedAt)
 	return nil
 }
 

@@ -11,11 +11,12 @@ import (
 type namedQueue struct {
 	name   string
 	tally  Tally
-	pruned Tally // what has been taken out of tally
-	due    ordered
+	pruned Tally   // what has been taken out of tally
+	due    ordered // longest due first
 	lanes  map[*lane]bool
 
 	paused        bool
+	resumedAt     int64 // when its last pause ended
 	limit, perKey eventlog.Limit
 	claims        int
 	closed        bool  // its lanes are out of the index, so that it holds up no other queue
@@ -25,7 +26,7 @@ type namedQueue struct {
 func (l *Live) queue(name string) *namedQueue {
 	q := l.queues[name]
 	if q == nil {
-		q = &namedQueue{name: name, due: newOrdered(dueSooner), lanes: map[*lane]bool{}}
+		q = &namedQueue{name: name, due: newOrdered(dueLonger), lanes: map[*lane]bool{}}
 		l.queues[name] = q
 	}
 	return q

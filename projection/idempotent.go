@@ -98,14 +98,15 @@ func (l *Live) idempotentJob(task, key string, archive Archive) (int64, error) {
 	return int64(id), err
 }
 
-func (l *Live) forgetIdempotent(enqueued *eventlog.Event, archive Archive, batch *eventlog.Batch) error {
-	if enqueued.Idempotent == "" {
+// forgetIdempotent frees the key that an event gave to its job, if any.
+func (l *Live) forgetIdempotent(e *eventlog.Event, archive Archive, batch *eventlog.Batch) error {
+	if e.Idempotent == "" {
 		return nil
 	}
 	// In a copy that learns of a pruning late, a later job may have the key by now.
-	holder, err := l.idempotentJob(enqueued.Task, enqueued.Idempotent, archive)
-	if holder == enqueued.Job {
-		name := idempotentKey(enqueued.Task, enqueued.Idempotent)
+	holder, err := l.idempotentJob(e.Task, e.Idempotent, archive)
+	if holder == e.Job {
+		name := idempotentKey(e.Task, e.Idempotent)
 		delete(l.idempotent.unfiled, name)
 		batch.Delete(idempotentTable, eventlog.Key(name))
 	}

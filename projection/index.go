@@ -9,11 +9,12 @@ import (
 // The index finds the next job to claim. Becoming due is not an event: a job
 // moves from later to its lane whenever the index learns the time.
 type index struct {
-	later  ordered
-	lanes  map[laneKey]*lane
-	ready  *btree.BTreeG[*lane] // the lanes of open queues, by their first jobs
-	last   *lane                // the one last joined, which the next job mostly joins too
-	wakers *btree.BTreeG[waker]
+	later        ordered
+	lanes        map[laneKey]*lane
+	ready        *btree.BTreeG[*lane] // the lanes of open queues, by their first jobs
+	last         *lane                // the one last joined, which the next job mostly joins too
+	suspectLanes int
+	wakers       *btree.BTreeG[waker]
 }
 
 // A lane holds due jobs that a worker can take either all or none of.
@@ -24,9 +25,9 @@ type lane struct {
 }
 
 type laneKey struct {
-	queue   *namedQueue
-	task    string
-	suspect bool
+	queue     *namedQueue
+	task      string
+	suspicion Suspicion
 }
 
 // place says which of the index's sets hold a job.
@@ -114,11 +115,14 @@ func (l *Live) NextDue() time.Time {
 }
 
 func (x *index) joinLane(job *entry) {
-	key := laneKey{job.queue, job.Task(), job.suspect()}
+	key := laneKey{job.queue, job.Task(), job.suspicion()}
 	if x.last == nil || x.last.first == nil || x.last.laneKey != key {
 		if x.last = x.lanes[key]; x.last == nil {
 			x.last = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
 			x.lanes[key], job.queue.lanes[x.last] = x.last, true
+			if key.suspicion != Trusted {
+				x.suspectLanes++
+			}
 		}
 	}
 	job.lane = x.last
@@ -146,6 +150,9 @@ func (x *index) reorder(lane *lane) {
 	if lane.first = first; first == nil {
 		delete(x.lanes, lane.laneKey)
 		delete(lane.queue.lanes, lane)
+		if lane.suspicion != Trusted {
+			x.suspectLanes--
+		}
 	} else if !lane.queue.closed {
 		x.ready.Set(lane)
 	}

@@ -33,6 +33,8 @@ type Job struct {
 	UpdatedAt   time.Time         `json:"updated_at"`  // the time of its latest event
 	StartedAt   time.Time         `json:"started_at"`  // of the latest attempt
 	FinishedAt  time.Time         `json:"finished_at"` // set while its state is a finished one
+	// UID is a UUID that no other job has, in any queue or restored copy.
+	UID string `json:"uid"`
 }
 
 // plainJob is a Job without its JSON methods.
@@ -67,10 +69,18 @@ type Change struct {
 	Job Job
 }
 
-// MarshalJSON writes the event's keys, and the state that it led to.
+// MarshalJSON writes the event's keys, and the state that it led to. An enqueued event also has the job's UID.
 func (c Change) MarshalJSON() ([]byte, error) {
-	return jsonvalue.Encode(struct {
-		eventlog.Event
-		State State `json:"state"`
-	}{c.Event, c.Job.State})
+	change := ChangeJSON{Event: c.Event, State: c.Job.State}
+	if c.Kind == eventlog.Enqueued {
+		change.UID = c.Job.UID
+	}
+	return jsonvalue.Encode(change)
+}
+
+// ChangeJSON is what a [Change] is written as.
+type ChangeJSON struct {
+	eventlog.Event
+	UID   string `json:"uid,omitzero"`
+	State State  `json:"state"`
 }

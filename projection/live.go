@@ -28,7 +28,9 @@ type Live struct {
 	jobs         btree.Map[int64, *entry]
 	changed      []*entry
 	queues       map[string]*namedQueue
-	announced    map[string]*int64 // by task: when a worker was last seen to handle it
+	announced    map[string]*announcement // by task
+	totals       totals
+	lastSkip     int64 // the seq of the latest event that skipped ids after a restore
 	claims       claims
 	index        index
 	requests     requests
@@ -38,6 +40,7 @@ type Live struct {
 	idempotent idempotency
 	keys       map[string]*keyLine
 	dependents map[int64]*dependents // by parent
+	pins       pins
 	rates      rates
 
 	lastSetting int64
@@ -66,7 +69,9 @@ type entry struct {
 func NewLive() *Live {
 	return &Live{
 		queues:     map[string]*namedQueue{},
-		announced:  map[string]*int64{},
+		announced:  map[string]*announcement{},
+		totals:     newTotals(),
+		pins:       pins{},
 		claims:     newClaims(),
 		index:      newIndex(),
 		unique:     map[taskKey]int64{},
@@ -76,7 +81,7 @@ func NewLive() *Live {
 		rates:      rates{windows: map[windowKey]*window{}},
 		schedules:  map[string]*schedule{},
 		schemas:    &Schemas{},
-		requests:   requests{recent: map[string]int64{}},
+		requests:   requests{recent: map[string]Request{}},
 	}
 }
 
@@ -119,11 +124,17 @@ func (l *Live) applyToQueue(e *eventlog.Event) error {
 	l.passed(e)
 	switch e.Kind {
 	case eventlog.Announced:
-		l.announced[e.Task] = new(e.Time.UnixNano())
+		l.announced[e.Task] = &announcement{Seq: e.Seq, Seen: e.Time.UnixNano()}
+	case eventlog.IDsSkipped:
+		l.lastJob = max(l.lastJob, e.NextJob-1)
+		if e.Reason == eventlog.ReasonRestore {
+			l.lastSkip = e.Seq
+		}
 	case eventlog.Settled:
 		l.settle(e.Subject)
 	case eventlog.Pruned:
 		l.pruning.Horizon, l.pruning.LastPrune, l.lastJob = e.Horizon, e.Seq, max(l.lastJob, e.NextJob-1)
+		l.totals.set(e.Totals)
 		for name, next := range e.NextRuns {
 			l.moveSchedule(name, next)
 		}
@@ -155,6 +166,11 @@ func (l *Live) applyToJob(job *entry, e *eventlog.Event) error {
 	} else if !ends && before.State.Finished() {
 		l.bind(job)
 	}
+	if pinned := pinsParents(job.State); pinned != pinsParents(before.State) {
+		l.pins.set(&job.Row, pinned)
+	}
+	l.totals.count(&job.Row, e)
+	l.idempotent.add(e)
 	l.applyToClaim(job, e)
 	l.conclude(job, before)
 	return nil
@@ -171,6 +187,7 @@ func (l *Live) create(e *eventlog.Event) error {
 	l.lastJob = e.Job
 	l.admit(job)
 	l.bind(job)
+	l.totals.count(&job.Row, e)
 	l.idempotent.add(e)
 	if e.Schedule != "" {
 		l.moveSchedule(e.Schedule, e.NextRun)
@@ -194,7 +211,7 @@ func (l *Live) passed(e *eventlog.Event) {
 	l.setTime(e.Time.UnixNano())
 	l.activity.count(e)
 	if e.Request != "" {
-		l.requests.add(e.Request, e.Seq)
+		l.requests.add(e.Request, Request{Seq: e.Seq})
 	}
 }
 

@@ -1,7 +1,9 @@
 package projection
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -15,9 +17,12 @@ func (s *Salvage) Finish(now time.Time) []eventlog.Event {
 	}
 	closing := eventlog.Event{Kind: eventlog.Pruned, Reason: eventlog.ReasonSalvage, Horizon: s.remains.Horizon}
 	lastLost, pruned := s.lastLost(), s.remains.Pruned
+	known := slices.Sorted(maps.Keys(s.jobs))
 	for id := int64(1); id <= s.highestJob; id++ {
 		if len(pruned) > 0 && id >= pruned[0].First {
 			id, pruned = max(id-1, pruned[0].Last), pruned[1:]
+		} else if next := s.firstPossibleJob(id, known); next > id {
+			id = next - 1
 		} else if !m.conclude(id, lastLost) {
 			closing.Pruned.Add(id)
 		}
@@ -42,6 +47,27 @@ func (s *Salvage) Finish(now time.Time) []eventlog.Event {
 	}
 	m.emit(closing)
 	return m.events
+}
+
+// firstPossibleJob returns id, unless that lies in a run of ids which a restore skipped, and
+// whose event is lost. Jobs can be missing only from the ends of such a run, one for each lost event.
+func (s *Salvage) firstPossibleJob(id int64, known []int64) int64 {
+	i, _ := slices.BinarySearch(known, id)
+	before, after := int64(0), s.highestJob
+	if i > 0 {
+		before = known[i-1]
+	}
+	if i < len(known) {
+		after = known[i]
+	}
+	if after-before < blindSkip {
+		return id
+	}
+	lost := s.Events.Len() + s.EarlierEvents
+	if id <= before+lost {
+		return id
+	}
+	return max(id, after-lost)
 }
 
 // lastLost returns a Seq after which no event is lost.

@@ -1,7 +1,6 @@
 package projection
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -25,40 +24,38 @@ func (h *Histogram) Observe(d time.Duration) {
 	h.Sum += seconds
 }
 
-// Measurements describes the work of the process that has the file, since it opened it.
+// Measurements describes a queue's work. Its histograms start when a process opens
+// the file, and its Totals cover the queue's whole life.
 type Measurements struct {
-	Wait     Histogram                `json:"wait"`   // from due to claimed
-	Run      Histogram                `json:"run"`    // of attempts whose handler succeeded or failed
-	Commit   Histogram                `json:"commit"` // the time to write and sync
-	Failures map[eventlog.Cause]int64 `json:"failures"`
+	Wait   Histogram `json:"wait"`   // from when a job could have run until it was claimed
+	Run    Histogram `json:"run"`    // of attempts whose handler succeeded or failed
+	Commit Histogram `json:"commit"` // the time to write and sync
+	eventlog.Totals
 }
 
 // NewMeasurements returns measurements of nothing.
 func NewMeasurements() *Measurements {
-	empty := Histogram{Bounds: bounds, Counts: make([]int64, len(bounds)+1)}
-	m := (&Measurements{empty, empty, empty, map[eventlog.Cause]int64{}}).Clone()
-	for _, cause := range eventlog.Causes() {
-		m.Failures[cause] = 0
-	}
-	return m
+	empty := func() Histogram { return Histogram{Bounds: bounds, Counts: make([]int64, len(bounds)+1)} }
+	return &Measurements{Wait: empty(), Run: empty(), Commit: empty()}
 }
 
-// Clone returns a copy that shares nothing with m.
-func (m *Measurements) Clone() *Measurements {
+// With returns a copy of the histograms, together with the totals of a state.
+func (m *Measurements) With(l *Live) Measurements {
 	clone := func(h Histogram) Histogram { return Histogram{slices.Clone(h.Bounds), slices.Clone(h.Counts), h.Sum} }
-	return &Measurements{clone(m.Wait), clone(m.Run), clone(m.Commit), maps.Clone(m.Failures)}
+	totals := l.Totals()
+	for _, cause := range eventlog.Causes() {
+		totals.Failures[cause] += 0
+	}
+	return Measurements{clone(m.Wait), clone(m.Run), clone(m.Commit), *totals}
 }
 
 // observe takes an event, and its job as it was before.
-func (m *Measurements) observe(job *Row, e *eventlog.Event) {
+func (m *Measurements) observe(job *entry, e *eventlog.Event) {
 	now := e.Time.UnixNano()
 	switch e.Kind {
 	case eventlog.Claimed:
-		m.Wait.Observe(time.Duration(now - max(job.runAt, job.ChangedAt)))
+		m.Wait.Observe(time.Duration(now - max(job.dueSince(), job.queue.resumedAt)))
 	case eventlog.Succeeded, eventlog.Failed:
-		if e.Cause != "" {
-			m.Failures[e.Cause]++
-		}
 		if e.Cause != eventlog.CauseLost && e.Cause != eventlog.CauseUnknownTask {
 			m.Run.Observe(time.Duration(now - job.startedAt))
 		}

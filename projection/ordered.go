@@ -22,6 +22,11 @@ func dueSooner(a, b *entry) bool {
 	return a.runAt < b.runAt || a.runAt == b.runAt && a.ID < b.ID
 }
 
+func dueLonger(a, b *entry) bool {
+	sinceA, sinceB := a.dueSince(), b.dueSince()
+	return sinceA < sinceB || sinceA == sinceB && a.ID < b.ID
+}
+
 // claimedSooner is the claim order.
 func claimedSooner(a, b *entry) bool {
 	return a.priority > b.priority || a.priority == b.priority && dueSooner(a, b)

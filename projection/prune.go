@@ -3,6 +3,8 @@ package projection
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -41,56 +43,79 @@ func (l *Live) Prunable(row *Row, now time.Time) bool {
 	return l.claims.byJob[row.ID] == nil && l.dependents[row.ID] == nil
 }
 
-// Prune deletes those of the given jobs, in id order, that have not changed since
-// their rows were read. It returns their number. A checkpoint must share the commit.
+// Prune deletes those of the given jobs that have not changed since their rows were
+// read, and that nothing needs. It returns their number. A checkpoint must share the commit.
 // It passes over a job whose events are damaged, and also returns the first such damage.
 func (d *Decider) Prune(rows []Row) (_ int64, damage error) {
 	pruned := eventlog.Event{Kind: eventlog.Pruned, NextJob: d.lastJob + 1, Horizon: d.pruning.Horizon}
 	nextRuns := map[string]time.Time{}
+	counters := map[*eventlog.TaskTotals]bool{}
 	var events []eventlog.Event
+	var gone []*Row
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(b.ID, a.ID) }) // Children go before their parents.
 	for i := range rows {
-		now, err := d.Row(rows[i].ID, d.Archive)
-		if err != nil || now.Last != rows[i].Last || !d.Prunable(&now, d.Now) {
+		row, err := d.Row(rows[i].ID, d.Archive)
+		if err != nil || row.Last != rows[i].Last || !d.Prunable(&row, d.Now) || d.Pinned(row.ID, d.Archive, nil) {
 			continue
 		}
-		if events, err = d.Archive.Chain(now.Last, events); err != nil {
-			damage = cmp.Or(damage, fmt.Errorf("job %d was not pruned: %w", now.ID, err))
+		events, err = d.Archive.Chain(row.Last, events)
+		if err != nil {
+			damage = cmp.Or(damage, fmt.Errorf("job %d was not pruned: %w", row.ID, err))
 			continue
 		}
-		name, err := d.forget(&now, events, d.Archive, d.Batch)
-		if d.Broken = cmp.Or(d.Broken, err); d.schedules[name] != nil {
+		d.Broken = cmp.Or(d.Broken, d.forget(&row, events, d.Archive, d.Batch))
+		if name := events[0].Schedule; d.schedules[name] != nil {
 			nextRuns[name] = d.schedules[name].NextRun // Without its jobs' events, a replay would not know.
 		}
-		pruned.Pruned.Add(now.ID)
-		pruned.Horizon = max(pruned.Horizon, now.Last+1)
+		counters[d.totals.of(row.Task(), row.Queue(), row.First)] = true
+		pruned.Horizon = max(pruned.Horizon, row.Last+1)
+		gone = append(gone, &rows[i])
+	}
+	if len(gone) == 0 {
+		return 0, damage
+	}
+	for _, row := range slices.Backward(gone) {
+		pruned.Pruned.Add(row.ID)
+		switch row.State {
+		case Dead:
+			pruned.Unsuccessful.Dead.Add(row.ID)
+		case Cancelled:
+			pruned.Unsuccessful.Cancelled.Add(row.ID)
+		}
 	}
 	if len(nextRuns) > 0 {
 		pruned.NextRuns = nextRuns
 	}
-	if len(pruned.Pruned) > 0 {
-		d.emit(nil, &pruned)
-		DropBefore(pruned.Horizon, d.Archive, d.Batch)
-	}
-	return pruned.Pruned.Len(), damage
+	pruned.Totals = d.totals.copyOf(maps.Keys(counters))
+	d.emit(nil, &pruned)
+	DropBefore(pruned.Horizon, d.Archive, d.Batch)
+	return int64(len(gone)), damage
 }
 
 // Forget takes a job out of the state, and its row and events out of the file.
-// All its events must be in the archive. It returns the job's schedule, if any.
-func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) (schedule string, _ error) {
+// All its events must be in the archive.
+func (l *Live) Forget(row *Row, archive Archive, batch *eventlog.Batch) error {
 	events, err := archive.Chain(row.Last, nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	return l.forget(row, events, archive, batch)
 }
 
-func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch *eventlog.Batch) (schedule string, _ error) {
+func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch *eventlog.Batch) error {
 	whole, err := FoldRow(events)
 	if err != nil {
-		return "", err
+		return err
 	}
 	for i := range events {
 		batch.Erase(events[i].Seq)
+		l.requests.keep(&events[i], l.now)
+		if err := l.forgetIdempotent(&events[i], archive, batch); err != nil {
+			return err
+		}
+	}
+	if pinsParents(whole.State) {
+		l.pins.set(&whole, false)
 	}
 	if job, found := l.jobs.Delete(row.ID); !found {
 		batch.Delete(shelfTables[shelfFor(row.State)], eventlog.IntKey(row.ID))
@@ -106,7 +131,7 @@ func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch 
 	queue := l.queue(whole.Queue())
 	queue.tally.count(&whole, -1)
 	queue.pruned.count(&whole, 1)
-	return events[0].Schedule, l.forgetIdempotent(&events[0], archive, batch)
+	return nil
 }
 
 // DropBefore deletes the charts and snapshots that lie before a new horizon.

@@ -12,6 +12,7 @@ import (
 type Receipt struct {
 	IDs        []int64   `json:"ids"` // by entry
 	CreatedAt  time.Time `json:"created_at"`
+	Seed       int64     `json:"seed"`                 // of the new jobs' UIDs
 	Waiting    []int     `json:"waiting,omitempty"`    // the entries that wait for other jobs
 	Duplicates []int     `json:"duplicates,omitempty"` // the entries whose id is that of an earlier job
 	Existing   []Job     `json:"existing,omitempty"`   // those earlier jobs, each once
@@ -38,6 +39,7 @@ func (r *Receipt) duplicate(entry int) bool {
 // fill makes e the enqueued event of an entry.
 func (r *Receipt) fill(e *eventlog.Event, asked []NewJob, entry int) {
 	asked[entry].fill(e, r.IDs[entry], r.CreatedAt)
+	e.Seed = r.Seed
 	e.After = r.parentsOf(&asked[entry])
 	_, e.Waiting = slices.BinarySearch(r.Waiting, entry)
 }
@@ -75,19 +77,23 @@ func (r *Receipt) duplicatePairs() (pairs []int64) {
 	return pairs
 }
 
-// Recover rebuilds the receipt of a batch from its enqueued events, given one by one.
-func (r *Receipt) Recover(e *eventlog.Event, pairs *[]int64) {
-	addDuplicates := func() {
-		for len(*pairs) >= 2 && (*pairs)[0] == int64(len(r.IDs)) {
-			r.Duplicates, r.IDs, *pairs = append(r.Duplicates, len(r.IDs)), append(r.IDs, (*pairs)[1]), (*pairs)[2:]
+// ReceiptOf rebuilds the receipt of a batch of n entries from its first event, and
+// the ids of those of its jobs that were waiting.
+func ReceiptOf(first *eventlog.Event, n int, waiting map[int64]bool) Receipt {
+	r := Receipt{CreatedAt: first.Time, Seed: first.Seed}
+	pairs, next := first.Duplicates, first.Job
+	for entry := range n {
+		if len(pairs) >= 2 && pairs[0] == int64(entry) {
+			r.IDs = append(r.IDs, pairs[1])
+			r.Duplicates = append(r.Duplicates, entry)
+			pairs = pairs[2:]
+			continue
 		}
+		r.IDs = append(r.IDs, next)
+		if waiting[next] {
+			r.Waiting = append(r.Waiting, entry)
+		}
+		next++
 	}
-	if len(r.IDs) == 0 {
-		r.CreatedAt, *pairs = e.Time, e.Duplicates
-	}
-	if addDuplicates(); e.Waiting {
-		r.Waiting = append(r.Waiting, len(r.IDs))
-	}
-	r.IDs = append(r.IDs, e.Job)
-	addDuplicates()
+	return r
 }

@@ -52,13 +52,16 @@ func (r *Report) Repeats(history []eventlog.Event) bool {
 
 // Report ends a claim as its worker says.
 func (d *Decider) Report(claim *Claim, r *Report) {
+	if claim.Lingering {
+		d.noteLateOutcome(claim, r)
+	}
 	d.endClaim(claim, func(job *entry) {
 		switch {
 		case r.Outcome == eventlog.Succeeded:
 			d.emit(job, &eventlog.Event{Kind: eventlog.Succeeded, Attempt: claim.Attempt, Result: jsonvalue.NilIfNull(r.Result)})
 			d.unblockDependents(job.ID)
 		case r.Outcome == eventlog.Failed:
-			d.fail(job, r)
+			d.fail(job, claim, r)
 		case r.Wait != nil:
 			d.release(job, eventlog.ReasonSnooze, d.after(r.Wait.Duration()))
 		default:
@@ -67,9 +70,41 @@ func (d *Decider) Report(claim *Claim, r *Report) {
 	})
 }
 
-// Lose ends a claim whose worker has died. The attempt counts.
-func (d *Decider) Lose(claim *Claim, why string) {
-	d.Report(claim, &Report{Outcome: eventlog.Failed, Cause: eventlog.CauseLost, Error: why})
+// noteLateOutcome keeps what a handler came to after its attempt was cancelled.
+func (d *Decider) noteLateOutcome(claim *Claim, r *Report) {
+	note := eventlog.Event{Kind: eventlog.Noted, Attempt: claim.Attempt}
+	switch r.Outcome {
+	case eventlog.Succeeded:
+		note.Note, note.Result = eventlog.NoteSucceeded, jsonvalue.NilIfNull(r.Result)
+	case eventlog.Failed:
+		note.Note, note.Cause, note.Error = eventlog.NoteFailed, r.cause(), CleanText(r.Error, MaxTextBytes)
+	default:
+		return
+	}
+	job, err := d.job(claim.Job)
+	if err != nil {
+		d.Broken = err
+		return
+	}
+	d.emit(job, &note)
+}
+
+func (r *Report) cause() eventlog.Cause { return cmp.Or(r.Cause, eventlog.CauseError) }
+
+// Lose ends a claim whose worker has died. The attempt counts. But if it was the
+// job's last, and others were lost too, the job may be innocent and gets one more, alone.
+func (d *Decider) Lose(claim *Claim, why string, withOthers bool) {
+	d.endClaim(claim, func(job *entry) {
+		r := &Report{Cause: eventlog.CauseLost, Error: why}
+		if !withOthers || job.attempts < job.maxAttempts || job.solo || job.budget == 1 {
+			d.fail(job, claim, r)
+			return
+		}
+		d.emitFailed(job, r)
+		d.emit(job, &eventlog.Event{
+			Kind: eventlog.Retried, Reason: eventlog.ReasonCrash, RunAt: d.samePlace(job), MaxAttempts: int(job.attempts) + 1,
+		})
+	})
 }
 
 // Withdraw ends a claim that its worker never received and has no room for.
@@ -100,12 +135,18 @@ func (d *Decider) release(job *entry, why eventlog.Reason, runAt time.Time) {
 	d.emit(job, &eventlog.Event{Kind: eventlog.Released, Attempt: int(job.attempts), Reason: why, RunAt: runAt})
 }
 
-func (d *Decider) fail(job *entry, r *Report) {
+func (d *Decider) emitFailed(job *entry, r *Report) {
 	d.emit(job, &eventlog.Event{
-		Kind: eventlog.Failed, Attempt: int(job.attempts),
-		Cause: cmp.Or(r.Cause, eventlog.CauseError), Error: CleanText(r.Error, MaxTextBytes),
+		Kind: eventlog.Failed, Attempt: int(job.attempts), Cause: r.cause(), Error: CleanText(r.Error, MaxTextBytes),
 	})
+}
+
+func (d *Decider) fail(job *entry, claim *Claim, r *Report) {
+	d.emitFailed(job, r)
+	announced := d.announced[job.Task()]
 	switch {
+	case r.Cause == eventlog.CauseUnknownTask && announced != nil && announced.Seq > claim.Seq:
+		d.revive(job) // The task's first worker came during the attempt.
 	case r.Permanent:
 		d.emit(job, &eventlog.Event{Kind: eventlog.Dead, Reason: eventlog.ReasonPermanent})
 	case job.attempts >= job.maxAttempts:
@@ -129,10 +170,13 @@ func (d *Decider) retryTime(job *entry, r *Report) time.Time {
 	return d.after(wait)
 }
 
-// backoffWait works in floating point, where doubling cannot wrap around.
+// backoffWait adds up to a tenth as jitter. What would pass the limit is taken off it, so
+// that waits differ there too. It works in floating point, where doubling cannot wrap around.
 func backoffWait(b eventlog.Backoff, failures int, jitter float64) time.Duration {
-	if wait := math.Ldexp(float64(b.Base), failures-1) * (1 + jitter/10); wait < float64(b.Limit) {
+	limit := float64(b.Limit)
+	wait := min(math.Ldexp(float64(b.Base), failures-1), limit) * (1 + jitter/10)
+	if wait < limit {
 		return time.Duration(wait)
 	}
-	return b.Limit.Duration()
+	return b.Limit.Duration() - time.Duration(wait-limit)
 }

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -15,9 +16,10 @@ var requestTables = [2]eventlog.Table{"requests-a", "requests-b"}
 
 // requests finds the first event of a command by its request id.
 type requests struct {
-	recent map[string]int64 // since the last checkpoint
-	order  []string         // of those, as they came, which is nearly sorted
+	recent map[string]Request // since the last checkpoint
+	order  []string           // of those, as they came, which is nearly sorted
 	requestTurn
+	copiedUpTo int64 // the tables were copied from a file that had all requests up to this Seq
 }
 
 type requestTurn struct {
@@ -30,7 +32,83 @@ type number int64
 
 func (s *number) Fields(c *eventlog.Codec) { eventlog.Int(c, s) }
 
-func (r *requests) add(id string, seq int64) { r.recent[id], r.order = seq, append(r.order, id) }
+// A Request is a command that was sent under a request id.
+type Request struct {
+	Seq int64 // of its first event
+	// Pruned stands in for that event once it has been deleted. It holds what a reply needs.
+	Pruned *eventlog.Event
+}
+
+// Fields implements [eventlog.Record].
+func (r *Request) Fields(c *eventlog.Codec) {
+	eventlog.Int(c, &r.Seq)
+	var run []byte
+	if r.Pruned != nil {
+		run = r.Pruned.Run()
+	}
+	c.Bytes(&run)
+	if !c.Decoding() || len(run) == 0 {
+		return
+	}
+	for e := range eventlog.Run(run).Events() { // The record's own checksum has held.
+		r.Pruned = new(*e)
+	}
+}
+
+func (r *requests) add(id string, request Request) {
+	if request.Seq > r.copiedUpTo || request.Pruned != nil {
+		r.recent[id] = request
+		r.order = append(r.order, id)
+	}
+}
+
+// keep lets a recent request outlive its first event, which is being pruned.
+func (r *requests) keep(e *eventlog.Event, now int64) {
+	if e.Request != "" && now-e.Time.UnixNano() < int64(RequestMemory) {
+		gist := &eventlog.Event{Seq: e.Seq, Time: e.Time, RunAt: e.Time, Kind: e.Kind, Job: e.Job, Seed: e.Seed, Duplicates: e.Duplicates}
+		r.add(e.Request, Request{Seq: e.Seq, Pruned: gist})
+	}
+}
+
+// A RequestCopy carries the request ids of a queue to a copy of it, whose events
+// cannot show those of pruned jobs.
+type RequestCopy struct {
+	turn  requestTurn
+	upTo  int64
+	table int
+	next  eventlog.Key
+}
+
+// CopyRequests begins a copy of the request ids that the last checkpoint has stored.
+func (l *Live) CopyRequests() *RequestCopy {
+	return &RequestCopy{turn: l.requests.requestTurn, upTo: l.checkpointed}
+}
+
+// Step adds up to n more ids to batch, and reports whether all have been added.
+func (c *RequestCopy) Step(from Archive, batch *eventlog.Batch, n int) (done bool, _ error) {
+	table := requestTables[c.table]
+	for stored := range from.Scan(table, c.next, false) {
+		if n == 0 {
+			c.next = bytes.Clone(stored.Key)
+			return false, nil
+		}
+		var request Request
+		if err := stored.Decode(&request); err != nil {
+			return false, err
+		}
+		batch.Put(table, stored.Key, &request)
+		n--
+	}
+	c.table++
+	c.next = nil
+	return c.table == len(requestTables), nil
+}
+
+// Finish tells the state of the copy, which has no events yet, what its tables hold.
+func (c *RequestCopy) Finish(to *Live) {
+	to.requests.requestTurn = c.turn
+	to.requests.copiedUpTo = c.upTo
+}
 
 func (r *requests) shed() {
 	clear(r.recent)
@@ -43,21 +121,20 @@ func (r *requests) checkpoint(now int64, batch *eventlog.Batch) {
 		batch.Drop(requestTables[r.Newer])
 	}
 	for _, id := range r.order {
-		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(number(r.recent[id])))
+		batch.Put(requestTables[r.Newer], eventlog.Key(id), new(r.recent[id]))
 	}
 }
 
-// FindRequest returns the Seq of the first event of the command that was sent
-// under a request id, or 0 if none yielded an event.
-func (l *Live) FindRequest(id string, archive Archive) (int64, error) {
-	if seq, found := l.requests.recent[id]; found {
-		return seq, nil
+// FindRequest returns the command that was sent under a request id. Its Seq is 0 if none yielded an event.
+func (l *Live) FindRequest(id string, archive Archive) (Request, error) {
+	if request, found := l.requests.recent[id]; found {
+		return request, nil
 	}
-	var seq number
-	for _, table := range requestTables {
-		if found, err := archive.Get(table, eventlog.Key(id), &seq); found {
-			return int64(seq), err
+	var request Request
+	for _, table := range []int{l.requests.Newer, 1 - l.requests.Newer} {
+		if found, err := archive.Get(requestTables[table], eventlog.Key(id), &request); found {
+			return request, err
 		}
 	}
-	return 0, nil
+	return Request{}, nil
 }

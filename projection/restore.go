@@ -28,6 +28,11 @@ func RestoreSummary(archive Archive) (*Live, error) {
 	for name, tally := range s.Queues {
 		l.queue(name).tally = tally
 	}
+	for name, at := range s.Resumed {
+		l.queue(name).resumedAt = at
+	}
+	l.totals.set(s.Totals)
+	l.lastSkip = s.LastSkip
 	l.lastSetting = s.LastSetting
 	for _, set := range s.Settings {
 		q := l.queue(set.Queue)
@@ -35,6 +40,7 @@ func RestoreSummary(archive Archive) (*Live, error) {
 	}
 	for task, text := range s.Schemas {
 		l.schemas = l.schemas.with(task, text)
+		l.recheckSchedules(task)
 	}
 	for _, claim := range s.Claims {
 		l.addClaim(claim)

@@ -26,6 +26,7 @@ type Row struct {
 	budget                      int32 // the attempts that a manual retry grants
 	losses                      int32 // attempts of this budget whose worker died
 	stranded                    bool  // its last attempt found no handler
+	solo                        bool  // it has been given an extra attempt, which must run alone
 	blocked                     bool  // it has yet to see all its parents succeed
 	steps                       int32 // how many it has recorded
 
@@ -84,9 +85,12 @@ func (r *Row) apply(e *eventlog.Event) error {
 		if e.Note == eventlog.NoteStep {
 			r.steps++
 		}
+		if e.Note == eventlog.NoteDuplicate { // Nothing has happened to the job itself.
+			now = r.ChangedAt
+		}
 	case eventlog.Claimed:
 		r.attempts++
-		r.startedAt, r.stranded = now, false
+		r.startedAt = now
 	case eventlog.Succeeded, eventlog.Failed:
 		r.endAttempt(now, e.Cause)
 	case eventlog.Retried:
@@ -95,8 +99,10 @@ func (r *Row) apply(e *eventlog.Event) error {
 			r.retries++
 		}
 		if e.MaxAttempts != 0 {
-			// A person has chosen its time, which the first worker for its task must not undo.
-			r.maxAttempts, r.losses, r.stranded = int32(e.MaxAttempts), 0, false
+			r.maxAttempts = int32(e.MaxAttempts)
+			r.solo = e.Reason == eventlog.ReasonCrash
+			r.stranded = false // A person may have chosen its time, which the first worker for its task must not undo.
+			r.losses = 0
 		}
 	case eventlog.Released:
 		r.attempts--
@@ -113,6 +119,7 @@ func (r *Row) endAttempt(now int64, cause eventlog.Cause) {
 	case eventlog.CauseUnknownTask:
 		r.stranded = true
 	default:
+		r.stranded = false
 		r.runs++
 		r.runMicros += max(now-r.startedAt, 0) / int64(time.Microsecond)
 	}
@@ -122,8 +129,36 @@ func (r *Row) endAttempt(now int64, cause eventlog.Cause) {
 // last changed stays due, even if the clock is then set back.
 func (r *Row) dueAt(now int64) bool { return r.runAt <= max(now, r.ChangedAt) }
 
-// suspect reports whether the job may be what keeps killing its process.
-func (r *Row) suspect() bool { return r.losses >= 2 }
+// dueSince is when a job that is due could first have run: not before its time, nor
+// before the event that let it, such as the success of its last parent.
+func (r *Row) dueSince() int64 { return max(r.runAt, r.ChangedAt) }
+
+// A Suspicion says how likely it is that a job kills the process that runs it.
+type Suspicion uint8
+
+// The degrees of suspicion.
+const (
+	// Trusted jobs run beside any others.
+	Trusted Suspicion = iota
+	// A Suspect was lost twice, or once and has one attempt left. While it runs, its process starts no other job.
+	Suspect
+	// A Solo job lost its last attempt along with others. It gets one more, in a process that runs nothing else.
+	Solo
+)
+
+func (r *Row) suspicion() Suspicion {
+	attempt := r.attempts // the one that runs, or is next
+	if r.State != Running {
+		attempt++
+	}
+	switch {
+	case r.solo:
+		return Solo
+	case r.losses >= 2, r.losses == 1 && attempt >= r.maxAttempts:
+		return Suspect
+	}
+	return Trusted
+}
 
 // Fields implements [eventlog.Record]. Of a finished job it keeps only what a
 // filter needs: the rest is folded from the log when someone asks.
@@ -148,6 +183,7 @@ func (r *Row) Fields(c *eventlog.Codec) {
 		}
 		eventlog.Int(c, &r.runMicros)
 		c.Bool(&r.stranded)
+		c.Bool(&r.solo)
 		eventlog.Int(c, &r.steps)
 		r.tieFields(c)
 	} else {

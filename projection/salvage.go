@@ -107,6 +107,7 @@ func (s *Salvage) Keep(e *eventlog.Event) bool {
 	}
 	keep := e.Prev == t.keptAt && (e.Kind != eventlog.Enqueued || s.admit(e)) && t.follow(e)
 	if keep {
+		s.takeKey(e)
 		t.known, t.knownAt = t.kept, e.Seq
 	} else if s.dropped = true; e.Kind != eventlog.Noted {
 		t.known, t.knownAt, t.result = stateShownBy(e), e.Seq, e.Result
@@ -120,12 +121,16 @@ func (s *Salvage) admit(enqueued *eventlog.Event) bool {
 		return false
 	}
 	s.lastJob, s.lastEnqueue = enqueued.Job, enqueued.Seq
-	if key := (taskKey{enqueued.Task, enqueued.Idempotent}); s.keys[key] { // A pruned job has come back.
-		enqueued.Idempotent = ""
+	return true
+}
+
+// takeKey leaves each idempotency key to its first job.
+func (s *Salvage) takeKey(e *eventlog.Event) {
+	if key := (taskKey{e.Task, e.Idempotent}); s.keys[key] { // A pruned job has come back.
+		e.Idempotent = ""
 	} else if key.key != "" {
 		s.keys[key] = true
 	}
-	return true
 }
 
 // follow moves the job on by e, if e can happen to it.

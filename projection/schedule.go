@@ -1,8 +1,10 @@
 package projection
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"reflect"
@@ -46,6 +48,8 @@ type ScheduleStatus struct {
 	Queue   string          `json:"queue"`
 	Payload json.RawMessage `json:"payload"`
 	NextRun time.Time       `json:"next_run"` // in the past if no process has had the queue open since
+	// Held, if set, says why its payload does not fit its task's schema. It does not fire until one of them changes.
+	Held string `json:"held,omitzero"`
 }
 
 // A schedule is its schedule_set event, whose NextRun moves on. Because each tick's
@@ -53,12 +57,30 @@ type ScheduleStatus struct {
 type schedule struct {
 	eventlog.Event
 	calendar *calendar.Calendar // parsed when first needed
+	held     string             // why its payload does not fit its schema
 }
 
 func (l *Live) setSchedule(set eventlog.Event) {
 	set.Seq, set.Prev, set.Time, set.Request, set.Continued = 0, 0, time.Time{}, "", false
 	l.schedules[set.Schedule], l.nextTick = &schedule{Event: set}, 0
 }
+
+// recheckSchedules follows a change to a task's schema.
+func (l *Live) recheckSchedules(task string) {
+	for _, s := range l.schedules {
+		if s.Task != task {
+			continue
+		}
+		s.held = ""
+		if err := l.schemas.check(task, s.Payload); err != nil {
+			s.held = err.Error()
+		}
+	}
+	l.nextTick = 0
+}
+
+// dueAt reports whether the schedule is to fire.
+func (s *schedule) dueAt(now time.Time) bool { return s.held == "" && !s.NextRun.After(now) }
 
 func (l *Live) moveSchedule(name string, next time.Time) {
 	if s := l.schedules[name]; s != nil {
@@ -71,7 +93,7 @@ func (l *Live) Schedules() []ScheduleStatus {
 	all := []ScheduleStatus{}
 	for _, name := range slices.Sorted(maps.Keys(l.schedules)) {
 		s := l.schedules[name]
-		all = append(all, ScheduleStatus{name, s.Cron, s.Zone, s.Task, s.Queue, s.Payload, s.NextRun})
+		all = append(all, ScheduleStatus{name, s.Cron, s.Zone, s.Task, s.Queue, bytes.Clone(s.Payload), s.NextRun, s.held})
 	}
 	return all
 }
@@ -79,7 +101,7 @@ func (l *Live) Schedules() []ScheduleStatus {
 // SkipTicks moves the schedules of a state from [SettingsAt] past the ticks up to now.
 func (l *Live) SkipTicks(now time.Time) {
 	for name, s := range l.schedules {
-		if !s.NextRun.After(now) {
+		if s.dueAt(now) {
 			l.moveSchedule(name, s.tickAfter(now))
 		}
 	}
@@ -93,7 +115,9 @@ func (l *Live) NextTick() time.Time {
 	if l.nextTick == 0 {
 		l.nextTick = math.MaxInt64
 		for _, s := range l.schedules {
-			l.nextTick = min(l.nextTick, s.NextRun.UnixNano())
+			if s.held == "" {
+				l.nextTick = min(l.nextTick, s.NextRun.UnixNano())
+			}
 		}
 	}
 	return timeOf(l.nextTick)
@@ -116,7 +140,7 @@ func (s *schedule) tickAfter(now time.Time) time.Time {
 // calendar changes, its next run stays as it is.
 func (d *Decider) SetSchedule(n *NewSchedule) error {
 	if err := d.schemas.check(n.Job.Task, n.Job.payload()); err != nil {
-		return err
+		return fmt.Errorf("%w; to change both, set the schema first", err)
 	}
 	var set eventlog.Event
 	n.Job.fill(&set, 0, time.Time{})
@@ -145,14 +169,20 @@ func (d *Decider) RemoveSchedule(name string) error {
 	return nil
 }
 
+// TickDue reports whether some schedule's time has come.
+func (d *Decider) TickDue() bool {
+	next := d.NextTick()
+	return !next.IsZero() && !next.After(d.Now)
+}
+
 // Tick enqueues one job for each schedule whose time has come, however many ticks it has missed.
 func (d *Decider) Tick() {
-	if next := d.NextTick(); next.IsZero() || next.After(d.Now) {
+	if !d.TickDue() {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.schedules)) {
 		s := d.schedules[name]
-		if s.NextRun.After(d.Now) {
+		if !s.dueAt(d.Now) {
 			continue
 		}
 		e, next := s.Event, s.tickAfter(d.Now)
@@ -160,6 +190,7 @@ func (d *Decider) Tick() {
 			e = eventlog.Event{Kind: eventlog.ScheduleSkipped, Schedule: name, Subject: holder}
 		} else {
 			e.Kind, e.Job, e.RunAt, e.Cron, e.Zone = eventlog.Enqueued, d.lastJob+1, s.NextRun, "", ""
+			e.Seed = d.Seed
 		}
 		e.NextRun = next
 		d.emit(nil, &e)

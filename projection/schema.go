@@ -32,10 +32,12 @@ func (s *Schemas) with(task string, text json.RawMessage) *Schemas {
 	return next
 }
 
-// Texts returns the schemas by task.
+// Texts returns a copy of the schemas, by task.
 func (s *Schemas) Texts() map[string]json.RawMessage {
 	texts := map[string]json.RawMessage{}
-	maps.Copy(texts, s.texts)
+	for task, text := range s.texts {
+		texts[task] = bytes.Clone(text)
+	}
 	return texts
 }
 
@@ -78,17 +80,11 @@ func CheckSchema(text json.RawMessage) error {
 	return nil
 }
 
-// SetSchema sets a task's schema, which has passed [CheckSchema]. Jobs that exist are not checked.
-func (d *Decider) SetSchema(task string, text json.RawMessage) error {
+// SetSchema sets a task's schema, which has passed [CheckSchema]. Jobs that exist
+// are not checked. A schedule whose payload no longer fits is held until it does.
+func (d *Decider) SetSchema(task string, text json.RawMessage) {
 	if bytes.Equal(d.schemas.texts[task], text) {
-		return nil
-	}
-	next := d.schemas.with(task, text)
-	for _, s := range d.Schedules() {
-		if err := next.check(s.Task, s.Payload); err != nil {
-			return Invalid("schedule %q would enqueue jobs that the schema refuses; change it first: %v", s.Name, err)
-		}
+		return
 	}
 	d.emit(nil, &eventlog.Event{Kind: eventlog.SchemaSet, Task: task, Schema: text})
-	return nil
 }

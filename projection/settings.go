@@ -47,6 +47,9 @@ func (l *Live) applySetting(e *eventlog.Event) {
 	case eventlog.Paused, eventlog.Resumed:
 		q := l.queue(e.Queue)
 		q.paused = e.Kind == eventlog.Paused
+		if !q.paused {
+			q.resumedAt = e.Time.UnixNano()
+		}
 		l.regate(q)
 	case eventlog.LimitSet:
 		if q := l.queue(e.Queue); e.PerKey {
@@ -63,6 +66,7 @@ func (l *Live) applySetting(e *eventlog.Event) {
 		l.nextTick = 0
 	case eventlog.SchemaSet:
 		l.schemas = l.schemas.with(e.Task, e.Schema)
+		l.recheckSchedules(e.Task)
 	}
 }
 

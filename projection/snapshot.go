@@ -130,15 +130,17 @@ func (r *Rewind) Add(events []eventlog.Event) error {
 		queue.count(&then, 1)
 	}
 	if then.State.claimable() && then.dueAt(r.now) {
-		queue.addDue(1, then.runAt, r.now)
+		queue.addDue(1, then.dueSince(), r.now)
 	}
 	return nil
 }
 
-// Stats is the outcome, given the settings of the time.
-func (r *Rewind) Stats(settings []QueueSettings) Stats {
-	for _, s := range settings {
-		r.queue(s.Queue).paused = s.Paused
+// UseSettings takes a state from [SettingsAt]. Call it before [Rewind.Add].
+func (r *Rewind) UseSettings(then *Live) {
+	for name, q := range then.queues {
+		r.queue(name).follow(q)
 	}
-	return statsOf(r.to, r.queues)
 }
+
+// Stats is the outcome.
+func (r *Rewind) Stats() Stats { return statsOf(r.to, r.queues) }

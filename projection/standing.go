@@ -10,16 +10,25 @@ func (l *Live) Due(id int64) bool {
 	return found && job.place == due
 }
 
-// Suspect reports whether a job has been lost twice.
-func (l *Live) Suspect(id int64) bool {
+// Suspicion says whether a job may be what kills its workers.
+func (l *Live) Suspicion(id int64) Suspicion {
 	job, found := l.jobs.Get(id)
-	return found && job.suspect()
+	if !found {
+		return Trusted
+	}
+	return job.suspicion()
+}
+
+// DueSince is when a job that is due could first have run.
+func (l *Live) DueSince(id int64) time.Time {
+	job, _ := l.jobs.Get(id)
+	return timeOf(max(job.dueSince(), job.queue.resumedAt))
 }
 
 // TaskSeen is when a worker last announced or claimed a task, or zero if none ever announced it.
 func (l *Live) TaskSeen(task string) time.Time {
-	if seen := l.announced[task]; seen != nil {
-		return timeOf(*seen)
+	if a := l.announced[task]; a != nil {
+		return timeOf(a.Seen)
 	}
 	return time.Time{}
 }

@@ -68,6 +68,9 @@ func (s State) after(e *eventlog.Event) (State, error) {
 	case eventlog.Noted:
 		// A handler can outlive its job's cancellation, and even a retry after that.
 		next, legal = s, s == Running || s == Cancelled || s == Retrying
+		if e.Note == eventlog.NoteDuplicate {
+			legal = s != "" && !s.Finished()
+		}
 	}
 	if e.Waiting {
 		next = Waiting

@@ -19,7 +19,7 @@ type Counts struct {
 
 	Paused    bool             `json:"paused,omitzero"`    // of a named queue
 	Due       int64            `json:"due"`                // queued or retrying jobs whose time has come
-	OldestDue eventlog.Seconds `json:"oldest_due_seconds"` // how long the first of them has been due
+	OldestDue eventlog.Seconds `json:"oldest_due_seconds"` // the longest that one of them has waited since it could have run
 	Retries   int64            `json:"retries"`
 	MeanRun   eventlog.Seconds `json:"mean_run_seconds"` // of attempts whose handler succeeded or failed
 }
@@ -76,10 +76,16 @@ type census struct {
 	Tally
 	due, longestDue int64
 	paused          bool
+	resumedAt       int64
 }
 
-func (c *census) addDue(n, firstRunAt, now int64) {
-	c.due, c.longestDue = c.due+n, max(c.longestDue, now-firstRunAt)
+// follow takes over what a queue's settings say.
+func (c *census) follow(q *namedQueue) { c.paused, c.resumedAt = q.paused, q.resumedAt }
+
+// addDue counts n jobs, the first of which could have run at since, but for a pause.
+func (c *census) addDue(n, since, now int64) {
+	c.due += n
+	c.longestDue = max(c.longestDue, now-max(since, c.resumedAt))
 }
 
 func (c *census) counts() Counts {
@@ -111,9 +117,10 @@ func (l *Live) Stats(now time.Time) Stats {
 	l.Advance(now)
 	queues := make(map[string]*census, len(l.queues))
 	for name, q := range l.queues {
-		c := &census{Tally: q.tally, paused: q.paused}
+		c := &census{Tally: q.tally}
+		c.follow(q)
 		if first := q.due.first(); first != nil {
-			c.addDue(int64(q.due.len()), first.runAt, now.UnixNano())
+			c.addDue(int64(q.due.len()), first.dueSince(), now.UnixNano())
 		}
 		queues[name] = c
 	}

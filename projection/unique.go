@@ -2,6 +2,8 @@ package projection
 
 import (
 	"errors"
+
+	"github.com/rewindq/rewindq/eventlog"
 )
 
 // A taskKey is a unique key, which counts only within its task.
@@ -11,6 +13,8 @@ type taskKey struct{ task, key string }
 type duplicates struct {
 	*Decider
 	newUnique, newIdempotent map[taskKey]int64 // of the batch's earlier entries
+	// notes give the idempotency keys of entries that met a unique key to its holder.
+	notes []eventlog.Event
 }
 
 // original returns the job that n repeats. If there is none, it returns 0 and
@@ -24,6 +28,14 @@ func (d *duplicates) original(n *NewJob, id int64) (original int64, err error) {
 	}
 	if original == 0 && n.Unique != "" {
 		original = max(d.unique[unique], d.newUnique[unique])
+		if original != 0 && n.Idempotent != "" {
+			d.notes = append(d.notes, eventlog.Event{
+				Kind: eventlog.Noted, Note: eventlog.NoteDuplicate, Job: original, Task: n.Task, Idempotent: n.Idempotent,
+			})
+			if d.newIdempotent != nil {
+				d.newIdempotent[idempotent] = original
+			}
+		}
 	}
 	if original == 0 && d.newUnique != nil && n.Unique+n.Idempotent != "" {
 		d.newUnique[unique], d.newIdempotent[idempotent] = id, id

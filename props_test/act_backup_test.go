@@ -29,4 +29,5 @@ func (m *machine) restore() {
 	backup := m.takeBackup()
 	m.t.Log("restoring a backup")
 	m.reopenAfter(func() { m.must("restore", os.Rename(backup, m.path())) })
+	m.model.restored = true
 }

@@ -9,7 +9,7 @@ func (m *machine) reopen() { m.reopenAfter(func() {}) }
 
 func (m *machine) reopenAfter(whileClosed func()) {
 	for _, r := range m.runs {
-		m.model.lose(m.jobOf(r))
+		m.model.lose(m.jobOf(r), len(m.runs) > 1)
 	}
 	m.closing(m.abandon)
 	whileClosed()

@@ -31,6 +31,7 @@ func (m *machine) setSchedule() {
 	set := func() {
 		err := m.q.SetSchedule(m.ctx, queue.Schedule{Name: p.name, Cron: p.Cron, Zone: p.Zone, Job: r.public()})
 		m.command(fmt.Sprintf("SetSchedule(%s, %s %s)", p.name, p.Cron, p.Zone), err, func() error { return m.model.setSchedule(p) })
+		m.awaitTicks() // It may have been held.
 	}
 	if set(); m.fault == nil && m.sometimes(schedules, "set it again") {
 		m.check()
@@ -46,9 +47,10 @@ func (m *machine) removeSchedule() {
 // awaitTicks follows a move of the clock. The queue's own timer fires when it likes,
 // but no write, not even one that changes nothing, may overtake a tick.
 func (m *machine) awaitTicks() {
-	if !m.model.tick() {
+	if !m.model.tickIsDue() {
 		return
 	}
+	defer m.model.tick()
 	write := func() error { return m.q.Resume(m.ctx, "never paused") }
 	err := write()
 	if m.isInjected(err) {

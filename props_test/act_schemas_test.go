@@ -8,5 +8,6 @@ func (m *machine) setSchema() {
 	if s != noSchema {
 		text = []byte(s)
 	}
-	m.command(fmt.Sprintf("SetSchema(%s, %s)", task, s), m.q.SetSchema(m.ctx, task, text), func() error { return m.model.setSchema(task, s) })
+	m.setting(fmt.Sprintf("SetSchema(%s, %s)", task, s), m.q.SetSchema(m.ctx, task, text), func() { m.model.setSchema(task, s) })
+	m.awaitTicks() // A schedule may no longer be held.
 }

@@ -62,8 +62,7 @@ func deliveryOf(ctx context.Context, j *worker.Job[order]) delivery {
 }
 
 func (m *model) delivery(j *job) delivery {
-	results, err := m.parentResults(j)
-	d := delivery{j.ID, j.Task, j.Queue, j.Key, j.Attempts, j.MaxAttempts, order{}, j.After, results, err != nil}
+	d := delivery{j.ID, j.Task, j.Queue, j.Key, j.Attempts, j.MaxAttempts, order{}, j.After, m.parentResults(j), false}
 	_ = json.Unmarshal(j.Payload, &d.Payload) // A job whose payload does not fit has been rejected.
 	return d
 }

@@ -44,7 +44,8 @@ func (a audit) admit(e queue.Event) error {
 	switch {
 	case !slices.Contains(transition.from, job.state):
 		return fmt.Errorf("illegal transition: %s while %s", e.Kind, job.state)
-	case (job.state == queue.Dead || job.state == queue.Cancelled) && e.Reason != queue.ReasonManual:
+	case (job.state == queue.Dead || job.state == queue.Cancelled) && e.Reason != queue.ReasonManual &&
+		(job.state != queue.Dead || e.Reason != queue.ReasonAnnounced):
 		return fmt.Errorf("%s while %s, though nobody asked", e.Kind, job.state)
 	case e.Kind == queue.EventFailed && !e.Continued:
 		return fmt.Errorf("a command ended with the job %s", transition.to)

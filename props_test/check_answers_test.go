@@ -70,6 +70,7 @@ func idsOf(jobs []queue.Job) (ids []int64) {
 }
 
 func (m *machine) expectJob(what string, got, want queue.Job) {
+	m.checkUID(&got)
 	got.LastError = fitted(got.LastError, want.LastError)
 	expect(m, what, got, want)
 }
@@ -113,9 +114,37 @@ func (m *machine) checkHistory(id int64) {
 		e := &got[i].Event
 		// The model knows nothing of how events are numbered, grouped and sent.
 		e.Seq, e.Prev, e.Continued, e.Request, e.WorkerID, e.Version = 0, 0, false, "", "", ""
-		e.Duplicates = nil
+		e.Duplicates, e.Seed = nil, 0
+		m.checkUID(&got[i].Job)
 		e.Subject = 0 // Any cancelled parent will do, which the audit checks.
 		e.Error, got[i].Job.LastError = fitted(e.Error, want.Error), fitted(got[i].Job.LastError, want.Job.LastError)
 	}
 	expect(m, what, got, j.history)
+}
+
+// checkUID sees that a job always has one UID, which no other has, and then blanks it.
+func (m *machine) checkUID(j *queue.Job) {
+	for id, uid := range m.uids {
+		if (id == j.ID) != (uid == j.UID) || j.UID == "" {
+			m.fail("job %d has had the UID of job %d, or none, or another than before", j.ID, id)
+		}
+	}
+	m.uids[j.ID] = j.UID
+	j.UID = ""
+}
+
+// checkTotals sees that the counters have forgotten nothing, whatever was pruned or restarted.
+func (m *machine) checkTotals() {
+	got, err := m.q.Measurements(m.ctx)
+	m.must("Measurements", err)
+	finishes := map[finish]int64{}
+	for _, t := range got.Tasks {
+		finishes[finish{t.Queue, t.Task, queue.Succeeded}] = t.Succeeded
+		finishes[finish{t.Queue, t.Task, queue.Dead}] = t.Dead
+		finishes[finish{t.Queue, t.Task, queue.Cancelled}] = t.Cancelled
+	}
+	maps.DeleteFunc(finishes, func(_ finish, n int64) bool { return n == 0 })
+	maps.DeleteFunc(got.Failures, func(_ queue.Cause, n int64) bool { return n == 0 })
+	expect(m, "the counts of finished jobs", finishes, m.model.finishes)
+	expect(m, "the counts of failures", got.Failures, m.model.causes)
 }

@@ -98,7 +98,7 @@ func (v timeless) Settings(ctx context.Context) (queue.Settings, error) {
 	got, err := v.view.Settings(ctx)
 	for i, s := range got.Schedules {
 		if want, isSet := v.then.schedules[s.Name]; isSet {
-			got.Schedules[i].NextRun = want.status(v.then.now).NextRun
+			got.Schedules[i].NextRun = v.then.status(want).NextRun
 		}
 	}
 	return got, err

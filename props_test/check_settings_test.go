@@ -13,6 +13,9 @@ func (m *machine) checkSettings(when string, v view, model *model) {
 	m.must(when+": Settings", err)
 	// Empty and nil mean the same.
 	got.Queues, got.Schedules = slices.Collect(slices.Values(got.Queues)), slices.Collect(slices.Values(got.Schedules))
+	for i := range got.Schedules {
+		got.Schedules[i].Held = fitted(got.Schedules[i].Held, anyText)
+	}
 	got.Schemas = maps.Collect(maps.All(got.Schemas))
 	expect(m, when+": Settings", got, model.allSettings())
 }

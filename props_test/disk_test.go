@@ -13,8 +13,9 @@ import (
 
 // A disk stands between a queue and its files. It fails a chosen step, or crashes in it.
 type disk struct {
-	path string
-	next atomic.Pointer[fault]
+	badFrames atomic.Int64 // that the model has yet to account for
+	path      string
+	next      atomic.Pointer[fault]
 
 	landed     atomic.Int64 // commits
 	moveFailed atomic.Bool  // and a later commit may be the one to say so
@@ -111,6 +112,7 @@ func (d *disk) halfDo(step eventlog.Step, do func() error, tearAt float64) error
 	for i := tear; i < start+size; i++ {
 		tail[i] ^= 0xFF
 	}
+	d.badFrames.Add(1)
 	return overwrite(d.path+eventlog.TailSuffix, tear, tail[tear:start+size])
 }
 

@@ -124,8 +124,13 @@ func drawID(t *rapid.T, m *model, wanted func(*job) bool) int64 {
 	return drawAnyID(t, m)
 }
 
+// drawAnyID favours the latest ids, and may give one that was never given out or was pruned.
 func drawAnyID(t *rapid.T, m *model) int64 {
-	return m.lastID + 1 - rapid.Int64Range(0, m.lastID+1).Draw(t, "ids back")
+	ids := []int64{m.lastID + 1, m.lastID}
+	for _, j := range slices.Backward(m.jobs) {
+		ids = append(ids, j.ID, j.ID-1)
+	}
+	return pick(t, "id", slices.Compact(ids)...)
 }
 
 func drawFilter(t *rapid.T, m *model) (f queue.Filter) {
@@ -146,7 +151,7 @@ func drawFilter(t *rapid.T, m *model) (f queue.Filter) {
 		case "search":
 			f.Search = pick(t, field, "MANGO", "papa", "GUAVA-Ñ")
 		case "ids":
-			f.IDs = []int64{drawAnyID(t, m), drawAnyID(t, m), drawAnyID(t, m)}
+			f.IDs = []int64{drawAnyID(t, m), drawAnyID(t, m), drawAnyID(t, m)}[:pick(t, "how many", 3, 3, 0)]
 		case "limit":
 			f.Limit = rapid.IntRange(1, 4).Draw(t, field)
 		case "newest":

@@ -30,6 +30,7 @@ type machine struct {
 	log     []queue.Event
 	horizon int64 // pruning has left gaps in the log below this seq
 	audit   audit
+	uids    map[int64]string
 	past    []moment // after each action
 }
 
@@ -38,7 +39,8 @@ func newMachine(t *rapid.T, role role) *machine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := &machine{rig: rig, t: t, ctx: t.Context(), model: newModel(rig.clock.Now()), audit: audit{}}
+	m := &machine{rig: rig, t: t, ctx: t.Context(), model: newModel(rig.clock.Now()), audit: audit{}, uids: map[int64]string{}}
+	m.model.badFrames = &m.disk.badFrames
 	m.features, m.busy = pickSome(t, allFeatures), pick(t, "busy", true, true, true, false)
 	t.Cleanup(func() {
 		defer os.RemoveAll(m.dir)
@@ -89,6 +91,7 @@ func (m *machine) check() {
 	m.checkAnswers("now", m.q, m.model, m.seq())
 	m.checkNews(news)
 	m.checkHandlers()
+	m.checkTotals()
 	m.remember(news)
 	m.landed = m.disk.landed.Load()
 }

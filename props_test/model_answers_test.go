@@ -28,17 +28,17 @@ func (j *job) matches(f queue.Filter) bool {
 		(f.Queue == "" || f.Queue == j.Queue) &&
 		(f.Key == "" || f.Key == j.Key) &&
 		(!f.Unfinished || !j.finished()) &&
-		(len(f.IDs) == 0 || slices.Contains(f.IDs, j.ID)) &&
+		(f.IDs == nil || slices.Contains(f.IDs, j.ID)) &&
 		!j.UpdatedAt.Before(f.Since) &&
 		(mentions(string(j.Payload)) || mentions(j.LastError))
 }
 
 // stats leaves Seq unset: the model does not number events.
 func (m *model) stats() queue.Stats {
-	stats := queue.Stats{Counts: count(m.jobs, m.now), Queues: map[string]queue.Counts{}}
+	stats := queue.Stats{Counts: m.count(m.jobs), Queues: map[string]queue.Counts{}}
 	for _, j := range m.jobs {
 		if _, counted := stats.Queues[j.Queue]; !counted {
-			stats.Queues[j.Queue] = count(m.where(func(other *job) bool { return other.Queue == j.Queue }), m.now)
+			stats.Queues[j.Queue] = m.count(m.where(func(other *job) bool { return other.Queue == j.Queue }))
 		}
 	}
 	for name, set := range m.queues {
@@ -50,7 +50,7 @@ func (m *model) stats() queue.Stats {
 	return stats
 }
 
-func count(jobs []*job, now time.Time) (c queue.Counts) {
+func (m *model) count(jobs []*job) (c queue.Counts) {
 	counters := map[queue.State]*int64{
 		queue.Queued: &c.Queued, queue.Running: &c.Running, queue.Retrying: &c.Retrying, queue.Waiting: &c.Waiting,
 		queue.Succeeded: &c.Succeeded, queue.Dead: &c.Dead, queue.Cancelled: &c.Cancelled,
@@ -61,9 +61,10 @@ func count(jobs []*job, now time.Time) (c queue.Counts) {
 		*counters[j.State]++
 		c.Retries += j.retries
 		runs, runTime = runs+j.runs, runTime+j.runTime
-		if j.dueAt(now) {
+		if j.dueAt(m.now) {
 			c.Due++
-			c.OldestDue = max(c.OldestDue, queue.Seconds(now.Sub(j.RunAt)))
+			couldRun := slices.MaxFunc([]time.Time{j.RunAt, j.UpdatedAt, m.resumed[j.Queue]}, time.Time.Compare)
+			c.OldestDue = max(c.OldestDue, queue.Seconds(m.now.Sub(couldRun)))
 		}
 	}
 	if runs > 0 {

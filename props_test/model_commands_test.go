@@ -1,8 +1,10 @@
 package props_test
 
 import (
+	"slices"
 	"time"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -24,11 +26,33 @@ func defaultSettings(now time.Time) settings {
 
 // enqueue stores all of a batch or nothing.
 func (m *model) enqueue(batch []request) (jobs []queue.Job, err error) {
-	before := *m
+	m.skipIDs()
+	trial := m.clone()
+	if _, err := trial.enqueueEntries(batch); err != nil {
+		return nil, err
+	}
+	return m.enqueueEntries(batch)
+}
+
+// skipIDs comes before new jobs. It passes over the ids that may have been given out elsewhere.
+func (m *model) skipIDs() {
+	m.lastID += m.badFrames.Swap(0) * eventlog.MaxFrameEvents
+	if !m.restored {
+		return
+	}
+	m.restored = false
+	if next := int64(m.now.Sub(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)) / 250); next > m.lastID+1 {
+		m.lastID = next - 1
+	} else {
+		m.lastID += 1e9
+	}
+}
+
+func (m *model) enqueueEntries(batch []request) (jobs []queue.Job, err error) {
+	lastOld := m.lastID
 	for _, r := range batch {
-		j, err := m.enqueueEntry(r, jobs, before.lastID)
+		j, err := m.enqueueEntry(r, jobs, lastOld)
 		if err != nil {
-			m.jobs, m.lastID = before.jobs, before.lastID
 			return nil, err
 		}
 		jobs = append(jobs, j)
@@ -42,6 +66,7 @@ func (m *model) enqueueEntry(r request, earlier []queue.Job, lastOld int64) (que
 	}
 	// A request that is sent again gets its job, whatever has become of the parents.
 	if original := m.original(r.task, r.settings); original != nil {
+		m.absorb(original, r)
 		duplicate := original.Job
 		duplicate.Duplicate = true
 		return duplicate, nil
@@ -82,14 +107,8 @@ func (m *model) retry(id int64, delay time.Duration) error {
 	if holder := m.uniqueHolder(j.Task, j.Unique); holder != nil && holder != j {
 		return queue.ErrConflict
 	}
-	waits, err := m.waitsAgain(j)
-	if err != nil {
-		return err
-	}
-	j.MaxAttempts, j.losses = j.Attempts+j.settings.maxAttempts, 0
-	if !j.is(queue.Retrying) { // Bringing a retry forward is not another.
-		j.retries++
-	}
+	waits := len(m.awaited(j)) > 0
+	m.renewBudget(j)
 	m.record(j, queue.Retrying, queue.Event{
 		Kind: queue.EventRetried, Reason: queue.ReasonManual, RunAt: m.now.Add(delay), MaxAttempts: j.MaxAttempts, Waiting: waits,
 	})
@@ -109,12 +128,18 @@ func (m *model) cancel(id int64) error {
 	return nil
 }
 
-// prune returns the jobs that it deletes. It keeps those that a handler, a child or a rate still needs.
-func (m *model) prune(options queue.PruneOptions) []*job {
-	old := m.where(func(j *job) bool {
-		needed := j.inHand || len(m.unfinishedChildren(j)) > 0 || m.inRateWindow(j)
-		return j.finished() && (options.Dead || !j.is(queue.Dead)) && !needed && m.now.Sub(j.FinishedAt) >= options.OlderThan
-	})
+// prune returns the jobs that it deletes. It keeps those that a handler or a rate still
+// needs, and the parents of each kept job that has not succeeded.
+func (m *model) prune(options queue.PruneOptions) (old []*job) {
+	for _, j := range slices.Backward(m.jobs) {
+		needsIt := func(child *job) bool {
+			return slices.Contains(child.After, j.ID) && !child.is(queue.Succeeded) && !slices.Contains(old, child)
+		}
+		needed := j.inHand || m.first(needsIt) != nil || m.inRateWindow(j)
+		if j.finished() && (options.Dead || !j.is(queue.Dead)) && !needed && m.now.Sub(j.UpdatedAt) >= options.OlderThan {
+			old = append(old, j)
+		}
+	}
 	if !options.DryRun {
 		m.forget(old)
 	}

@@ -31,37 +31,54 @@ const (
 )
 
 type failure struct {
-	cause     queue.Cause
-	text      string    // may hold anyText
-	retryAt   time.Time // if not after the backoff
-	permanent bool
+	cause      queue.Cause
+	text       string    // may hold anyText
+	retryAt    time.Time // if not after the backoff
+	permanent  bool
+	withOthers bool // other jobs were lost at the same time
 }
 
 // end is the return of a job's handler, whose context was cancelled with the
 // cause stopped, if at all.
 func (m *model) end(j *job, e ending, stopped error) {
-	if !j.letGo() {
-		return
-	}
+	counts := j.letGo()
 	switch {
+	case !counts && (e.How == succeeds || e.How == returnsResult):
+		m.addToHistory(j, queue.Event{Kind: queue.EventNoted, Note: queue.NoteSucceeded, Attempt: j.Attempts, Result: e.result()})
+	case !counts && (e.How == asksForASnooze || e.How == returnsError && errors.Is(stopped, worker.ErrShutdown)):
+	case !counts:
+		f := m.failureOf(e, stopped)
+		m.addToHistory(j, queue.Event{Kind: queue.EventNoted, Note: queue.NoteFailed, Attempt: j.Attempts, Cause: f.cause, Error: f.text})
 	case e.How == succeeds || e.How == returnsResult:
 		m.succeed(j, e)
 	case e.How == asksForASnooze:
 		m.release(j, queue.ReasonSnooze, m.now.Add(e.Wait))
 	case e.How == returnsError && errors.Is(stopped, worker.ErrShutdown):
 		m.release(j, queue.ReasonShutdown, m.samePlace(j))
-	case e.How == panics:
-		m.fail(j, failure{cause: queue.CausePanic, text: "panic: " + e.Text + anyText + "goroutine" + anyText})
 	default:
-		f := failure{cause: queue.CauseError, text: e.Text, permanent: e.How == givesUp}
-		if e.How == asksForRetry {
-			f.retryAt = m.now.Add(e.Wait)
-		}
-		if errors.Is(stopped, worker.ErrTimeout) {
-			f.cause, f.text = queue.CauseTimeout, anyText+e.Text
-		}
-		m.fail(j, f)
+		m.fail(j, m.failureOf(e, stopped))
 	}
+}
+
+func (m *model) failureOf(e ending, stopped error) failure {
+	if e.How == panics {
+		return failure{cause: queue.CausePanic, text: "panic: " + e.Text + anyText + "goroutine" + anyText}
+	}
+	f := failure{cause: queue.CauseError, text: e.Text, permanent: e.How == givesUp}
+	if e.How == asksForRetry {
+		f.retryAt = m.now.Add(e.Wait)
+	}
+	if errors.Is(stopped, worker.ErrTimeout) {
+		f.cause, f.text = queue.CauseTimeout, anyText+e.Text
+	}
+	return f
+}
+
+func (e ending) result() json.RawMessage {
+	if e.How != returnsResult {
+		return nil
+	}
+	return json.RawMessage(`"` + e.Text + `"`)
 }
 
 // reject fails a claimed job that can reach no handler, and reports whether it did.
@@ -82,10 +99,10 @@ func (m *model) reject(j *job, p profile) bool {
 }
 
 // lose is the death of the worker that has a job, which keeps its place in line.
-func (m *model) lose(j *job) {
+func (m *model) lose(j *job, withOthers bool) {
 	if j.letGo() {
 		j.losses++
-		m.fail(j, failure{cause: queue.CauseLost, text: anyText, retryAt: m.samePlace(j)})
+		m.fail(j, failure{cause: queue.CauseLost, text: anyText, retryAt: m.samePlace(j), withOthers: withOthers})
 	}
 }
 
@@ -96,9 +113,7 @@ func (j *job) letGo() bool {
 }
 
 func (m *model) succeed(j *job, e ending) {
-	if e.How == returnsResult {
-		j.Result = json.RawMessage(`"` + e.Text + `"`)
-	}
+	j.Result = e.result()
 	j.countRun(m.now)
 	m.record(j, queue.Succeeded, queue.Event{Kind: queue.EventSucceeded, Attempt: j.Attempts, Result: j.Result})
 	m.unblockChildren(j)
@@ -115,10 +130,16 @@ func (m *model) fail(j *job, f failure) {
 		j.countRun(m.now)
 	}
 	j.LastError = f.text
+	j.stranded = j.stranded || f.cause == queue.CauseUnknownTask
 	m.record(j, queue.Failed, queue.Event{Kind: queue.EventFailed, Attempt: j.Attempts, Cause: f.cause, Error: f.text})
 	switch {
 	case f.permanent:
 		m.record(j, queue.Dead, queue.Event{Kind: queue.EventDead, Reason: queue.ReasonPermanent})
+	case j.Attempts >= j.MaxAttempts && f.withOthers && !j.solo && j.settings.maxAttempts > 1:
+		j.retries++
+		j.MaxAttempts++
+		j.solo, j.stranded = true, false
+		m.record(j, queue.Retrying, queue.Event{Kind: queue.EventRetried, Reason: queue.ReasonCrash, RunAt: f.retryAt, MaxAttempts: j.MaxAttempts})
 	case j.Attempts >= j.MaxAttempts:
 		m.record(j, queue.Dead, queue.Event{Kind: queue.EventDead, Reason: queue.ReasonExhausted})
 	default:
@@ -129,6 +150,7 @@ func (m *model) fail(j *job, f failure) {
 
 func (j *job) countRun(now time.Time) {
 	j.runs++
+	j.stranded = false
 	j.runTime += max(now.Sub(j.StartedAt), 0)
 }
 

@@ -51,24 +51,12 @@ func (m *model) cancelChildren(parent *job) {
 	}
 }
 
-// waitsAgain reports whether a retry sends the job back to waiting. If it was waiting
-// and a parent has been pruned since, nobody can tell whether that one succeeded.
-func (m *model) waitsAgain(j *job) (bool, error) {
-	if _, err := m.parentResults(j); err != nil && j.transition(1).Job.State == queue.Waiting {
-		return false, queue.ErrConflict
-	}
-	return len(m.awaited(j)) > 0, nil
-}
-
-// parentResults fails if a parent was pruned while the job was finished.
-func (m *model) parentResults(j *job) ([]string, error) {
+// parentResults relies on no parent being pruned while its child can run.
+func (m *model) parentResults(j *job) []string {
 	results := make([]string, len(j.After))
 	for i, id := range j.After {
-		parent, err := m.find(id)
-		if err != nil {
-			return nil, err
-		}
+		parent, _ := m.find(id)
 		_ = json.Unmarshal(parent.Result, &results[i]) // No result gives the zero value.
 	}
-	return results, nil
+	return results
 }

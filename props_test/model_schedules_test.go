@@ -58,31 +58,45 @@ func (m *model) removeSchedule(name string) error {
 	return nil
 }
 
-// tick fires each due schedule once, and reports whether there was any.
-func (m *model) tick() (ticked bool) {
+func (m *model) isDue(s schedule) bool { return !s.next.After(m.now) && !m.holdsBack(s) }
+
+func (m *model) tickIsDue() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.schedules)), m.isDue)
+}
+
+// tick fires each due schedule once.
+func (m *model) tick() {
 	for _, name := range slices.Sorted(maps.Keys(m.schedules)) {
 		s := m.schedules[name]
-		if s.next.After(m.now) {
+		if !m.isDue(s) {
 			continue
 		}
+		m.skipIDs()
 		r := request{task: s.task, payload: json.RawMessage(s.payload), settings: s.settings}
 		r.settings.runAt, s.next = s.next, s.tickAfter(s.next, m.now)
-		m.schedules[name], ticked = s, true
+		m.schedules[name] = s
 		if m.original(r.task, r.settings) != nil {
 			m.notices = append(m.notices, notice{queue.EventScheduleSkipped, name})
 		} else {
 			m.add(r, queue.Event{Schedule: name, NextRun: s.next})
 		}
 	}
-	return ticked
 }
 
-func (s schedule) status(now time.Time) queue.ScheduleStatus {
-	if !s.next.After(now) { // A past time can fall within a jump of the clock.
-		s.next = s.tickAfter(s.next, now)
-	}
-	return queue.ScheduleStatus{
+// holdsBack reports whether a schedule's payload does not fit its schema.
+func (m *model) holdsBack(s schedule) bool {
+	return !m.schemas[s.task].admits(json.RawMessage(s.payload))
+}
+
+func (m *model) status(s schedule) queue.ScheduleStatus {
+	status := queue.ScheduleStatus{
 		Name: s.name, Cron: s.Cron, Zone: cmp.Or(s.Zone, "UTC"),
 		Task: s.task, Queue: s.settings.queue, Payload: json.RawMessage(s.payload), NextRun: s.next,
 	}
+	if m.holdsBack(s) {
+		status.Held = anyText
+	} else if !s.next.After(m.now) { // A past time can fall within a jump of the clock.
+		status.NextRun = s.tickAfter(s.next, m.now)
+	}
+	return status
 }

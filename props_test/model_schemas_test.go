@@ -26,14 +26,8 @@ func (s schema) admits(payload json.RawMessage) bool {
 	return true
 }
 
-func (m *model) setSchema(task string, s schema) error {
-	for _, set := range m.schedules {
-		if set.task == task && !s.admits(json.RawMessage(set.payload)) {
-			return queue.ErrInvalid
-		}
-	}
+func (m *model) setSchema(task string, s schema) {
 	if m.schemas[task] != s {
 		m.schemas[task], m.notices = s, append(m.notices, notice{queue.EventSchemaSet, task})
 	}
-	return nil
 }

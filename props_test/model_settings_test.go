@@ -20,6 +20,9 @@ func (m *model) setPaused(name string, paused bool) {
 	if paused {
 		kind = queue.EventPaused
 	}
+	if !paused && m.queues[name].Paused {
+		m.resumed[name] = m.now
+	}
 	m.changeQueue(name, kind, func(set *queue.QueueSettings) { set.Paused = paused })
 }
 
@@ -53,7 +56,7 @@ func (m *model) allSettings() queue.Settings {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.schedules)) {
-		all.Schedules = append(all.Schedules, m.schedules[name].status(m.now))
+		all.Schedules = append(all.Schedules, m.status(m.schedules[name]))
 	}
 	for task, text := range m.schemas {
 		if text != noSchema {

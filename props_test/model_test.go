@@ -3,6 +3,7 @@ package props_test
 import (
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rewindq/rewindq/queue"
@@ -22,6 +23,17 @@ type model struct {
 	schedules map[string]schedule
 	schemas   map[string]schema // by task
 	notices   []notice
+	resumed   map[string]time.Time // when each queue's last pause ended
+	badFrames *atomic.Int64        // each may have been acknowledged, so its ids are skipped
+	restored  bool                 // from a backup, and no id has been given out since
+	finishes  map[finish]int64
+	causes    map[queue.Cause]int64
+}
+
+// A finish is what a counter of finished jobs counts.
+type finish struct {
+	queue, task string
+	state       queue.State
 }
 
 type job struct {
@@ -29,12 +41,14 @@ type job struct {
 	settings settings
 	history  []queue.Change
 
-	inHand  bool // a handler has it, even if it has been cancelled since
-	watched bool // that handler got it as a suspect
-	losses  int  // of its present budget of attempts
-	retries int64
-	runs    int64 // attempts whose handler succeeded or failed
-	runTime time.Duration
+	inHand   bool // a handler has it, even if it has been cancelled since
+	watched  bool // that handler got it as a suspect
+	losses   int  // of its present budget of attempts
+	solo     bool // it has an extra attempt, to run alone
+	stranded bool // no handler has seen it since it last failed for want of one
+	retries  int64
+	runs     int64 // attempts whose handler succeeded or failed
+	runTime  time.Duration
 
 	notes      int      // of its latest attempt
 	stepsTaken []string // likewise
@@ -43,6 +57,7 @@ type job struct {
 func newModel(now time.Time) *model {
 	return &model{
 		now: now, announced: map[string]bool{},
+		resumed: map[string]time.Time{}, finishes: map[finish]int64{}, causes: map[queue.Cause]int64{},
 		queues: map[string]queue.QueueSettings{}, schedules: map[string]schedule{}, schemas: map[string]schema{},
 	}
 }
@@ -51,8 +66,11 @@ func (m *model) clone() *model {
 	c := *m
 	c.announced, c.jobs = maps.Clone(m.announced), nil
 	c.queues, c.schedules, c.schemas = maps.Clone(m.queues), maps.Clone(m.schedules), maps.Clone(m.schemas)
+	c.resumed, c.finishes, c.causes = maps.Clone(m.resumed), maps.Clone(m.finishes), maps.Clone(m.causes)
 	for _, j := range m.jobs {
-		c.jobs = append(c.jobs, new(*j))
+		copied := *j
+		copied.history = slices.Clip(j.history)
+		c.jobs = append(c.jobs, &copied)
 	}
 	return &c
 }
@@ -84,6 +102,10 @@ func (m *model) record(j *job, state queue.State, e queue.Event) {
 	j.State, j.FinishedAt = state, time.Time{}
 	if j.finished() {
 		j.FinishedAt = m.now
+		m.finishes[finish{j.Queue, j.Task, state}]++
+	}
+	if e.Kind == queue.EventFailed {
+		m.causes[e.Cause]++
 	}
 	if !e.RunAt.IsZero() {
 		j.RunAt = e.RunAt

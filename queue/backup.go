@@ -60,7 +60,7 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	if err := copier.Finish(); err != nil {
+	if err := copier.FinishBackup(); err != nil {
 		return err
 	}
 	return publish(draft)

@@ -15,8 +15,8 @@ func (q *Queue) Retry(ctx context.Context, id int64) error { return q.do(ctx, &b
 
 // Cancel ends a job. Once it returns nil, that fact is on disk, and even after a
 // crash the job does not start again unless someone calls [Queue.Retry]. If it is
-// running, its handler's context is cancelled and whatever the handler returns is
-// ignored. The jobs that wait for it are cancelled too.
+// running, its handler's context is cancelled, and what the handler returns is only
+// noted in the job's history. The jobs that wait for it are cancelled too.
 //
 // For a finished job, Cancel records nothing and returns [ErrFinished].
 func (q *Queue) Cancel(ctx context.Context, id int64) error {

@@ -18,7 +18,7 @@ func Follow() EventOption { return func(c *backend.Events) { c.Wait = backend.Fo
 // event of kind [EventPruned] then names it, and the events go on as far as that.
 func Kept() EventOption { return func(c *backend.Events) { c.Kept = true } }
 
-// OfKind yields only events of the given kinds.
+// OfKind yields only events of the given kinds. An empty list that is not nil matches none.
 func OfKind(kinds ...Kind) EventOption { return func(c *backend.Events) { c.Kinds = kinds } }
 
 // OfJob yields only the events of one job.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -12,9 +13,11 @@ type (
 	// Activity counts the jobs that were Enqueued, Succeeded or went Dead, and the attempts
 	// that Failed, in a span that begins at Time.
 	Activity = projection.Activity
-	// Measurements describes the work of the process that has the file, since it opened it: a
-	// [Histogram] each of Wait, Run and Commit times, and Failures by [Cause].
+	// Measurements has a [Histogram] each of Wait, Run and Commit times. Its Totals count
+	// Failures by [Cause], and finished jobs for each of the Tasks.
 	Measurements = projection.Measurements
+	// TaskTotals counts how often the jobs of one Task, in one named Queue, have Succeeded, gone Dead or been Cancelled.
+	TaskTotals = eventlog.TaskTotals
 	// A Histogram has Counts of durations up to each of its Bounds, and one more of those
 	// above. The bounds and the Sum are in seconds.
 	Histogram = projection.Histogram
@@ -28,8 +31,8 @@ func (q *Queue) Activity(ctx context.Context, from time.Time, step time.Duration
 	return answer(ctx, q, call, &call.Reply.Steps)
 }
 
-// Measurements returns wait, run and commit times, and failures by cause. They
-// start again from zero when another process takes the file over.
+// Measurements returns wait, run and commit times, which start again from zero when
+// another process takes the file over. Its counts of failures and finished jobs never fall.
 func (q *Queue) Measurements(ctx context.Context) (Measurements, error) {
 	call := &backend.Measure{}
 	return answer(ctx, q, call, &call.Reply)

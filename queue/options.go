@@ -38,7 +38,8 @@ func MaxAttempts(n int) Option {
 }
 
 // Backoff sets the wait before a retry: base after the first failure, doubled
-// after each further one, plus up to 10% jitter, and never more than limit.
+// after each further one, and never more than limit. Jitter adds up to 10% or,
+// near the limit, takes that off.
 // A base of 0 retries at once. The default is 5 seconds, up to an hour.
 func Backoff(base, limit time.Duration) Option {
 	backoff := &eventlog.Backoff{Base: Seconds(base), Limit: Seconds(limit)}

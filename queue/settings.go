@@ -26,7 +26,7 @@ type (
 	StoredLimit = eventlog.Limit
 	// A ScheduleStatus gives a schedule's Name, Cron and Zone; the Task, Queue and Payload of
 	// its jobs; and its NextRun, which is in the past if no process has had the queue open
-	// since.
+	// since. Held says why its payload does not fit its schema, if that keeps it from firing.
 	ScheduleStatus = projection.ScheduleStatus
 )
 
@@ -126,6 +126,9 @@ func (q *Queue) RemoveSchedule(ctx context.Context, name string) error {
 // SetSchema makes every later enqueue of a task fail with [ErrInvalid], naming the
 // field, unless its payload fits a JSON Schema. The schema can refer only to its own
 // parts, never to a file or a URL. Nil removes it.
+//
+// A schedule whose payload does not fit is held until it does, and then has one make-up
+// run. So to change both, set the schema first.
 func (q *Queue) SetSchema(ctx context.Context, task string, schema []byte) error {
 	text, err := compactSchema(schema)
 	if err != nil {

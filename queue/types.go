@@ -9,7 +9,7 @@ import (
 type (
 	// A Job is a snapshot of a job; [projection.Job] explains its fields. It was enqueued with
 	// a Task, Queue, Payload, Priority, MaxAttempts, Key, Unique, Idempotent, After and
-	// Headers, perhaps by a Schedule, and has an ID that is never reused. Its State, Attempts,
+	// Headers, perhaps by a Schedule, and has an ID that is never reused, and a UID that no job of any queue shares. Its State, Attempts,
 	// Worker, LastError and Result say how it has fared. CreatedAt, RunAt, StartedAt,
 	// UpdatedAt and FinishedAt are UTC, and zero when unset. Duplicate is set if an enqueue
 	// returned it in place of a new job.
@@ -55,7 +55,7 @@ type (
 	Info = backend.Identity
 	// A WorkerStatus describes a connected worker: its Name, an ID that is new at each start,
 	// its build's Version and its Process; the Tasks, Queues (none means all) and Concurrency
-	// that it offers; and the jobs that it is Running. It is Silent if it has missed its
+	// that it offers; and the jobs that it is Running. It is Draining if it leaves once nothing is due, and Silent if it has missed its
 	// heartbeats since LastSeen.
 	WorkerStatus = backend.WorkerStatus
 	// A RunningJob is an attempt in a worker's hands: the job's ID and Task, the Attempt's
@@ -99,6 +99,7 @@ const (
 	EventScheduleSet     = eventlog.ScheduleSet     // by [Queue.SetSchedule]
 	EventScheduleRemoved = eventlog.ScheduleRemoved // by [Queue.RemoveSchedule]
 	EventScheduleSkipped = eventlog.ScheduleSkipped // a tick found its unique key taken
+	EventIDsSkipped      = eventlog.IDsSkipped      // job ids that may have been given out were passed over
 	EventSchemaSet       = eventlog.SchemaSet       // by [Queue.SetSchema]
 )
 
@@ -122,15 +123,21 @@ const (
 	ReasonExhausted   = eventlog.ReasonExhausted   // dead: no attempts were left
 	ReasonPermanent   = eventlog.ReasonPermanent   // dead: its handler ruled out a retry
 	ReasonParent      = eventlog.ReasonParent      // cancelled: so was its parent, the event's Subject
+	ReasonCrash       = eventlog.ReasonCrash       // retried: its last attempt was lost along with others, so it gets one alone
+	ReasonRestore     = eventlog.ReasonRestore     // ids skipped: the file is a restored backup
+	ReasonDamage      = eventlog.ReasonDamage      // ids skipped: the last commit before a crash was damaged
 	ReasonSalvage     = eventlog.ReasonSalvage     // any: [Salvage] wrote it in place of what was lost
 )
 
 // The kinds of notes.
 const (
-	NoteStack    = eventlog.NoteStack    // Text is where a handler is that ignored its context
-	NoteLog      = eventlog.NoteLog      // Text is a log line
-	NoteProgress = eventlog.NoteProgress // Done of Total
-	NoteStep     = eventlog.NoteStep     // the step named Text has finished, with Value
+	NoteStack     = eventlog.NoteStack     // Text is where a handler is that ignored its context
+	NoteLog       = eventlog.NoteLog       // Text is a log line
+	NoteProgress  = eventlog.NoteProgress  // Done of Total
+	NoteStep      = eventlog.NoteStep      // the step named Text has finished, with Value
+	NoteDuplicate = eventlog.NoteDuplicate // an enqueue met the job's unique key, and left it the key Idempotent
+	NoteSucceeded = eventlog.NoteSucceeded // its handler succeeded, with Result, after a cancel
+	NoteFailed    = eventlog.NoteFailed    // its handler failed, with Cause and Error, after a cancel
 )
 
 // Past one of these limits a request is refused whole, with [ErrInvalid].

@@ -18,13 +18,13 @@ type PruneOptions struct {
 // Prune deletes succeeded and cancelled jobs with all their history, and returns
 // their number. It works in small commits while the queue goes on, and if it is
 // interrupted, each job is whole or gone. Their ids are never used again, and their
-// space is: only [Queue.Compact] makes the file smaller. A job is kept while an
-// unfinished job names it as a parent and, in a queue with a rate, for one period of that.
+// space is: only [Queue.Compact] makes the file smaller. A job is kept while a
+// kept child of it has not succeeded and, in a queue with a rate, for one period of that.
 //
 // Afterwards, [Queue.At] and [Queue.Events] return [ErrPruned] for the part of the
 // log that has gaps. From there on, they answer as if those jobs had never been.
 func (q *Queue) Prune(ctx context.Context, options PruneOptions) (int64, error) {
-	call := &backend.Prune{Age: backend.Age{OlderThan: Seconds(options.OlderThan), Dead: options.Dead}, DryRun: options.DryRun}
+	call := &backend.Prune{OlderThan: new(Seconds(options.OlderThan)), Dead: options.Dead, DryRun: options.DryRun}
 	return answer(ctx, q, call, &call.Reply.Jobs)
 }
 

@@ -28,6 +28,7 @@ var requestNeeds = map[reflect.Type]needs{
 	reflect.TypeFor[backend.Explain]():        fields("id"),
 	reflect.TypeFor[backend.Get]():            fields("id"),
 	reflect.TypeFor[backend.History]():        fields("id"),
+	reflect.TypeFor[backend.Prune]():          fields("older_than_seconds"),
 	reflect.TypeFor[backend.RemoveSchedule](): fields("name"),
 	reflect.TypeFor[backend.Retry]():          fields("id"),
 	reflect.TypeFor[backend.SetPaused]():      fields("queue"),

@@ -121,10 +121,7 @@ func nameOf(t reflect.Type) string {
 
 func (c components) addFields(s *schema, t reflect.Type) {
 	if t == reflect.TypeFor[queue.Change]() { // See its MarshalJSON.
-		t = reflect.TypeFor[struct {
-			queue.Event
-			State queue.State `json:"state"`
-		}]()
+		t = reflect.TypeFor[projection.ChangeJSON]()
 	}
 	for field := range t.Fields() {
 		switch name, omit, _ := strings.Cut(field.Tag.Get("json"), ","); {

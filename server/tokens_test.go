@@ -57,7 +57,7 @@ func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 	for _, request := range []string{"GET /", "GET /metrics", "GET /v1/jobs", "GET /v1/jobs/1/history", "POST /v1/list", "POST /v1/verify"} {
 		s.send(request, "", looking).is(200)
 	}
-	s.send("POST /v1/prune", `{"dry_run":true}`, looking).is(200)
+	s.send("POST /v1/prune", `{"older_than_seconds":0,"dry_run":true}`, looking).is(200)
 
 	changes := map[string]string{
 		"/v1/jobs": `{"task":"t"}`, "/v1/jobs/1/cancel": "", "/v1/jobs/1/retry": "",

@@ -25,7 +25,7 @@ func TestExportOfAnEmptyQueue(t *testing.T) {
 		return `SELECT group_concat(name, ', ') FROM pragma_table_info('` + table + `')`
 	}
 	wantAnswer(t, path, columns("jobs"), "id, task_name, queue, key, payload_json, state, attempts, max_attempts, "+
-		"priority, run_at, created_at, started_at, finished_at, last_error, result_json")
+		"priority, run_at, created_at, started_at, finished_at, last_error, result_json, uid")
 	wantAnswer(t, path, columns("events"), "seq, time, kind, job_id, data_json")
 	wantAnswer(t, path, columns("attempts"), "job_id, attempt, worker, started_at, finished_at, outcome, cause, error")
 	wantAnswer(t, path, `SELECT * FROM rewindq_export`, must(q.Info(t.Context())).ID+"|0")

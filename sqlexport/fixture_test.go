@@ -227,7 +227,7 @@ func wantFaithful(t *testing.T, q *queue.Queue, path string) {
 	for j, err := range q.At(queue.AtSeq(seq)).List(t.Context(), queue.Filter{}) {
 		ok(t, err)
 		jobs = append(jobs, line(j.ID, j.Task, j.Queue, j.Key, string(j.Payload), j.State, j.Attempts, j.MaxAttempts, j.Priority,
-			stamp(j.RunAt), stamp(j.CreatedAt), stamp(j.StartedAt), stamp(j.FinishedAt), j.LastError, string(j.Result)))
+			stamp(j.RunAt), stamp(j.CreatedAt), stamp(j.StartedAt), stamp(j.FinishedAt), j.LastError, string(j.Result), j.UID))
 	}
 	for e, err := range q.Events(t.Context(), 0, queue.Kept()) {
 		ok(t, err)

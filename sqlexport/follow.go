@@ -100,6 +100,9 @@ func (m *mirror) keepCurrent(ctx context.Context) error {
 	if err := writeAheadLog.set(ctx, m.db); err != nil {
 		return err
 	}
+	if err := upgradeTables(ctx, m.db); err != nil {
+		return fmt.Errorf("add this release's columns: %w", err)
+	}
 	for {
 		if err := m.step(ctx); err != nil {
 			return err

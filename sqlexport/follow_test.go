@@ -2,6 +2,7 @@ package sqlexport_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -216,4 +217,18 @@ func TestFollowRidesOutAFailureOfEachCall(t *testing.T) {
 			reached = calls.Load() >= failing
 		})
 	}
+}
+
+func TestAMirrorOfTheLastReleaseGoesOnFollowing(t *testing.T) {
+	t.Parallel()
+	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	runChores(q, 20)
+	export(t, q, path)
+	db := must(sql.Open("sqlite", path))
+	must(db.Exec(`ALTER TABLE jobs DROP COLUMN uid; PRAGMA user_version = 1`))
+	ok(t, db.Close())
+	runChores(q, 5)
+	follow(t, q, path)
+	awaitCurrent(t, q, path)
+	wantFaithful(t, q, path)
 }

@@ -17,7 +17,7 @@ func (m *mirror) backlog(ctx context.Context) (part span, err error) {
 	if err := m.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil {
 		return part, err
 	}
-	if version != schemaVersion {
+	if version < 1 || version > schemaVersion {
 		return part, fmt.Errorf("its tables are version %d and this release writes version %d; %s", version, schemaVersion, startOver)
 	}
 	var queueID string

@@ -17,7 +17,7 @@ func jobRow(j *queue.Job) row {
 		j.ID, j.Task, j.Queue, orNull(j.Key), string(j.Payload), string(j.State),
 		int64(j.Attempts), int64(j.MaxAttempts), int64(j.Priority),
 		timeOrNull(j.RunAt), timeText(j.CreatedAt), timeOrNull(j.StartedAt), timeOrNull(j.FinishedAt),
-		orNull(j.LastError), orNull(string(j.Result)),
+		orNull(j.LastError), orNull(string(j.Result)), j.UID,
 	}
 }
 

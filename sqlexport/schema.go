@@ -8,7 +8,7 @@ import (
 
 const (
 	applicationID = 0x52574e51 // "RWNQ", in the file's header: the mark of an export
-	schemaVersion = 1
+	schemaVersion = 2
 )
 
 const tablesSQL = `
@@ -27,7 +27,8 @@ CREATE TABLE jobs (
   started_at   TEXT,
   finished_at  TEXT,
   last_error   TEXT,
-  result_json  TEXT
+  result_json  TEXT,
+  uid          TEXT
 );
 CREATE TABLE events (
   seq       INTEGER PRIMARY KEY,

@@ -28,7 +28,7 @@ type translation struct {
 func (s source) translation(part span, emit func(statement)) *translation {
 	return &translation{
 		source: s, span: part, emit: emit,
-		jobs:     newInserter("INSERT OR REPLACE INTO jobs", 15, emit),
+		jobs:     newInserter("INSERT OR REPLACE INTO jobs", 16, emit),
 		events:   newInserter("INSERT INTO events", 5, emit),
 		attempts: newAttempts(part, emit),
 	}
@@ -82,7 +82,7 @@ func (t *translation) addEvent(e *queue.Event) error {
 // does to a job is not written a second time here.
 func (t *translation) addChangedJobs(ctx context.Context) error {
 	if len(t.changed) == 0 {
-		return nil // No ids would mean every job.
+		return nil
 	}
 	t.jobsMissed += len(t.changed)
 	for job, err := range t.queue.At(queue.AtSeq(t.last)).List(ctx, queue.Filter{IDs: t.changed}) {

@@ -66,7 +66,7 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 
 func (a *attempt) job() *Job[json.RawMessage] {
 	return &Job[json.RawMessage]{
-		ID: a.Job, Task: a.Task, Queue: a.Queue, Key: a.Key, Headers: a.Headers, ParentIDs: a.Parents, Tick: a.Tick,
+		ID: a.Job, UID: a.UID, Task: a.Task, Queue: a.Queue, Key: a.Key, Headers: a.Headers, ParentIDs: a.Parents, Tick: a.Tick,
 		Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
 		Payload: a.Payload, IsRerun: a.session == nil, attempt: a,
 	}

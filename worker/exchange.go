@@ -164,9 +164,10 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 		}
 	}
 	// Fake time does not pass by waiting, so there a rate limit ends a Drain.
-	s.throttled = call.Reply.Throttled && s.goal == untilEmpty && s.fakeClock() == nil
+	worthWaiting := s.goal == untilEmpty && call.Reply.Throttled || s.goal == oneJob && call.Reply.Recovering
+	s.throttled = worthWaiting && s.fakeClock() == nil
 	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0 && !s.throttled
-	s.exhausted = s.exhausted || s.goal == oneJob && (inTime || idle) || s.goal == untilEmpty && idle
+	s.exhausted = s.exhausted || s.goal == oneJob && s.started > 0 || s.goal != untilStopped && idle
 	s.mu.Unlock()
 	for _, told := range stops {
 		told.stop(told.cause)

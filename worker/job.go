@@ -5,7 +5,9 @@ import "time"
 // A Job is what a handler gets: one attempt at a job with a payload of type T.
 // Its methods are safe for concurrent use, and do nothing once the handler has returned.
 type Job[T any] struct {
-	ID          int64 // the same in every attempt, so it makes a good idempotency key
+	ID int64 // counts from 1 in each queue
+	// UID is the same in every attempt, and no other job of any queue or restored copy has it. Use it as an idempotency key.
+	UID         string
 	Task        string
 	Queue       string
 	Key         string

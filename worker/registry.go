@@ -35,7 +35,7 @@ func Handle[T any](w *Worker, task queue.Task[T], handler func(ctx context.Conte
 	}
 	w.register(task.Name(), func(ctx context.Context, raw *Job[json.RawMessage]) error {
 		job := &Job[T]{
-			ID: raw.ID, Task: raw.Task, Queue: raw.Queue, Key: raw.Key, Headers: raw.Headers, ParentIDs: raw.ParentIDs, Tick: raw.Tick,
+			ID: raw.ID, UID: raw.UID, Task: raw.Task, Queue: raw.Queue, Key: raw.Key, Headers: raw.Headers, ParentIDs: raw.ParentIDs, Tick: raw.Tick,
 			Attempt: raw.Attempt, MaxAttempts: raw.MaxAttempts, IsRerun: raw.IsRerun, attempt: raw.attempt,
 		}
 		if err := jsonvalue.Decode(raw.Payload, &job.Payload); err != nil {

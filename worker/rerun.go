@@ -51,7 +51,7 @@ func (w *Worker) Rerun(ctx context.Context, id int64, options ...RerunOption) er
 		return projection.Invalid("job %d has no attempt %d; its latest is %d", id, *r.attempt, latest)
 	}
 	a := w.newAttempt(ctx, backend.Claim{
-		Job: id, Task: job.Task, Queue: job.Queue, Payload: job.Payload, Attempt: *r.attempt, MaxAttempts: job.MaxAttempts,
+		Job: id, UID: job.UID, Task: job.Task, Queue: job.Queue, Payload: job.Payload, Attempt: *r.attempt, MaxAttempts: job.MaxAttempts,
 		Key: job.Key, Headers: job.Headers, Parents: job.After, Tick: projection.Tick(&events[0]), Steps: projection.Steps(events),
 	}, nil)
 	a.run("", func(report projection.Report) {

@@ -3,6 +3,7 @@ package worker_test
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 	"testing/synctest"
@@ -13,30 +14,42 @@ import (
 	"github.com/rewindq/rewindq/worker"
 )
 
-func TestDrainRunsTheJobsThatWereRunningInABackup(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		dir, task := t.TempDir(), queue.NewTask[int]("task")
-		drain := func(file string, handle func(*queue.Queue) error) queue.Job {
-			q, err := queue.Open(filepath.Join(dir, file), func(c *backend.Config) { c.Alone = true })
-			if err != nil {
-				t.Fatal(err)
+func TestJobsThatWereRunningInABackupOrACopyAreRecovered(t *testing.T) {
+	for _, once := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			dir, task := t.TempDir(), queue.NewTask[int]("task")
+			run := func(file string, handle func(*queue.Queue) error) queue.Job {
+				q, err := queue.Open(filepath.Join(dir, file), func(c *backend.Config) { c.Alone = true })
+				if err != nil {
+					t.Fatal(err)
+				}
+				_, enqueueErr := task.Enqueue(t.Context(), q, 0, queue.Idempotent("once"))
+				w := worker.New(q)
+				worker.Handle(w, task, func(context.Context, *worker.Job[int]) error { return handle(q) })
+				if once {
+					_, err = w.RunOnce(t.Context())
+				} else {
+					err = w.Drain(t.Context())
+				}
+				job, getErr := q.Get(t.Context(), 1)
+				if err := errors.Join(enqueueErr, err, getErr, q.Verify(t.Context()), q.Close()); err != nil {
+					t.Fatal(err)
+				}
+				return job
 			}
-			_, enqueueErr := task.Enqueue(t.Context(), q, 0, queue.Idempotent("once"))
-			w := worker.New(q)
-			worker.Handle(w, task, func(context.Context, *worker.Job[int]) error { return handle(q) })
-			drainErr := w.Drain(t.Context())
-			job, getErr := q.Get(t.Context(), 1)
-			if err := errors.Join(enqueueErr, drainErr, getErr, q.Verify(t.Context()), q.Close()); err != nil {
-				t.Fatal(err)
+			run("queue.db", func(q *queue.Queue) error {
+				content, err := os.ReadFile(filepath.Join(dir, "queue.db"))
+				return errors.Join(err, os.WriteFile(filepath.Join(dir, "copy.db"), content, 0o600), q.Backup(t.Context(), filepath.Join(dir, "backup.db")))
+			})
+			// A copy of the file, unlike a backup, does not say that its claims were made elsewhere.
+			for file, waitsForLease := range map[string]bool{"backup.db": false, "copy.db": true} {
+				began := time.Now()
+				job := run(file, func(*queue.Queue) error { return nil })
+				took := time.Since(began)
+				if job.State != queue.Succeeded || job.Attempts != 2 || (took >= 30*time.Second) != waitsForLease {
+					t.Errorf("%s, once %t: after %s the job is %s with %d attempts", file, once, took, job.State, job.Attempts)
+				}
 			}
-			return job
-		}
-		drain("queue.db", func(q *queue.Queue) error { return q.Backup(t.Context(), filepath.Join(dir, "backup.db")) })
-
-		began := time.Now()
-		job := drain("backup.db", func(*queue.Queue) error { return nil })
-		if took := time.Since(began); job.State != queue.Succeeded || job.Attempts != 2 || took < 30*time.Second {
-			t.Errorf("after %s the job is %s with %d attempts; want a success at attempt 2, after a lease", took, job.State, job.Attempts)
-		}
-	})
+		})
+	}
 }

@@ -60,7 +60,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 		Worker: w, goal: goal, running: ctx, held: map[int64]*attempt{}, ended: make(chan struct{}),
 		info: backend.WorkerInfo{
 			ID: newID(), Name: w.name, Version: buildinfo.Program(), Process: processID,
-			Tasks: w.registry.Load().tasks, Queues: w.queues, Concurrency: w.concurrency,
+			Tasks: w.registry.Load().tasks, Queues: w.queues, Concurrency: w.concurrency, Draining: goal != untilStopped,
 		},
 	}
 	if err := s.check(); err != nil || ctx.Err() != nil {

@@ -17,6 +17,9 @@ var reasonWords = map[queue.Reason]string{
 	queue.ReasonManual:      "on request",
 	queue.ReasonAnnounced:   "a worker for its task appeared",
 	queue.ReasonExhausted:   "no attempts left",
+	queue.ReasonCrash:       "other jobs were lost too, so it gets one attempt alone",
+	queue.ReasonRestore:     "this is a restored backup",
+	queue.ReasonDamage:      "the last commit before a crash was damaged",
 	queue.ReasonSalvage:     "written by a salvage",
 	queue.ReasonPermanent:   "the error is permanent",
 }
@@ -74,16 +77,22 @@ func dueOf(e queue.Event) string {
 
 // noteOf is what a noted event says.
 func noteOf(e queue.Event) string {
-	if e.Note == queue.NoteStep {
+	switch e.Note {
+	case queue.NoteStep:
 		return e.Text + " → " + cmp.Or(string(e.Value), "null")
+	case queue.NoteDuplicate:
+		return "an enqueue met its unique key; idempotency key " + e.Idempotent
+	case queue.NoteSucceeded:
+		return joinClauses("after the cancel", labelled("result", string(e.Result)))
+	case queue.NoteFailed:
+		return "after the cancel: " + e.Error
+	case queue.NoteProgress:
+		if e.Total <= 0 {
+			return decimal(e.Done)
+		}
+		return fmt.Sprintf("%d of %d (%d%%)", e.Done, e.Total, int64(100*float64(e.Done)/float64(e.Total)))
 	}
-	if e.Note != queue.NoteProgress {
-		return e.Text
-	}
-	if e.Total <= 0 {
-		return decimal(e.Done)
-	}
-	return fmt.Sprintf("%d of %d (%d%%)", e.Done, e.Total, int64(100*float64(e.Done)/float64(e.Total)))
+	return e.Text
 }
 
 // joinClauses joins those that are not empty.

@@ -75,6 +75,13 @@ A duplicate is no error: the job that has the key is named, and nothing is store
 }
 
 func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Request, wait bool) error {
+	var before queue.Stats
+	if wait {
+		var err error
+		if before, err = q.Stats(ctx); err != nil {
+			return err
+		}
+	}
 	jobs, err := withProgress("Storing "+display.Count(len(requests), "job"), func(*display.Progress) ([]queue.Job, error) {
 		return q.EnqueueMany(ctx, requests)
 	})
@@ -83,7 +90,7 @@ func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Requ
 	}
 	a.remark("%s", enqueuedSummary(jobs))
 	if wait {
-		return a.waitFor(ctx, q, jobs)
+		return a.waitFor(ctx, q, jobs, before.Seq+1)
 	}
 	return printAll(a, jobs, func() {})
 }

@@ -37,6 +37,8 @@ func queueEventDetail(e queue.Event) string {
 		return fmt.Sprintf("the handler of cancelled job %d has ended", e.Subject)
 	case queue.EventPruned:
 		return fmt.Sprintf("%s deleted; the log is complete from event %d", display.Count(e.Pruned.Len(), "job"), e.Horizon)
+	case queue.EventIDsSkipped:
+		return fmt.Sprintf("the next job id is %d", e.NextJob)
 	case queue.EventRetentionSet:
 		return retentionOf(e.OlderThan, e.Dead)
 	case queue.EventPaused, queue.EventResumed:

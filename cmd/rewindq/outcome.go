@@ -40,12 +40,16 @@ func outcomeOf(job queue.Job, now time.Time) string {
 }
 
 // nextStep says what a person can do about a job, if anything needs doing.
-func (a *app) nextStep(job queue.Job, cause queue.Cause, now time.Time) string {
+func (a *app) nextStep(history []queue.Change, now time.Time) string {
+	last := history[len(history)-1]
+	job, cause := last.Job, lastCause(history)
 	retry, cancel := a.suggest("retry", decimal(job.ID)), a.suggest("cancel", decimal(job.ID))
 	explain := a.suggest("explain", decimal(job.ID))
 	switch {
 	case job.State == queue.Succeeded:
 		return ""
+	case job.State == queue.Cancelled && last.Note == queue.NoteSucceeded:
+		return "nothing; its handler had done the work, and a retry would repeat it"
 	case job.State == queue.Waiting, job.State == queue.Cancelled && len(job.After) > 0:
 		return "see where it stands with its parents: " + explain
 	case job.State == queue.Cancelled:
@@ -53,7 +57,7 @@ func (a *app) nextStep(job queue.Job, cause queue.Cause, now time.Time) string {
 	case job.State == queue.Running:
 		return "let it finish, or stop it: " + cancel
 	case job.State == queue.Dead && cause == queue.CauseUnknownTask:
-		return "if the task's name is right, start a worker for it, then: " + retry
+		return "if the task's name is right, start a worker for it, which revives the job"
 	case job.State == queue.Dead && cause == queue.CauseLost:
 		return "find out why its worker died, then: " + retry
 	case job.State == queue.Dead:

@@ -44,7 +44,7 @@ func (a *app) printReplay(history []queue.Change, now time.Time) {
 	a.out.Line()
 	job := history[len(history)-1].Job
 	a.out.Line(stateStyles[job.State].Text(outcomeOf(job, now)))
-	if step := a.nextStep(job, lastCause(history), now); step != "" {
+	if step := a.nextStep(history, now); step != "" {
 		a.out.Line(display.Bold.Text("Next: "), display.Text(step))
 	}
 }

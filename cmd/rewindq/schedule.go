@@ -118,7 +118,9 @@ func scheduleListCommand(a *app) *cobra.Command {
 
 func scheduleRow(s queue.ScheduleStatus) []display.Span {
 	next := display.Text(display.Relative(s.NextRun, time.Now()))
-	if late := time.Since(s.NextRun); late > time.Second { // Nothing has the queue open to fire it.
+	if s.Held != "" {
+		next = display.Red.Text("held: the payload does not fit the schema")
+	} else if late := time.Since(s.NextRun); late > time.Second { // Nothing has the queue open to fire it.
 		next = display.Yellow.Text(display.Duration(late) + " overdue")
 	}
 	return []display.Span{

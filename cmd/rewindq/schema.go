@@ -59,6 +59,15 @@ func (a *app) setSchema(set taskSchema) queueUse {
 		if err := q.SetSchema(ctx, set.Task, set.Schema); err != nil {
 			return err
 		}
+		settings, err := q.Settings(ctx)
+		if err != nil {
+			return err
+		}
+		for _, s := range settings.Schedules {
+			if s.Task == set.Task && s.Held != "" {
+				a.remark("Schedule %s is held until you change it: %s", s.Name, s.Held)
+			}
+		}
 		return a.print(set, func() { a.out.Linef("Set the schema of %s", set.Task) })
 	}
 }

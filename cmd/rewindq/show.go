@@ -48,6 +48,7 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	fields.Add("queue", display.Plain, job.Queue)
 	fields.Add("priority", display.Plain, strconv.Itoa(job.Priority))
 	addTies(&fields, job)
+	fields.Add("uid", display.Plain, job.UID)
 	fields.Add("attempts", display.Plain, fmt.Sprintf("%d of %d", job.Attempts, job.MaxAttempts))
 	fields.Add("worker", display.Plain, job.Worker)
 	fields.Add("created", display.Plain, display.Moment(job.CreatedAt, now))

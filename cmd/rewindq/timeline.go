@@ -114,13 +114,13 @@ func (t *timeline) printError(e queue.Event) {
 }
 
 func (t *timeline) printNote(e queue.Event) {
-	label := display.Dim.Text("  " + string(e.Note)).Pad(kindWidth + len("   "))
+	label := display.Dim.Text("  " + string(e.Note) + " ").Pad(kindWidth + len("   "))
 	first, rest, more := strings.Cut(strings.TrimRight(noteOf(e), "\n"), "\n")
 	if e.Note == queue.NoteStack {
 		first, rest, more = "the handler was told to stop, and is still here:", e.Text, true
 	}
 	text := display.Text(first)
-	if e.Note == queue.NoteStep {
+	if e.Note == queue.NoteStep || e.Note == queue.NoteSucceeded {
 		text = text.Clip(previewWidth)
 	}
 	t.eventRow(e, label, text)

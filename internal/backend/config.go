@@ -29,6 +29,8 @@ type Config struct {
 
 	Clock  clockwork.Clock
 	Jitter func() float64
+	// Seed goes into the UIDs of the jobs that this process stores.
+	Seed int64
 	// Alone serves no socket. A goroutine that listens would keep the fake time
 	// of testing/synctest from ever moving.
 	Alone bool
@@ -46,6 +48,7 @@ func DefaultConfig() Config {
 		Logger:          slog.Default(),
 		Clock:           clockwork.NewRealClock(),
 		Jitter:          rand.Float64,
+		Seed:            1 + rand.Int64N(1<<53-1), // Any JSON reader can hold it.
 		CheckpointEvery: CheckpointEvery,
 		Lease:           30 * time.Second,
 		Intercept:       eventlog.Proceed,

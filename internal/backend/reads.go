@@ -48,7 +48,7 @@ type History struct {
 // Events returns one page of the log. With patience, it waits for the log to reach From.
 type Events struct {
 	From  int64           `json:"from,omitzero"`
-	Kinds []eventlog.Kind `json:"kinds,omitempty"`
+	Kinds []eventlog.Kind `json:"kinds,omitzero"` // nil means all
 	Job   int64           `json:"job,omitzero"`
 	Task  string          `json:"task,omitzero"`
 	Queue string          `json:"queue,omitzero"`

@@ -31,9 +31,21 @@ func (a *Age) Check(time.Time) error {
 
 // Prune deletes old jobs, in many small commits.
 type Prune struct {
-	Age
-	DryRun bool `json:"dry_run,omitzero"`
+	OlderThan *eventlog.Seconds `json:"older_than_seconds"` // a request that leaves it out must not delete all
+	Dead      bool              `json:"dead,omitzero"`
+	DryRun    bool              `json:"dry_run,omitzero"`
 	Replies[JobCount]
+}
+
+// Age names the jobs to delete.
+func (c *Prune) Age() *Age { return &Age{*c.OlderThan, c.Dead} }
+
+// Check implements [Checker].
+func (c *Prune) Check(now time.Time) error {
+	if c.OlderThan == nil {
+		return projection.Invalid("a prune needs older_than_seconds; 0 deletes finished jobs of any age")
+	}
+	return c.Age().Check(now)
 }
 
 // A JobCount is the number of jobs that a call changed, or would have.

@@ -22,6 +22,8 @@ type WorkerInfo struct {
 	Tasks       []string `json:"tasks"`
 	Queues      []string `json:"queues"` // empty means all
 	Concurrency int      `json:"concurrency"`
+	// Draining is set for a worker that leaves once nothing is due. It gets the jobs of unknown tasks at once.
+	Draining bool `json:"draining,omitzero"`
 }
 
 var workerID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
@@ -91,15 +93,18 @@ type Assignment struct {
 	Refused   []int64 `json:"refused,omitempty"`   // reported claims that had ended otherwise
 	// Lease is how long from this reply a worker on another machine may stay silent before its jobs are lost.
 	Lease eventlog.Seconds `json:"lease_seconds"`
-	// Throttled is set if there is no claim only because a rate limit holds due jobs
-	// back, or jobs are about to be lost by a worker that the owner has never heard from.
+	// Throttled is set if there is no claim, but waiting may bring one: a rate limit holds
+	// due jobs back, the worker's process runs a suspect job, or Recovering is set.
 	Throttled bool `json:"throttled,omitzero"`
+	// Recovering is set if there is no claim, and jobs are about to be lost by a worker that the owner has never heard from.
+	Recovering bool `json:"recovering,omitzero"`
 }
 
 // A Claim is an attempt for a worker to run.
 type Claim struct {
 	Claim       int64             `json:"claim"`
 	Job         int64             `json:"job"`
+	UID         string            `json:"uid"`
 	Task        string            `json:"task"`
 	Queue       string            `json:"queue"`
 	Payload     json.RawMessage   `json:"payload"`

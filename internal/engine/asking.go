@@ -17,6 +17,7 @@ type asking struct {
 	claims           []projection.Claim
 	cancelled, ended []int64
 	throttled        bool
+	recovering       bool
 	unmatched        []*projection.Report // reports on claims that the worker no longer has
 }
 

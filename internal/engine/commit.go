@@ -50,7 +50,10 @@ func (w *writer) commit(commands []*command) error {
 	err := log.Read(func(r *eventlog.Reader) error {
 		*d = projection.Decider{
 			Live: w.live, Archive: r, Batch: &w.batch,
-			Now: w.config.Now(), Jitter: w.config.Jitter, Meter: w.measured, Finished: d.Finished[:0],
+			Now: w.config.Now(), Jitter: w.config.Jitter, Seed: w.config.Seed, Meter: w.measured, Finished: d.Finished[:0],
+		}
+		if d.TickDue() || w.journal != nil {
+			w.skipIDsOfBackup()
 		}
 		d.Tick()
 		for _, c := range commands {

@@ -95,7 +95,7 @@ func (c *Copier) forget(pruned *eventlog.Event) (bool, error) {
 	}
 	return true, c.read(func(r *eventlog.Reader) (err error) {
 		for i := 0; i < len(rows) && err == nil; i++ {
-			_, err = c.live.Forget(&rows[i], r, c.batch)
+			err = c.live.Forget(&rows[i], r, c.batch)
 		}
 		projection.DropBefore(pruned.Horizon, r, c.batch)
 		return err
@@ -126,6 +126,15 @@ func (c *Copier) flush() error {
 func (c *Copier) Finish() error {
 	c.live.PrepareToClose()
 	return errors.Join(cmp.Or(c.live.CheckGaps(), c.flush()), c.Close())
+}
+
+// FinishBackup is [Copier.Finish] for a copy whose queue goes on, and gives out further ids.
+func (c *Copier) FinishBackup() error {
+	if err := c.committed(); err != nil {
+		return err
+	}
+	c.log.SetBackupEnd(c.live.Seq() + 1)
+	return c.Finish()
 }
 
 // Close gives up an unfinished copy. It is harmless after Finish.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"log/slog"
 
 	"github.com/rewindq/rewindq/internal/backend"
 )
@@ -15,9 +16,12 @@ func (w *writer) decide(c *command) {
 	w.answered = append(w.answered, c)
 	d, request := &w.decider, *c.call.(backend.Write).RequestID()
 	if request != "" {
-		if c.original, c.err = d.FindRequest(request, d.Archive); c.original != 0 || c.err != nil {
+		if c.original, c.err = d.FindRequest(request, d.Archive); c.original.Seq != 0 || c.err != nil {
 			return
 		}
+	}
+	if enqueue, ok := c.call.(*backend.Enqueue); ok && len(enqueue.Jobs) > 0 {
+		w.skipIDsOfBackup()
 	}
 	d.Begin(request)
 	defer d.End()
@@ -39,7 +43,8 @@ func (w *writer) decide(c *command) {
 	case *backend.RemoveSchedule:
 		c.err = d.RemoveSchedule(call.Name)
 	case *backend.SetSchema:
-		c.err = d.SetSchema(call.Task, call.Schema)
+		d.SetSchema(call.Task, call.Schema)
+		w.warnOfHeldSchedules(call.Task)
 	case *backend.SetRetention:
 		d.SetRetention(call.Retention())
 		nudge(w.retentionSet)
@@ -50,5 +55,23 @@ func (w *writer) decide(c *command) {
 		w.unsaved = checkpointBytes // A replay from the last checkpoint would now meet gaps.
 	default:
 		c.err = fmt.Errorf("the writer has no case for %T", call)
+	}
+}
+
+func (w *writer) warnOfHeldSchedules(task string) {
+	for _, s := range w.live.Schedules() {
+		if s.Task == task && s.Held != "" {
+			w.config.Log(slog.LevelWarn, "rewindq: a schedule is held until its payload fits the schema",
+				slog.String("schedule", s.Name), slog.String("why", s.Held))
+		}
+	}
+}
+
+// skipIDsOfBackup comes before a restored backup's first new job. In a cluster only this
+// server may know of the backup, so it comes before all else, unless the cluster has gone on.
+func (w *writer) skipIDsOfBackup() {
+	end := w.log.Load().BackupEnd()
+	if w.journal == nil || w.live.Seq() < end {
+		w.decider.SkipIDsOfBackup(end)
 	}
 }

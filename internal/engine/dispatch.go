@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rewindq/rewindq/projection"
+)
 
 // dispatch hands due jobs to the workers that are asking, in the commit that
 // made them due or freed a slot, and picks the exchanges to answer.
@@ -20,9 +24,10 @@ func (w *writer) dispatch() {
 			if c.free == 0 || c.impatient.Load() {
 				return true
 			}
-			// A job lost twice may be the killer, so a process runs one such at a time.
-			busy := d.RunsSuspect(func(id string) bool { return r.shareProcess(m, id) })
-			claim := d.Claim(&m.taker, !busy)
+			if w.runsSuspect(m) {
+				return true
+			}
+			claim := d.Claim(&m.taker, w.roomOf(m))
 			if claim != nil {
 				c.hand(claim)
 				w.handed++
@@ -35,10 +40,34 @@ func (w *writer) dispatch() {
 		if m.exchange.canWait() {
 			return false
 		}
-		m.exchange.throttled = len(m.exchange.claims) == 0 && m.exchange.free > 0 && (d.Throttled(&m.taker) || r.awaitsLease())
+		if c := m.exchange; len(c.claims) == 0 && c.free > 0 {
+			c.recovering = r.awaitsLease()
+			c.throttled = c.recovering || d.Throttled(&m.taker) || w.runsSuspect(m) && len(d.ClaimsOf(m.ID)) == 0
+		}
 		w.answer(m)
 		return true
 	})
+}
+
+// runsSuspect reports whether a worker's process runs a job that may kill it, and so must start no other.
+func (w *writer) runsSuspect(m *member) bool {
+	return w.live.RunsSuspect(func(id string) bool { return m.sharesProcess(w.workers.members[id]) })
+}
+
+// roomOf says what else runs in a worker's process. A worker that has yet to introduce itself may be in it.
+func (w *writer) roomOf(m *member) projection.Room {
+	if !w.live.HasSuspects() {
+		return projection.Busy
+	}
+	if w.live.RunsSuspect(func(id string) bool { return w.workers.members[id].unheard() }) {
+		return projection.MaybeSuspect
+	}
+	for _, other := range w.workers.members {
+		if (m.sharesProcess(other) || other.unheard()) && len(w.live.ClaimsOf(other.ID)) > 0 {
+			return projection.Busy
+		}
+	}
+	return projection.Idle
 }
 
 // tellOfCancellations wakes the workers whose jobs this commit cancels.

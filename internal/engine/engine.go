@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -64,10 +65,11 @@ func open(config *backend.Config) (*Engine, error) {
 		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
 	err := e.load()
-	if errors.Is(err, eventlog.ErrDamaged) && config.Repair && !config.ReadOnly {
-		if err = rewriteClosed(config); err == nil {
-			err = e.load()
-		}
+	if errors.Is(err, eventlog.ErrOldFormat) {
+		config.Log(slog.LevelInfo, "rewindq: converting the queue to the current file format", slog.String("queue", config.Path))
+		err = e.rewriteAndLoad()
+	} else if errors.Is(err, eventlog.ErrDamaged) && config.Repair && !config.ReadOnly {
+		err = e.rewriteAndLoad()
 	}
 	if err != nil {
 		return nil, err
@@ -76,6 +78,13 @@ func open(config *backend.Config) (*Engine, error) {
 		_ = os.Remove(config.Path + RewriteSuffix) // There is one only after a crash.
 	}
 	return e, nil
+}
+
+func (e *Engine) rewriteAndLoad() error {
+	if err := rewriteClosed(e.config); err != nil {
+		return err
+	}
+	return e.load()
 }
 
 func (e *Engine) startWriter() {

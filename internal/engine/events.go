@@ -36,7 +36,7 @@ func (v *view) pageOfLog(c *backend.Events) error {
 		}
 	}
 	page, end := &c.Reply, c.Reply.Next+pageScan
-	if len(c.Kinds) == 0 && c.Task == "" && c.Queue == "" {
+	if c.Kinds == nil && c.Task == "" && c.Queue == "" {
 		page.Events = slices.Grow(page.Events, int(min(max(v.head+1-page.Next, 0), pageEvents)))
 	}
 	filter := eventFilter{Events: c, view: v, jobs: map[int64]bool{}}
@@ -78,7 +78,7 @@ type eventFilter struct {
 
 // add puts event in the reply if it matches.
 func (f *eventFilter) add(event *eventlog.Event) error {
-	if len(f.Kinds) > 0 && !slices.Contains(f.Kinds, event.Kind) {
+	if f.Kinds != nil && !slices.Contains(f.Kinds, event.Kind) {
 		return nil
 	}
 	if f.Task != "" || f.Queue != "" {

@@ -46,7 +46,7 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 	}
 	call.Reply = backend.Assignment{
 		Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended,
-		Throttled: c.throttled, Lease: eventlog.Seconds(e.config.Lease),
+		Throttled: c.throttled, Recovering: c.recovering, Lease: eventlog.Seconds(e.config.Lease),
 	}
 	if err := e.readPayloads(c.claims, call.Reply.Claims); err != nil || len(c.unmatched) == 0 {
 		return err
@@ -68,7 +68,7 @@ func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) e
 				return &unreadable{error: err, claim: claim}
 			}
 			into[i] = backend.Claim{
-				Claim: claim.Seq, Job: claim.Job, Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
+				Claim: claim.Seq, Job: claim.Job, UID: job.UID(), Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
 				Task: job.Task, Queue: job.Queue, Payload: job.Payload, Timeout: job.Timeout,
 				Key: job.Key, Headers: job.Headers, Parents: job.After, Tick: projection.Tick(&job),
 			}

@@ -131,7 +131,7 @@ func TestAWorkerHearsOfACancellationUntilItAcknowledges(t *testing.T) {
 		equal(t, "after a lost reply", c.send(holding(claims...)).Cancelled, claims)
 		equal(t, "once it is stopping", c.send(backend.Exchange{Stopping: claims}).Cancelled, nil)
 		equal(t, "refused", c.send(report(claims[0], queue.EventSucceeded)).Refused, claims)
-		q.expectStory(1, "enqueued claimed cancelled")
+		q.expectStory(1, "enqueued claimed cancelled noted")
 	})
 }
 

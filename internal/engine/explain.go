@@ -13,13 +13,14 @@ import (
 
 // An inquiry gathers the reasons why one job is where it is.
 type inquiry struct {
-	live      *projection.Live
-	roster    *roster
-	ownerless bool
-	now       time.Time
-	job       projection.Job
-	last      eventlog.Event // its latest event that is not a note
-	findings  []backend.Finding
+	live        *projection.Live
+	roster      *roster
+	ownerless   bool
+	now         time.Time
+	job         projection.Job
+	last        eventlog.Event // its latest event that is not a note
+	lateSuccess bool           // its handler succeeded after the attempt was cancelled
+	findings    []backend.Finding
 }
 
 func (e *Engine) explain(c *backend.Explain) error {
@@ -33,6 +34,7 @@ func (e *Engine) explain(c *backend.Explain) error {
 		if q.job, err = projection.Fold(events); err != nil {
 			return err
 		}
+		q.lateSuccess = events[len(events)-1].Note == eventlog.NoteSucceeded
 		events = slices.DeleteFunc(events, func(e eventlog.Event) bool { return e.Kind == eventlog.Noted })
 		q.last = events[len(events)-1]
 		v.live.Advance(q.now)
@@ -99,11 +101,17 @@ func (q *inquiry) explainEnd() {
 	case q.last.Reason == eventlog.ReasonParent:
 		q.find("parent_cancelled", "Retry that job and then this one.",
 			"It was cancelled at %s, along with job %d, which it waited for.", finished, q.last.Subject)
+	case q.job.State == projection.Cancelled && q.lateSuccess:
+		q.find("cancelled", q.command("replay")+" shows its result. A retry would do the work again.",
+			"It was cancelled at %s, but its handler went on and succeeded.", finished)
 	case q.job.State == projection.Cancelled:
 		q.find("cancelled", again, "It was cancelled at %s.", finished)
 		q.explainLingering()
 	case q.last.Reason == eventlog.ReasonPermanent:
 		q.find("permanent", again, "Its handler ruled out a retry on attempt %d, at %s: %s", q.job.Attempts, finished, q.lastError())
+	case q.live.TaskSeen(q.job.Task).IsZero():
+		q.find("out_of_attempts", fmt.Sprintf("Check the task's spelling. The first worker for %q revives it.", q.job.Task),
+			"It is out of attempts: the last of %d failed at %s: %s", q.job.Attempts, finished, q.lastError())
 	default:
 		q.find("out_of_attempts", again, "It is out of attempts: the last of %d failed at %s: %s", q.job.Attempts, finished, q.lastError())
 	}

@@ -80,7 +80,7 @@ func (q *inquiry) explainLine(able []*member, held bool) {
 		}
 		return len(able) == 0 && queue == job.Queue
 	})
-	switch since := q.when(job.RunAt); {
+	switch since := q.when(q.live.DueSince(job.ID)); {
 	case ahead > 0 && held:
 		q.find("behind", "", "It has been due since %s, behind %s.", since, plural(ahead, "job"))
 	case ahead > 0:
@@ -95,7 +95,11 @@ func (q *inquiry) explainLine(able []*member, held bool) {
 	if slots > 0 && busy >= slots {
 		q.find("workers_busy", "It moves up as those jobs end.", "The workers that could run it are busy, with %s.", plural(busy, "running job"))
 	}
-	if q.live.Suspect(job.ID) {
-		q.find("suspect", "", "Its worker has died under it twice, so each process runs only one such job at a time.")
+	switch q.live.Suspicion(job.ID) {
+	case projection.Suspect:
+		q.find("suspect", "", "Its worker has died under it, so the process that takes it starts no other job until it ends.")
+	case projection.Solo:
+		q.find("suspect", "A worker that has just started, or is idle, takes it first.",
+			"Its last attempt was lost along with others, so it gets one more in a process that runs nothing else.")
 	}
 }

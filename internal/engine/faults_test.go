@@ -117,7 +117,7 @@ func TestAFailedCommitDoesNotBringASettledClaimBack(t *testing.T) {
 		fails(t, q.Retry(t.Context(), 1), queue.ErrOutcomeUnknown)
 		heal()
 		q.newClient("next").claim()
-		q.expectStory(1, "enqueued claimed cancelled retried:manual claimed")
+		q.expectStory(1, "enqueued claimed cancelled noted:error retried:manual claimed")
 	})
 }
 

@@ -13,7 +13,7 @@ func (w *writer) hear(c *command) {
 	d, x := &w.decider, c.request
 	// A worker's first words to this engine could be old ones that a proxy has held up.
 	known := w.workers.members[x.Worker.ID]
-	doubtful := known != nil && known.Name == "" && !x.Leaving
+	doubtful := known.unheard() && !x.Leaving
 	member, err := w.greet(c)
 	if err != nil {
 		c.err, w.answered = err, append(w.answered, c)
@@ -83,13 +83,16 @@ func (w *writer) greet(c *command) (*member, error) {
 }
 
 func sameInfo(a, b *backend.WorkerInfo) bool {
-	return a.Name == b.Name && a.Version == b.Version && a.Process == b.Process && a.Concurrency == b.Concurrency &&
+	return a.Name == b.Name && a.Version == b.Version && a.Process == b.Process && a.Concurrency == b.Concurrency && a.Draining == b.Draining &&
 		slices.Equal(a.Tasks, b.Tasks) && slices.Equal(a.Queues, b.Queues)
 }
 
 func (w *writer) introduce(m *member, info backend.WorkerInfo) {
 	m.WorkerInfo = info
 	m.taker = projection.Taker{ID: info.ID, Name: info.Name, Version: info.Version, Tasks: setOf(info.Tasks), Queues: setOf(info.Queues)}
+	if !info.Draining {
+		m.taker.StaysSince = w.decider.Now
+	}
 	for _, task := range info.Tasks {
 		w.decider.Announce(task, info.Name)
 	}

@@ -17,7 +17,7 @@ type command struct {
 	done     chan struct{}
 	caller   crowd.Sleeper
 	err      error
-	original int64               // the first event of the earlier command that this one repeats
+	original projection.Request  // the earlier command that this one repeats, if any
 	checked  *projection.Schemas // those that its payloads were checked against
 	misfit   error               // the verdict of that check
 	*asking                      // set for an exchange

@@ -90,7 +90,7 @@ func (v *view) lastJobBy(seq int64) (_ int64, failure error) {
 func (l *listing) full() bool { return len(l.Reply.Jobs) >= l.limit || l.bytes >= pageBytes }
 
 func (l *listing) step(v *view) error {
-	if len(l.IDs) == 0 {
+	if l.IDs == nil {
 		if err := v.complete(l.upTo); err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (l *listing) step(v *view) error {
 }
 
 func (l *listing) nextRows(v *view) ([]projection.Row, error) {
-	if len(l.IDs) == 0 {
+	if l.IDs == nil {
 		return l.walk.Step(v.live, v, stretchRows)
 	}
 	ids := slices.DeleteFunc(slices.Clone(l.IDs), func(id int64) bool {

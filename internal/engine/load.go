@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -34,6 +35,9 @@ func (e *Engine) load() error {
 	live, err := e.restore(log)
 	if err != nil && e.config.ReadOnly && log.Stale() {
 		err = eventlog.ErrLocked // What looked like damage was a writer at work.
+	}
+	if err == nil {
+		err = e.recordDroppedFrame(log, live)
 	}
 	if err != nil {
 		return errors.Join(err, log.Abandon())
@@ -70,4 +74,26 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 		return log.CommitToFile(&batch)
 	})
 	return live, cmp.Or(err, live.CheckGaps())
+}
+
+// recordDroppedFrame logs that the tail's last frame was dropped. If that frame may have
+// been acknowledged, the ids that it may have given out are passed over.
+func (e *Engine) recordDroppedFrame(log *eventlog.Log, live *projection.Live) error {
+	where := []slog.Attr{slog.String("tail", e.config.Path+eventlog.TailSuffix), slog.Int64("after_event", live.Seq())}
+	switch log.TailEnd() {
+	case eventlog.CleanEnd:
+		return nil
+	case eventlog.TornEnd:
+		e.config.Log(slog.LevelWarn, "rewindq: dropped a commit that a crash cut short; it was never acknowledged", where...)
+		return nil
+	}
+	e.config.Log(slog.LevelWarn, "rewindq: dropped one bad frame from the tail; it may have held the last commit before a crash", where...)
+	membership, err := log.Membership()
+	if err != nil || e.config.ReadOnly || membership.Cluster != "" { // A cluster's stream has the commit.
+		return err
+	}
+	var batch eventlog.Batch
+	d := projection.Decider{Live: live, Batch: &batch, Now: e.config.Now()}
+	d.SkipIDs(eventlog.MaxFrameEvents, eventlog.ReasonDamage)
+	return cmp.Or(d.Broken, log.CommitToFile(&batch))
 }

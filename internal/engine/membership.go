@@ -53,5 +53,6 @@ func (r *rewrite) finishLike(old *eventlog.Log) error {
 	if err != nil {
 		return errors.Join(err, r.Close())
 	}
+	r.log.SetBackupEnd(old.BackupEnd())
 	return r.Finish()
 }

@@ -12,8 +12,8 @@ func (e *Engine) activity(c *backend.Activity) error {
 }
 
 func (e *Engine) measure(c *backend.Measure) error {
-	return e.view(func(*view) error {
-		c.Reply = *e.measured.Clone()
+	return e.view(func(v *view) error {
+		c.Reply = e.measured.With(v.live)
 		return nil
 	})
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -57,23 +59,64 @@ func (p *patrol) check(w *writer) {
 	now := time.Now()
 	stalled := now.Sub(p.armedAt) > min(stalledAfter, patrolEvery+w.config.Lease/2)
 	p.due, p.armedAt, p.dead = false, time.Time{}, nil
+	var losses []loss
 	for _, id := range slices.Sorted(maps.Keys(w.workers.members)) {
 		m := w.workers.members[id]
 		if m.exchange != nil {
 			continue
 		}
-		if stalled {
+		status := w.probe(m)
+		m.lockless = status == presence.NoLock
+		if stalled || !m.lockless {
 			m.leased = now // A lease counts only time in which the worker could have been heard.
 		}
-		status := presence.Probe(w.config.Path, id)
-		switch m.lockless = status == presence.Unknown; {
+		claims := claimsOf(w.live, id)
+		switch {
 		case status == presence.Dead:
-			w.loseClaims(id, "the worker's process ended while the job was running")
+			losses = append(losses, loss{claims, "the worker's process ended while the job was running"})
 			w.dismiss(m)
 			p.dead = append(p.dead, id)
+		case m.lockless && w.backedUp(m, claims):
+			losses = append(losses, loss{claims, "the job was running when this backup was made"})
+			delete(w.workers.members, id)
 		case m.lockless && now.Sub(m.leased) > w.config.Lease:
-			w.loseClaims(id, fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease))
+			losses = append(losses, loss{claims, fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease)})
 			delete(w.workers.members, id) // It may come back.
+		}
+	}
+	w.lose(losses)
+}
+
+// probe asks a worker's lock, and logs the first of a run of failures.
+func (w *writer) probe(m *member) presence.Status {
+	status, err := presence.Probe(w.config.Path, m.ID)
+	if err != nil && !m.unreadable {
+		w.config.Log(slog.LevelWarn, "rewindq: cannot tell whether a worker is alive, so it keeps its jobs",
+			slog.String("worker", cmp.Or(m.Name, m.ID)), slog.Any("error", err))
+	}
+	m.unreadable = err != nil
+	return status
+}
+
+// backedUp reports whether a worker's claims came with a backup, and so were made on another file.
+func (w *writer) backedUp(m *member, claims []*projection.Claim) bool {
+	return m.unheard() && len(claims) > 0 && claims[len(claims)-1].Seq < w.log.Load().BackupEnd()
+}
+
+// A loss is the claims of a worker that has died.
+type loss struct {
+	claims []*projection.Claim
+	why    string
+}
+
+func (w *writer) lose(losses []loss) {
+	total := 0
+	for _, l := range losses {
+		total += len(l.claims)
+	}
+	for _, l := range losses {
+		for _, claim := range l.claims {
+			w.decider.Lose(claim, l.why, total > 1)
 		}
 	}
 }
@@ -84,12 +127,6 @@ func (p *patrol) afterCommit(w *writer) {
 	}
 	if p.dead = nil; len(w.workers.members) > len(w.workers.asking) {
 		p.arm()
-	}
-}
-
-func (w *writer) loseClaims(workerID, why string) {
-	for _, claim := range claimsOf(w.live, workerID) {
-		w.decider.Lose(claim, why)
 	}
 }
 

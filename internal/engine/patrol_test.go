@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -46,6 +47,24 @@ func TestHeartbeatsKeepAClaimAndWriteNothing(t *testing.T) {
 				c.send(beat)
 			}
 		}), 0)
+	}, shortLease)
+}
+
+func TestALockThatCannotBeLookedAtProvesNothing(t *testing.T) {
+	withRig(t, func(t *testing.T, q *rig) {
+		q.enqueue(1)
+		q.newClient("w").claim()
+		lock := q.config.Path + ".worker-w"
+		if err := os.Symlink(lock, lock); err != nil { // Opening it fails, as it does without a free descriptor.
+			t.Skip(err)
+		}
+		time.Sleep(10 * lease)
+		q.expectStory(1, "enqueued claimed")
+		q.ok(os.Remove(lock))
+		time.Sleep(lease / 2)
+		q.expectStory(1, "enqueued claimed")
+		time.Sleep(lease)
+		q.expectStory(1, lost)
 	}, shortLease)
 }
 
@@ -99,7 +118,7 @@ func TestTheNextStartRecoversOnlyTheJobsOfDeadWorkers(t *testing.T) {
 	}
 }
 
-func TestJobsLostTwiceRunOneAtATimeInAProcess(t *testing.T) {
+func TestAJobLostTwiceHasItsProcessToItself(t *testing.T) {
 	withRig(t, func(t *testing.T, q *rig) {
 		q.enqueue(3)
 		all := backend.Exchange{Free: 10}
@@ -110,7 +129,7 @@ func TestJobsLostTwiceRunOneAtATimeInAProcess(t *testing.T) {
 		q.enqueue(1)
 		a, twin, elsewhere := q.newClient("a"), q.newClient("twin"), q.newClient("elsewhere")
 		twin.info.Process = a.info.Process
-		equal(t, "a suspect and the new job", len(a.send(all).Claims), 2)
+		equal(t, "a suspect, and not the new job", len(a.send(all).Claims), 1)
 		equal(t, "claims in the same process", len(twin.send(all).Claims), 0)
 		equal(t, "claims in another", len(elsewhere.send(all).Claims), 1)
 	}, shortLease)

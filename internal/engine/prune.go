@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -23,46 +24,108 @@ type pruneStep struct {
 // pruneEvents is roughly the most events that one commit deletes.
 const pruneEvents = 8192
 
-// prune finds old jobs as a reader would, and has the writer delete them step by step.
+// A pruning finds old jobs as a reader would, and has the writer delete them step by step.
+type pruning struct {
+	*Engine
+	call    *backend.Prune
+	now     time.Time
+	old     []projection.Row // for the next step
+	pinned  []projection.Row // old too, but their dead or cancelled children must go first
+	counted map[int64]bool   // the dead and cancelled jobs that have been taken, and are still in the file
+	damage  error            // to the first job that had to be passed over
+}
+
 func (e *Engine) prune(ctx context.Context, c *backend.Prune) error {
-	keep, now := c.Retention(), e.config.Now()
+	c.Reply.Jobs = 0
+	p := &pruning{Engine: e, call: c, now: e.config.Now(), counted: map[int64]bool{}}
+	for _, stage := range []func(context.Context) error{p.takeUnpinned, p.takePinned, p.deleteOld} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	return p.damage
+}
+
+func (p *pruning) takeUnpinned(ctx context.Context) error {
+	keep := p.call.Age().Retention()
 	var youngest int64 // no job enqueued after this event is old enough
-	err := e.view(func(v *view) (err error) {
+	err := p.view(func(v *view) (err error) {
 		v.leaveMemory()
-		youngest, err = v.lastEventBy(now.Add(-keep.OlderThan))
+		youngest, err = v.lastEventBy(p.now.Add(-keep.OlderThan))
 		return err
 	})
-	c.Reply.Jobs = 0
-	var old []projection.Row
-	var damage error // to the first job that had to be passed over
 	for walk := (projection.Walk{Wanted: keep.Covers}); err == nil && !walk.Done; {
-		err = cmp.Or(ctx.Err(), e.view(func(v *view) error {
+		err = cmp.Or(ctx.Err(), p.view(func(v *view) error {
 			rows, err := walk.Step(v.live, v, stretchRows)
 			if len(rows) > 0 && rows[len(rows)-1].First > youngest {
 				walk.Done = true
 			}
-			old = append(old, slices.DeleteFunc(rows, func(r projection.Row) bool {
-				return !keep.Expired(&r, now) || !v.live.Prunable(&r, now)
-			})...)
+			for i := range rows {
+				if keep.Expired(&rows[i], p.now) && v.live.Prunable(&rows[i], p.now) && !p.take(v, &rows[i]) {
+					p.pinned = append(p.pinned, rows[i])
+				}
+			}
 			return err
 		}))
-		if err == nil && len(old) > 0 && (walk.Done || 4*len(old) >= pruneEvents) {
-			err, old = e.deleteJobs(ctx, c, old, &damage), nil
+		if err == nil {
+			err = p.deleteIfMany(ctx)
 		}
 	}
-	return cmp.Or(err, damage)
+	return err
 }
 
-func (e *Engine) deleteJobs(ctx context.Context, c *backend.Prune, rows []projection.Row, damage *error) error {
-	if c.DryRun {
-		c.Reply.Jobs += int64(len(rows))
+// takePinned goes down the ids, so that it meets each child before its parents.
+func (p *pruning) takePinned(ctx context.Context) error {
+	slices.Reverse(p.pinned)
+	for rows := range slices.Chunk(p.pinned, stretchRows) {
+		err := p.view(func(v *view) error {
+			for i := range rows {
+				p.take(v, &rows[i])
+			}
+			return nil
+		})
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := p.deleteIfMany(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take adds a job to the next step, unless a child pins it that is to stay.
+func (p *pruning) take(v *view, row *projection.Row) bool {
+	if v.live.Pinned(row.ID, v, p.counted) {
+		return false
+	}
+	p.old = append(p.old, *row)
+	if row.State != projection.Succeeded {
+		p.counted[row.ID] = true
+	}
+	return true
+}
+
+func (p *pruning) deleteIfMany(ctx context.Context) error {
+	if 4*len(p.old) < pruneEvents {
 		return nil
 	}
-	return e.undisturbed(ctx, func() error {
-		step := &pruneStep{rows: rows}
+	return p.deleteOld(ctx)
+}
+
+func (p *pruning) deleteOld(ctx context.Context) error {
+	step := &pruneStep{rows: p.old}
+	p.old = nil
+	if p.call.DryRun || len(step.rows) == 0 {
+		p.call.Reply.Jobs += int64(len(step.rows))
+		return nil
+	}
+	clear(p.counted)
+	return p.undisturbed(ctx, func() error {
 		// Once sent, the step must end before anything that it would disturb begins.
-		err := e.write(context.WithoutCancel(ctx), step)
-		c.Reply.Jobs, *damage = c.Reply.Jobs+step.Reply, cmp.Or(*damage, step.damage)
+		err := p.write(context.WithoutCancel(ctx), step)
+		p.call.Reply.Jobs += step.Reply
+		p.damage = cmp.Or(p.damage, step.damage)
 		return err
 	})
 }
@@ -88,7 +151,7 @@ func (e *Engine) enforceRetention() {
 			return nil
 		})
 		if err == nil && keep.OlderThan > 0 {
-			err = e.prune(context.Background(), &backend.Prune{Age: backend.AgeOf(keep)})
+			err = e.prune(context.Background(), &backend.Prune{OlderThan: new(eventlog.Seconds(keep.OlderThan)), Dead: keep.Dead})
 		}
 		if err != nil && !errors.Is(err, backend.ErrClosed) {
 			e.config.Log(slog.LevelWarn, "rewindq: old jobs could not be pruned", slog.Any("error", err))

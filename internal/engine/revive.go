@@ -12,6 +12,9 @@ import (
 // dropMemory handles a failed commit. Only the file knows whether it happened,
 // so the state is loaded from there again.
 func (w *writer) dropMemory(cause error) error {
+	if w.log.Load().Moved() { // What went wrong in reading another file says nothing about ours.
+		cause = eventlog.ErrMoved
+	}
 	if w.journal != nil {
 		w.journal.Abandon(cause)
 	} else {

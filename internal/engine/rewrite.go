@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // RewriteSuffix names the copy, so that the next owner can remove one that a crash left.
@@ -42,6 +44,36 @@ func (r *rewrite) catchUp(ctx context.Context, read source, last int64) error {
 	return scan(ctx, read, r.live.Seq()+1, last, func(e *eventlog.Event, _ *eventlog.Reader) error { return r.Add(e) }, nil)
 }
 
+// copyRequests keeps the request ids of jobs that have been pruned. If their tables are
+// damaged, the copy makes do with the ids in its events.
+func (r *rewrite) copyRequests(ctx context.Context, from *Engine) error {
+	var requests *projection.RequestCopy
+	err := from.view(func(v *view) error {
+		if v.horizon > 0 {
+			requests = v.live.CopyRequests()
+		}
+		return nil
+	})
+	if err != nil || requests == nil {
+		return err
+	}
+	for done := false; !done; {
+		var batch eventlog.Batch
+		err := from.read(func(old *eventlog.Reader) (err error) {
+			done, err = requests.Step(old, &batch, scanEvents)
+			return err
+		})
+		if errors.Is(err, eventlog.ErrDerived) {
+			return nil
+		}
+		if err := cmp.Or(err, ctx.Err(), r.log.CommitToFile(&batch)); err != nil {
+			return err
+		}
+	}
+	requests.Finish(r.live)
+	return nil
+}
+
 // replace closes old and puts the finished copy in its place.
 func (r *rewrite) replace(old *eventlog.Log) error {
 	if old.Moved() {
@@ -68,6 +100,9 @@ func (e *Engine) rewrite(ctx context.Context) error {
 		return err
 	}
 	defer r.discard()
+	if err := r.copyRequests(ctx, e); err != nil {
+		return err
+	}
 	for lag := int64(math.MaxInt64); ; {
 		var head int64
 		if err := e.view(func(v *view) error { head = v.head; return nil }); err != nil {
@@ -118,7 +153,7 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	return nil
 }
 
-// rewriteClosed rebuilds a queue that cannot be loaded because its derived tables are damaged.
+// rewriteClosed rebuilds a queue that cannot be loaded, because its format is old or its derived tables are damaged.
 func rewriteClosed(config *backend.Config) error {
 	old, err := eventlog.OpenReadOnly(config.Path) // Opening for writing may be what fails.
 	if err != nil {

@@ -24,12 +24,13 @@ type roster struct {
 
 type member struct {
 	backend.WorkerInfo
-	taker    projection.Taker
-	turn     int64
-	exchange *command  // the open one, if any
-	seen     time.Time // when its last exchange was answered
-	lockless bool      // the patrol found no lock to ask
-	leased   time.Time // when its lease began
+	taker      projection.Taker
+	turn       int64
+	exchange   *command  // the open one, if any
+	seen       time.Time // when its last exchange was answered
+	lockless   bool      // the patrol found no lock to ask
+	unreadable bool      // the patrol could not look at its lock
+	leased     time.Time // when its lease began
 }
 
 // silentAfter is far longer than a healthy worker is between exchanges.
@@ -83,19 +84,21 @@ func (w *writer) dismiss(m *member) {
 }
 
 // awaitsLease reports whether jobs are held by a worker of which this owner has seen
-// no sign, as in a restored backup. A lease starts anew with each owner, so one that
+// no sign, as on a copied file. A lease starts anew with each owner, so one that
 // only drains the queue must stay for it, or those jobs would never come back.
 func (r *roster) awaitsLease() bool {
 	for _, m := range r.members {
-		if m.lockless && m.Name == "" {
+		if m.lockless && m.unheard() {
 			return true
 		}
 	}
 	return false
 }
 
-func (r *roster) shareProcess(m *member, id string) bool {
-	other := r.members[id]
-	unheard := other != nil && other.Name == "" // It may turn out to be a neighbour.
-	return other == m || unheard || other != nil && m.Process != "" && other.Process == m.Process
+// unheard reports whether a worker is known only by its claims. It accepts nil.
+func (m *member) unheard() bool { return m != nil && m.Name == "" }
+
+// sharesProcess reports whether two workers are known to die together. Other may be nil.
+func (m *member) sharesProcess(other *member) bool {
+	return other == m || other != nil && m.Process != "" && other.Process == m.Process
 }

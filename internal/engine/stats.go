@@ -44,6 +44,7 @@ func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 	if err != nil {
 		return err
 	}
+	rewind.UseSettings(settings)
 	latest := map[int64]int64{}
 	err = e.scan(ctx, seq+1, rewind.From, func(event *eventlog.Event) error {
 		latest[event.Job] = event.Seq
@@ -56,7 +57,7 @@ func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 			err = e.view(func(v *view) error { return v.rewindJobs(rewind, heads) })
 		}
 	}
-	c.Reply = rewind.Stats(settings.QueueSettings())
+	c.Reply = rewind.Stats()
 	return cmp.Or(e.view(func(v *view) error { return v.complete(seq) }), err)
 }
 

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"maps"
+	"math"
+	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -53,9 +56,7 @@ func (e *Engine) verify(ctx context.Context) error {
 	if err := v.compareTotals(ctx, "the live state", func(now *view) (*projection.Live, error) { return now.live, nil }); err != nil {
 		return err
 	}
-	for span, last := int64(0), v.replica.LastJob()/verifySpan; span <= last && err == nil; span++ {
-		err = v.compareSpan(ctx, span)
-	}
+	err = v.compareSpans(ctx)
 	for _, table := range projection.SideTables() {
 		for from := (eventlog.Key{}); from != nil && err == nil; {
 			err = cmp.Or(ctx.Err(), e.read(func(r *eventlog.Reader) (err error) {
@@ -137,10 +138,54 @@ func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*vi
 	return err
 }
 
+// compareSpans passes over the spans in which neither side has a job, since ids can leap.
+func (v *verifier) compareSpans(ctx context.Context) error {
+	last := v.replica.LastJob() / verifySpan
+	finished := slices.Sorted(maps.Keys(v.digests))
+	for span := int64(0); span <= last; {
+		if err := v.compareSpan(ctx, span); err != nil {
+			return err
+		}
+		next := (span + 1) * verifySpan
+		err := v.view(func(now *view) error {
+			stored, err1 := firstJobFrom(projection.Walk{Next: next, Checkpointed: true}, now.live, now)
+			inMemory, err2 := firstJobFrom(projection.Walk{Next: next}, now.live, now)
+			replayed, err3 := firstJobFrom(projection.Walk{Next: next, Wanted: unfinishedState}, v.replica, nil)
+			next = min(stored, inMemory, replayed)
+			return cmp.Or(err1, err2, err3)
+		})
+		if err != nil {
+			return err
+		}
+		i, _ := slices.BinarySearch(finished, span+1)
+		span = next / verifySpan
+		if i < len(finished) {
+			span = min(span, finished[i])
+		}
+	}
+	return nil
+}
+
+func unfinishedState(s projection.State) bool { return !s.Finished() }
+
+// firstJobFrom returns the first id that a walk yields, or the highest number if there is none.
+func firstJobFrom(walk projection.Walk, live *projection.Live, archive projection.Archive) (int64, error) {
+	for !walk.Done {
+		rows, err := walk.Step(live, archive, 1)
+		if err != nil {
+			return 0, err
+		}
+		if len(rows) > 0 {
+			return rows[0].ID, nil
+		}
+	}
+	return math.MaxInt64, nil
+}
+
 func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 	all := projection.Walk{Next: span * verifySpan, End: (span + 1) * verifySpan}
 	finished, unfinished := all, all
-	finished.Wanted, unfinished.Wanted = projection.State.Finished, func(s projection.State) bool { return !s.Finished() }
+	finished.Wanted, unfinished.Wanted = projection.State.Finished, unfinishedState
 	stored := unfinished
 	stored.Checkpointed = true
 	var seq int64

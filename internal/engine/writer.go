@@ -64,8 +64,8 @@ func (w *writer) setAlarm() {
 	// Timers count monotonic time, so look again now and then in case the wall clock was set.
 	const longest = time.Minute
 	next := w.live.NextTick()
-	if due := w.live.NextDue(); len(w.workers.asking) > 0 && !due.IsZero() && (next.IsZero() || due.Before(next)) {
-		next = due
+	if len(w.workers.asking) > 0 {
+		next = earliest(next, earliest(w.live.NextDue(), w.decider.GraceEnd))
 	}
 	if next.IsZero() || next.Equal(w.alarmFor) {
 		return
@@ -77,6 +77,14 @@ func (w *writer) setAlarm() {
 		w.alarmFor = time.Time{}
 		w.inbox.ring()
 	}
+}
+
+// earliest takes the zero time for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // gather lets those whom the last commit answered come back, and share the next.

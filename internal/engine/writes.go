@@ -68,7 +68,7 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 
 // complete does the caller's part of a command that the writer has answered.
 func (e *Engine) complete(ctx context.Context, c *command) error {
-	if c.err == nil && c.original != 0 {
+	if c.err == nil && c.original.Seq != 0 {
 		c.err = e.answerAgain(ctx, c.call.(backend.Write), c.original)
 	}
 	if call, ok := c.call.(*backend.Enqueue); ok && c.err == nil && len(call.Reply.Duplicates) > 0 {

@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/rewindq/rewindq/internal/files"
 )
@@ -20,7 +22,8 @@ type Status int
 
 // The answers of [Probe].
 const (
-	Unknown Status = iota // there is no lock to ask, so the worker's lease decides
+	Unknown Status = iota // the lock cannot be looked at, which proves nothing
+	NoLock                // there is no lock to ask, so the worker's lease decides
 	Alive
 	Dead
 )
@@ -43,17 +46,19 @@ func Hold(queuePath, workerID string) (*files.Lock, error) {
 	}
 }
 
-// Probe asks a worker's lock.
-func Probe(queuePath, workerID string) Status {
+// Probe asks a worker's lock. An error comes with [Unknown].
+func Probe(queuePath, workerID string) (Status, error) {
 	lock, err := files.TryLock(lockPath(queuePath, workerID))
 	switch {
 	case err == nil:
 		lock.Release()
-		return Dead
+		return Dead, nil
 	case errors.Is(err, files.ErrHeld):
-		return Alive
+		return Alive, nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENAMETOOLONG):
+		return NoLock, nil
 	}
-	return Unknown
+	return Unknown, err
 }
 
 // Forget removes a worker's lock file, unless the worker is alive.

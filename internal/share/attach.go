@@ -72,6 +72,12 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 		err = eventlog.ErrMoved
 	}
 	l.current.Store(r)
+	if r != nil && r.ended != nil {
+		go func() {
+			r.ended()
+			l.drop(r)
+		}()
+	}
 	return r, err
 }
 
@@ -133,4 +139,23 @@ func (l *link) recognize(id string) error {
 		return eventlog.ErrMoved
 	}
 	return nil
+}
+
+// takesOver reports whether the link can become the owner.
+func (l *link) takesOver() bool { return l.find == nil && l.config.URL == nil && !l.config.ReadOnly }
+
+// reattach finds a new route without waiting for a call. So some open process always
+// owns the queue, fires its schedules and serves its socket.
+func (l *link) reattach() {
+	for {
+		_, err := l.route(context.Background())
+		if err == nil || errors.Is(err, eventlog.ErrMoved) {
+			return
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-l.closed:
+			return
+		}
+	}
 }

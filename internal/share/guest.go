@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -20,6 +21,7 @@ type guest struct {
 	*wire.Client
 	socketPath string
 	socket     fs.FileInfo
+	idle       net.Conn     // carries nothing, and ends when the owner does
 	ownerPID   atomic.Int64 // only for messages; 0 if unknown
 }
 
@@ -33,7 +35,11 @@ func (l *link) visit(ctx context.Context) (*route, error) {
 		return nil, fmt.Errorf("%w and does not answer on %s (%s)", errNoWay, g.socketPath, dialReason(err))
 	}
 	g.Client = wire.NewClient(g.connect, &l.queueID)
-	return &route{Backend: g, remote: true}, nil
+	r := &route{Backend: g, remote: true}
+	if l.takesOver() {
+		r.ended = func() { _, _ = io.Copy(io.Discard, g.idle) }
+	}
+	return r, nil
 }
 
 func (g *guest) findOwner(ctx context.Context) (err error) {
@@ -42,12 +48,11 @@ func (g *guest) findOwner(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
-	conn, err := g.connect(ctx)
-	if err != nil {
-		return err
-	}
-	return conn.Close() // It only showed that someone listens.
+	g.idle, err = g.connect(ctx)
+	return err
 }
+
+func (g *guest) Close() error { return errors.Join(g.Client.Close(), g.idle.Close()) }
 
 func (g *guest) connect(ctx context.Context) (net.Conn, error) {
 	conn, err := dial(ctx, g.socketPath)

@@ -50,6 +50,7 @@ func newLink(config *backend.Config) *link {
 type route struct {
 	backend.Backend
 	remote bool
+	ended  func()      // if not nil, it returns once the route is of no more use
 	stale  func() bool // nil unless an answer can turn out not to count
 }
 
@@ -143,8 +144,12 @@ func (l *link) route(ctx context.Context) (*route, error) {
 
 // drop closes a route that has ended, unless another caller already has.
 func (l *link) drop(r *route) {
-	if l.current.CompareAndSwap(r, nil) {
-		_ = r.Close() // The next route will show any fault that lasts.
+	if !l.current.CompareAndSwap(r, nil) {
+		return
+	}
+	_ = r.Close() // The next route will show any fault that lasts.
+	if l.takesOver() {
+		go l.reattach()
 	}
 }
 

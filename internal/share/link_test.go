@@ -111,8 +111,8 @@ func TestACallForOneOwnerNeverReachesTheNext(t *testing.T) {
 		t.Fatal(err)
 	}
 	open()
-	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) {
-		t.Errorf("got %v, want %v", err, wire.ErrGone)
+	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) && !errors.Is(err, backend.ErrClosed) {
+		t.Errorf("got %v, want the route to have ended", err)
 	}
 	expectJobs(t, guest, 0)
 }

@@ -48,8 +48,12 @@ func (e exit) String() string {
 }
 
 // describeFailure names the cause on its first line, which is all that a table
-// shows. Programs print theirs last, after any warnings and tracebacks.
-func describeFailure(end exit, stderr string) string {
+// shows. Unless a traceback names it, programs print theirs last, after any warnings.
+func describeFailure(end exit, w *stderrWriter) string {
+	stderr := w.ending()
+	if cause := w.trace.Cause(); cause != "" {
+		return fmt.Sprintf("%s: %s\n%s", end, cause, stderr)
+	}
 	if stderr == "" {
 		return end.String()
 	}
@@ -60,7 +64,7 @@ func describeFailure(end exit, stderr string) string {
 }
 
 // failure is the handler's error for a command that did not succeed.
-func (r *Runner) failure(ctx context.Context, end exit, stderr string) error {
+func (r *Runner) failure(ctx context.Context, end exit, stderr *stderrWriter) error {
 	err := errors.New(describeFailure(end, stderr))
 	switch {
 	case end.status == permanentStatus && !end.stopped:

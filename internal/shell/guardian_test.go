@@ -112,7 +112,7 @@ func (w *workerProcess) kill(t *testing.T) {
 
 func (w *workerProcess) requireCommandsDieBeforeItsLockIsFree(t *testing.T) {
 	t.Helper()
-	eventually(t, "the lock is free", func() bool { return presence.Probe(w.queuePath, w.id) == presence.Dead })
+	eventually(t, "the lock is free", func() bool { return w.presence() == presence.Dead })
 	requireGone(t, w.commands)
 }
 
@@ -134,7 +134,7 @@ func TestKilledWorkerCountsAsAliveUntilItsGuardianHasActed(t *testing.T) {
 	guardian := w.guardianOtherThan(t, 0)
 	send(t, guardian, syscall.SIGSTOP)
 	w.kill(t)
-	if presence.Probe(w.queuePath, w.id) != presence.Alive {
+	if w.presence() != presence.Alive {
 		t.Errorf("the lock is free while %v run", living(t, w.commands...))
 	}
 	send(t, guardian, syscall.SIGCONT)
@@ -188,4 +188,9 @@ func TestBackgroundChildMayWriteAfterItsJobAndItsWorkerHaveEnded(t *testing.T) {
 		t.Fatal(err)
 	}
 	pids.await(t, 1)
+}
+
+func (w *workerProcess) presence() presence.Status {
+	status, _ := presence.Probe(w.queuePath, w.id)
+	return status
 }

@@ -23,6 +23,7 @@ type invocation struct {
 
 const (
 	jobIDVariable   = "REWINDQ_JOB_ID"
+	jobUIDVariable  = "REWINDQ_JOB_UID"
 	taskVariable    = "REWINDQ_TASK"
 	attemptVariable = "REWINDQ_ATTEMPT"
 	rerunVariable   = "REWINDQ_RERUN"
@@ -33,7 +34,7 @@ const (
 )
 
 var jobVariables = []string{
-	jobIDVariable, taskVariable, attemptVariable, rerunVariable, keyVariable, tickVariable, headersVariable, parentsVariable,
+	jobIDVariable, jobUIDVariable, taskVariable, attemptVariable, rerunVariable, keyVariable, tickVariable, headersVariable, parentsVariable,
 }
 
 // inheritedEnvironment leaves out what a worker got by being a job's command itself.
@@ -47,6 +48,7 @@ func inheritedEnvironment() []string {
 func jobEnvironment(inherited []string, job *worker.Job[json.RawMessage]) []string {
 	own := []string{
 		jobIDVariable + "=" + strconv.FormatInt(job.ID, 10),
+		jobUIDVariable + "=" + job.UID,
 		taskVariable + "=" + job.Task,
 		attemptVariable + "=" + strconv.Itoa(job.Attempt),
 	}

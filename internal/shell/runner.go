@@ -82,7 +82,7 @@ func (r *Runner) Handler(command string) func(context.Context, *worker.Job[json.
 		if err != nil || end.succeeded() {
 			return err
 		}
-		return r.failure(ctx, end, stderr.ending())
+		return r.failure(ctx, end, stderr)
 	}
 }
 

@@ -3,6 +3,8 @@ package shell
 import (
 	"bytes"
 	"strings"
+
+	"github.com/rewindq/rewindq/internal/traceback"
 )
 
 const (
@@ -16,6 +18,7 @@ type stderrWriter struct {
 	line    prefix
 	tail    []byte
 	written int64
+	trace   traceback.Reader // sees every line, because a long stack pushes its cause out of tail
 }
 
 func (w *stderrWriter) Write(p []byte) (int, error) {
@@ -35,7 +38,9 @@ func (w *stderrWriter) Write(p []byte) (int, error) {
 }
 
 func (w *stderrWriter) endLine() {
-	w.logLine(w.line.text())
+	line := w.line.text()
+	w.logLine(line)
+	w.trace.Add(line)
 	w.line = prefix{kept: w.line.kept[:0]}
 }
 

@@ -34,6 +34,7 @@ type Client struct {
 	queueID   *atomic.Pointer[string]
 	watchdog  watchdog
 	merger    merger
+	reads     readSlots
 }
 
 // NewClient returns a client that connects with dial. It sets queueID from its
@@ -47,12 +48,20 @@ func NewClient(dial func(context.Context) (net.Conn, error), queueID *atomic.Poi
 		ReadBufferSize:      64 << 10,
 	}}
 	c.watchdog.start(func(ctx context.Context) { _, _ = c.roundTrip(ctx, pingName, nil) })
+	c.reads = newReadSlots()
 	c.merger.post = c.postRepeatable
 	return c
 }
 
 // Do implements [backend.Backend].
 func (c *Client) Do(ctx context.Context, call backend.Call) error {
+	if get, ok := call.(*backend.Get); ok {
+		return c.reads.get(ctx, get, c.do)
+	}
+	return c.do(ctx, call)
+}
+
+func (c *Client) do(ctx context.Context, call backend.Call) error {
 	body, err := json.Marshal(call, verbatim)
 	if err != nil {
 		return projection.Invalid("the request cannot be sent: %v", err)

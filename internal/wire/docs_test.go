@@ -57,8 +57,8 @@ func TestThePagesExamplesPrintWhatItShows(t *testing.T) {
 	check(t, err)
 	defer q.Close()
 	got, err := shell.CombinedOutput()
-	times := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
-	if err != nil || want.Len() == 0 || times.ReplaceAllString(string(got), "") != times.ReplaceAllString(want.String(), "") {
+	varying := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"seed":\d+|"uid":"[\w-]{36}"`)
+	if err != nil || want.Len() == 0 || varying.ReplaceAllString(string(got), "") != varying.ReplaceAllString(want.String(), "") {
 		t.Errorf("the examples ended with %v and printed\n%s\nnot\n%s", err, got, &want)
 	}
 }
