@@ -19,6 +19,12 @@ linters:
     presets:
       - std-error-handling
   settings:
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/.ci/rules.go
     misspell:
       ignore-rules: [cancelled, cancelling]
 formatters:

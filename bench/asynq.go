@@ -46,7 +46,8 @@ func openAsynq(ctx context.Context, dir string) (system, error) {
 	cmd := server.command(program, "-", "--bind", "127.0.0.1", "--port", server.port, "--dir", homePath,
 		"--appendonly", "yes", "--appendfsync", "always", "--save", "", "--auto-aof-rewrite-percentage", "0")
 	cmd.Stdin = strings.NewReader("requirepass " + options.Password + "\n")
-	if err = server.start(ctx, cmd, func(ctx context.Context) error { return client.Ping(ctx).Err() }); err == nil {
+	err = server.start(ctx, cmd, func(ctx context.Context) error { return client.Ping(ctx).Err() })
+	if err == nil {
 		err = expectSettings(map[string]string{"appendonly": "yes", "appendfsync": "always"}, func(name string) (string, error) {
 			values, err := client.ConfigGet(ctx, name).Result()
 			return values[name], err

@@ -40,11 +40,13 @@ func findProgram(name, pattern, debianPackage string) (string, error) {
 
 func newDaemon(dir string, stopSignal syscall.Signal) (d *daemon, err error) {
 	d = &daemon{stopSignal: stopSignal, stop: func() error { return nil }}
-	if d.port, err = freePort(); err != nil {
+	d.port, err = freePort()
+	if err != nil {
 		return nil, err
 	}
 	if os.Geteuid() == 0 {
-		if d.user, err = handToNobody(dir); err != nil {
+		d.user, err = handToNobody(dir)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -41,10 +41,12 @@ func (f feature) on(c contender, s settings) contender {
 	open := c.open
 	c.open = func(ctx context.Context, dir string) (_ system, err error) {
 		r := &featured{feature: f, settings: s, dir: dir}
-		if r.system, err = open(ctx, dir); err != nil {
+		r.system, err = open(ctx, dir)
+		if err != nil {
 			return nil, err
 		}
-		if r.queue, err = queueOf(r.system); err == nil && f.prepare != nil {
+		r.queue, err = queueOf(r.system)
+		if err == nil && f.prepare != nil {
 			err = f.prepare(ctx, r)
 		}
 		if err != nil {

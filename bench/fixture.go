@@ -61,7 +61,8 @@ func (s settings) folders() (fixtures, scratch string, err error) {
 			return "", "", err
 		}
 	}
-	if scratch, err = os.MkdirTemp(s.dir, "bench-"); s.keep != "" {
+	scratch, err = os.MkdirTemp(s.dir, "bench-")
+	if s.keep != "" {
 		return s.keep, scratch, err
 	}
 	return scratch, scratch, err

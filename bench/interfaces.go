@@ -37,7 +37,8 @@ func compareInterfaces(ctx context.Context, s settings, out io.Writer) error {
 	}
 	var cli commandLine
 	if slices.ContainsFunc(s.interfaces, func(c contender) bool { return c.open == nil }) {
-		if cli, err = buildCommandLine(ctx, scratch); err != nil {
+		cli, err = buildCommandLine(ctx, scratch)
+		if err != nil {
 			return err
 		}
 	}
@@ -78,7 +79,8 @@ func (s settings) timeOnCopy(ctx context.Context, f fixture, c contender, cli pe
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, opened.close()) }()
-	if v.Queue, err = queueOf(opened); err != nil {
+	v.Queue, err = queueOf(opened)
+	if err != nil {
 		return nil, err
 	}
 	return s.timeOperations(ctx, v, func(ctx context.Context, op operation, v visit) error { return op.call(ctx, v) })

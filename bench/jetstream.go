@@ -44,10 +44,12 @@ func (j *jetQueue) connect(ctx context.Context) (err error) {
 	if config := j.server.JetStreamConfig(); config == nil || !config.SyncAlways {
 		return errors.New("JetStream runs without SyncAlways")
 	}
-	if j.conn, err = nats.Connect("", nats.InProcessServer(j.server)); err != nil {
+	j.conn, err = nats.Connect("", nats.InProcessServer(j.server))
+	if err != nil {
 		return err
 	}
-	if j.client, err = jetstream.New(j.conn); err != nil {
+	j.client, err = jetstream.New(j.conn)
+	if err != nil {
 		return err
 	}
 	j.stream, err = j.client.CreateStream(ctx, jetstream.StreamConfig{

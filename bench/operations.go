@@ -93,7 +93,8 @@ func inBulk(change func(*queue.Queue, context.Context, queue.Filter, ...queue.Bu
 func readSome[T any](items iter.Seq2[T, error], limit int) error {
 	read := 0
 	for _, err := range items {
-		if read++; err != nil || read == limit {
+		read++
+		if err != nil || read == limit {
 			return err
 		}
 	}

@@ -32,7 +32,8 @@ type stalling struct {
 
 func (s *stalling) enqueue(context.Context, payload) error {
 	wait := 100 * time.Microsecond
-	if s.calls++; s.calls == 500 {
+	s.calls++
+	if s.calls == 500 {
 		wait = time.Second
 	}
 	time.Sleep(wait)

@@ -36,7 +36,8 @@ func openRiverPostgres(ctx context.Context, dir string) (system, error) {
 		return nil, err
 	}
 	r := &riverPostgres{server: server}
-	if err = r.start(ctx, dir); err == nil {
+	err = r.start(ctx, dir)
+	if err == nil {
 		r.riverQueue, err = newRiver(ctx, riverpgxv5.New(r.pool), false)
 	}
 	if err == nil {

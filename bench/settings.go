@@ -30,7 +30,8 @@ func parseSettings(args []string) (settings, error) {
 	s := settings{mode: modes["peers"], operations: operations, interfaces: interfaces, features: features, workloads: workloads, contenders: contenders}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.Func("mode", "what to measure: peers, features, latency, interfaces, history or backlog (default peers)", func(name string) error {
-		if s.mode = modes[name]; s.mode.run == nil {
+		s.mode = modes[name]
+		if s.mode.run == nil {
 			return fmt.Errorf("there is no %q", name)
 		}
 		return nil

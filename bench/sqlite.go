@@ -22,7 +22,8 @@ func openSQLite(ctx context.Context, dir string, prepare func(*sql.DB) error) (*
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // SQLite has one writer, and more connections would only wait for its lock.
-	if err = checkDurable(ctx, db); err == nil {
+	err = checkDurable(ctx, db)
+	if err == nil {
 		err = prepare(db)
 	}
 	if err != nil {

@@ -26,7 +26,8 @@ func measure(ctx context.Context, s settings, w workload, c contender) (float64,
 	}
 	defer os.RemoveAll(dir)
 	t := &trial{settings: s}
-	if t.system, err = c.open(ctx, dir); err != nil {
+	t.system, err = c.open(ctx, dir)
+	if err != nil {
 		return 0, err
 	}
 	if err := syncDisk(dir); err != nil {

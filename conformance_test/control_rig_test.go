@@ -35,7 +35,8 @@ func (q *rig) enqueueAll(requests ...queue.Request) []queue.Job {
 func (q *rig) runDue(dying ...int64) (order []int64) {
 	q.t.Helper()
 	q.drain(q.workerFor("task", func(_ context.Context, job *rawJob) error {
-		if order = append(order, job.ID); slices.Contains(dying, job.ID) {
+		order = append(order, job.ID)
+		if slices.Contains(dying, job.ID) {
 			return worker.Permanent(errBoom)
 		}
 		return nil

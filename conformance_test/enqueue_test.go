@@ -98,7 +98,8 @@ func TestConcurrentCallersEachGetTheirOwnJob(t *testing.T) {
 		for i := range returned {
 			callers.Go(func() {
 				var err error
-				if returned[i], err = q.Enqueue(q.ctx, "task", i); err != nil {
+				returned[i], err = q.Enqueue(q.ctx, "task", i)
+				if err != nil {
 					t.Error(err)
 				}
 			})

@@ -42,10 +42,12 @@ func TestASlowFollowerMissesNothingAndHoldsNobodyUp(t *testing.T) {
 		var seen []int64
 		var last error
 		for event, err := range q.Events(ctx, 0, queue.Follow()) {
-			if last = err; err != nil {
+			last = err
+			if err != nil {
 				continue
 			}
-			switch seen = append(seen, event.Seq); event.Seq {
+			seen = append(seen, event.Seq)
+			switch event.Seq {
 			case 1:
 				q.drain(q.workerFor("task", succeed, worker.Concurrency(500)))
 			case events:

@@ -132,7 +132,8 @@ func (q *rig) startTraffic() traffic {
 		for stopping.Err() == nil {
 			batch, err := queue.NewTask[int64]("traffic", queue.InQueue("traffic")).EnqueueMany(q.ctx, q.Queue, upTo(trafficBatch))
 			for i := 0; i < len(batch) && err == nil; i++ {
-				if _, err = q.Wait(q.ctx, batch[i].ID); errors.Is(err, queue.ErrNotFound) {
+				_, err = q.Wait(q.ctx, batch[i].ID)
+				if errors.Is(err, queue.ErrNotFound) {
 					err = nil // It has been pruned already.
 				}
 			}

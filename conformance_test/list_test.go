@@ -116,7 +116,8 @@ func TestAListMissesNothingWhileItsLoopChangesTheQueue(t *testing.T) {
 		var seen []int64
 		for job, err := range q.List(q.ctx, queue.Filter{}) {
 			q.ok(err)
-			if seen = append(seen, job.ID); job.ID == 1 {
+			seen = append(seen, job.ID)
+			if job.ID == 1 {
 				q.drain(q.workerFor("task", succeed, worker.Concurrency(500)))
 			}
 		}

@@ -86,7 +86,8 @@ func TestAThousandSnoozesUseUpNothing(t *testing.T) {
 		next, runs := q.follow(queue.EventReleased, queue.EventRetried), 0
 		q.enqueue("task", nil)
 		q.start(q.workerFor("task", func(context.Context, *rawJob) error {
-			if runs++; runs <= 1000 {
+			runs++
+			if runs <= 1000 {
 				return worker.Snooze(time.Minute)
 			}
 			return errBoom

@@ -75,7 +75,8 @@ func change(ctx context.Context, q *queue.Queue) (all answers, whole bool) {
 		func() (any, error) { return q.CancelAll(ctx, queue.Filter{State: queue.Retrying}) },
 		func() (any, error) { return q.Prune(ctx, queue.PruneOptions{OlderThan: time.Hour}) },
 	} {
-		if all.to(fmt.Sprint("write ", len(all)+1))(write()); all[len(all)-1].err != nil {
+		all.to(fmt.Sprint("write ", len(all)+1))(write())
+		if all[len(all)-1].err != nil {
 			return all, false
 		}
 	}

@@ -45,7 +45,8 @@ func TestADamagedPayloadStopsOnlyItsOwnJob(t *testing.T) {
 		worker.Handle(w, task, func(context.Context, *worker.Job[string]) error { ran.Add(1); return nil })
 		ok(t, w.Drain(t.Context()))
 		stats, err := q.Stats(t.Context())
-		if ok(t, err); ran.Load() != 3 || stats.Succeeded != 3 || stats.Dead != 2 {
+		ok(t, err)
+		if ran.Load() != 3 || stats.Succeeded != 3 || stats.Dead != 2 {
 			t.Errorf("%d jobs ran, and the counts are %+v", ran.Load(), stats.Counts)
 		}
 		if text := log.String(); strings.Count(text, "level=ERROR") != 2 || !strings.Contains(text, "job=2") || !strings.Contains(text, "event 3") {
@@ -62,7 +63,8 @@ func TestPruningGoesOnPastADamagedJob(t *testing.T) {
 		ok(t, s.worker.Drain(t.Context()))
 	}).spoil(t, `"job 1."`).write(t))
 	_, err := q.Prune(t.Context(), queue.PruneOptions{})
-	if expectReport(t, err); errors.Is(err, queue.ErrOutcomeUnknown) {
+	expectReport(t, err)
+	if errors.Is(err, queue.ErrOutcomeUnknown) {
 		t.Errorf("the commit failed, and with it those of other callers: %v", err)
 	}
 	if stats, err := q.Stats(t.Context()); err != nil || stats.Succeeded != 1 {

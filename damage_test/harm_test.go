@@ -55,7 +55,8 @@ func pagesOf(t *testing.T, im image) (kinds map[int]string, end int) {
 			if info == nil {
 				return err
 			}
-			if kinds[end] = info.Type; info.Type != "free" {
+			kinds[end] = info.Type
+			if info.Type != "free" {
 				end += info.OverflowCount
 			}
 		}

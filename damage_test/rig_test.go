@@ -59,7 +59,8 @@ func imageOf(t testing.TB, path string) image {
 
 func (im image) write(t testing.TB) (path string) {
 	path = tempPath(t)
-	if ok(t, os.WriteFile(path, im.file, 0o600)); im.tail != nil {
+	ok(t, os.WriteFile(path, im.file, 0o600))
+	if im.tail != nil {
 		ok(t, os.WriteFile(path+eventlog.TailSuffix, im.tail, 0o600))
 	}
 	return path

@@ -31,7 +31,8 @@ func study(t *testing.T, im image) *subject {
 	s.jobs, err = collect(q.List(t.Context(), queue.Filter{}))
 	ok(t, err)
 	var whole bool
-	if s.writes, whole = change(t.Context(), q); !whole || slices.Concat(s.reads, s.writes).expect(t, slices.Concat(s.reads, s.writes)) > 0 {
+	s.writes, whole = change(t.Context(), q)
+	if !whole || slices.Concat(s.reads, s.writes).expect(t, slices.Concat(s.reads, s.writes)) > 0 {
 		t.Fatalf("the sound queue fails: %v", s.writes[len(s.writes)-1].err)
 	}
 	ok(t, q.Verify(t.Context()))
@@ -84,7 +85,8 @@ func (s *subject) tryReading(t *testing.T, path string) error {
 	if err == nil {
 		defer q.Close()
 		reports := ask(t.Context(), q).expect(t, s.reads)
-		if err = q.Verify(t.Context()); err == nil && reports > 0 {
+		err = q.Verify(t.Context())
+		if err == nil && reports > 0 {
 			t.Error("reads report damage, and Verify does not")
 		}
 	}
@@ -97,7 +99,8 @@ func (s *subject) tryReading(t *testing.T, path string) error {
 func (s *subject) tryWriting(t *testing.T, im image, path string, verified bool) {
 	q, err := open(path)
 	if err != nil {
-		if expectReport(t, err); verified {
+		expectReport(t, err)
+		if verified {
 			t.Errorf("Verify passed, and then: %v", err)
 		}
 		im.expectAt(t, path, "a refusal to open")
@@ -106,7 +109,8 @@ func (s *subject) tryWriting(t *testing.T, im image, path string, verified bool)
 	defer q.Close()
 	reports := ask(t.Context(), q).expect(t, s.reads)
 	writes, _ := change(t.Context(), q)
-	if reports += writes.expect(t, s.writes); verified && reports > 0 {
+	reports += writes.expect(t, s.writes)
+	if verified && reports > 0 {
 		t.Error("Verify passed, and then calls report damage")
 	}
 }
@@ -121,13 +125,15 @@ func (s *subject) tryRebuild(t *testing.T, im image, advised bool) {
 		err = q.Rebuild(t.Context())
 	}
 	if err != nil {
-		if expectReport(t, err); advised || !strings.Contains(err.Error(), "rewindq salvage") {
+		expectReport(t, err)
+		if advised || !strings.Contains(err.Error(), "rewindq salvage") {
 			t.Errorf("the advice to rebuild leads nowhere: %v", err)
 		}
 		im.expectAt(t, path, "a refusal to rebuild")
 		return
 	}
-	if ok(t, q.Verify(t.Context())); ask(t.Context(), q).expect(t, s.reads) > 0 {
+	ok(t, q.Verify(t.Context()))
+	if ask(t.Context(), q).expect(t, s.reads) > 0 {
 		t.Error("the rebuilt queue reports damage")
 	}
 }
@@ -139,7 +145,8 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		return // Nothing is left of it.
 	}
 	// Verify passes over a bad frame that the log does not need, whereas a salvage suspects it of being the last.
-	if ok(t, err); verified && (len(losses.Events) > 0 || s.tail == nil && !losses.None()) {
+	ok(t, err)
+	if verified && (len(losses.Events) > 0 || s.tail == nil && !losses.None()) {
 		t.Errorf("Verify passed, and the losses are %+v", losses)
 	}
 	q, err := open(path + ".saved")
@@ -166,7 +173,8 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		}
 	}
 	job, err := task.Enqueue(t.Context(), q, "new")
-	if ok(t, err); job.ID <= s.jobs[len(s.jobs)-1].ID {
+	ok(t, err)
+	if job.ID <= s.jobs[len(s.jobs)-1].ID {
 		t.Errorf("id %d is given out again", job.ID)
 	}
 }

@@ -53,7 +53,8 @@ func onAll(q *queue.Queue, bulk bulkAction, done string) action {
 		if err != nil {
 			return link{}, err
 		}
-		if filter.From, err = asked.number("through"); err != nil {
+		filter.From, err = asked.number("through")
+		if err != nil {
 			return link{}, err
 		}
 		filter.Newest = filter.From != 0

@@ -56,7 +56,8 @@ func TestPauseAndResume(t *testing.T) {
 	if !r.stats().Queues[name].Paused || paused.url != r.url("queues") {
 		t.Fatalf("after a pause, at %s: %+v", paused.url, r.stats().Queues)
 	}
-	if r.post(paused.first(postForm)); r.stats().Queues[name].Paused {
+	r.post(paused.first(postForm))
+	if r.stats().Queues[name].Paused {
 		t.Error("the queue is still paused")
 	}
 }

@@ -112,7 +112,8 @@ func histogram(desc *prometheus.Desc, h queue.Histogram) prometheus.Metric {
 	var count uint64
 	cumulative := make(map[float64]uint64, len(h.Bounds))
 	for i, n := range h.Counts {
-		if count += uint64(n); i < len(h.Bounds) {
+		count += uint64(n)
+		if i < len(h.Bounds) {
 			cumulative[h.Bounds[i]] = count
 		}
 	}

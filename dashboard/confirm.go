@@ -31,7 +31,8 @@ func loadConfirmation(ctx context.Context, v *visit) (page confirmation, err err
 	}
 	v.Title = action.Verb + " jobs"
 	page = confirmation{visit: v, Verb: action.Verb, Back: v.Here.Without("action", "wait").On("jobs")}
-	if page.Filter, err = v.Here.filter(); err != nil {
+	page.Filter, err = v.Here.filter()
+	if err != nil {
 		return page, err
 	}
 	page.Submit = page.Back.On(name + "-all")

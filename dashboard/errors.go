@@ -38,7 +38,8 @@ func loadErrors(ctx context.Context, v *visit) (page errorsPage, err error) {
 		page.Groups = firstOf(groups, errorGroupsShown)
 		return err
 	})
-	if page.Cut = errors.Is(err, errSlow); page.Cut {
+	page.Cut = errors.Is(err, errSlow)
+	if page.Cut {
 		return page, nil
 	}
 	return page, err
@@ -51,7 +52,8 @@ var placeholders = regexp.MustCompile(`<n>|<address>|…|^\(other messages\)$`)
 func (p errorsPage) JobsOf(group queue.ErrorGroup) link {
 	var longest string
 	for _, part := range placeholders.Split(group.Message, -1) {
-		if part = strings.TrimSpace(part); len(part) > len(longest) {
+		part = strings.TrimSpace(part)
+		if len(part) > len(longest) {
 			longest = part
 		}
 	}

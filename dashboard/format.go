@@ -44,7 +44,8 @@ var formats = template.FuncMap{
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func duration(d time.Duration) string {
-	switch d = max(d, 0); { // A clock can be set back.
+	d = max(d, 0)
+	switch { // A clock can be set back.
 	case d == 0:
 		return "0s"
 	case d < time.Millisecond:

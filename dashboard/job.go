@@ -56,7 +56,8 @@ func loadJob(ctx context.Context, v *visit) (page jobPage, err error) {
 func (p *jobPage) findRelatives(ctx context.Context) (err error) {
 	if len(p.Job.After) > 0 {
 		ids := firstOf(p.Job.After, relativesShown).Items
-		if p.Parents, err = p.list(ctx, queue.Filter{IDs: ids, Limit: relativesShown}, p.patience); err != nil {
+		p.Parents, err = p.list(ctx, queue.Filter{IDs: ids, Limit: relativesShown}, p.patience)
+		if err != nil {
 			return err
 		}
 	}

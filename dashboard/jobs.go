@@ -27,10 +27,12 @@ type jobsPage struct {
 func loadJobs(ctx context.Context, v *visit) (page jobsPage, err error) {
 	v.Title = "Jobs"
 	page.visit = v
-	if page.Filter, err = v.Here.filter(); err != nil {
+	page.Filter, err = v.Here.filter()
+	if err != nil {
 		return page, err
 	}
-	if page.Filter.From, err = v.Here.number("from"); err != nil {
+	page.Filter.From, err = v.Here.number("from")
+	if err != nil {
 		return page, err
 	}
 	page.Filter.Newest, page.Filter.Limit = v.Here.Get("order") != "oldest", jobsPerPage

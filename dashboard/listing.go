@@ -34,7 +34,8 @@ func (v *visit) list(ctx context.Context, filter queue.Filter, limit time.Durati
 		}
 		return nil
 	})
-	if l.Cut = errors.Is(err, errSlow); l.Cut {
+	l.Cut = errors.Is(err, errSlow)
+	if l.Cut {
 		return l, nil
 	}
 	return l, err

@@ -26,7 +26,8 @@ type overview struct {
 func loadOverview(ctx context.Context, v *visit) (page overview, err error) {
 	v.Title, v.Live = "Overview", !v.Past
 	page.visit = v
-	if page.Stats, err = v.stats(ctx); err != nil {
+	page.Stats, err = v.stats(ctx)
+	if err != nil {
 		return page, err
 	}
 	settings, err := v.source.Settings(ctx)
@@ -52,7 +53,8 @@ func (o *overview) drawCharts(ctx context.Context) (err error) {
 	if o.Slider == nil || o.Slider.End.Sub(o.Slider.Start) < windows[0].Span {
 		usual = windows[0].Name
 	}
-	if o.Window, err = windowNamed(cmp.Or(o.Here.Get("window"), usual)); err != nil {
+	o.Window, err = windowNamed(cmp.Or(o.Here.Get("window"), usual))
+	if err != nil {
 		return err
 	}
 	step := o.Window.Step

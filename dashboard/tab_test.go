@@ -94,7 +94,8 @@ func (b tab) until(condition string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
 		met, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		if check(b.t, err); met {
+		check(b.t, err)
+		if met {
 			return
 		}
 		if time.Now().After(deadline) {

@@ -47,10 +47,12 @@ func (s *site) newVisit(r *http.Request, view string) *visit {
 
 // begin goes to the moment that the address names.
 func (v *visit) begin(ctx context.Context) (err error) {
-	if v.present, err = v.q.Stats(ctx); err != nil {
+	v.present, err = v.q.Stats(ctx)
+	if err != nil {
 		return err
 	}
-	if v.Slider, err = newSlider(ctx, v.q, v.present, v.Now); err != nil {
+	v.Slider, err = newSlider(ctx, v.q, v.present, v.Now)
+	if err != nil {
 		return err
 	}
 	if !v.Past {
@@ -60,7 +62,8 @@ func (v *visit) begin(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if v.point, v.source = &point, v.q.At(point); moment.Before(v.Now) {
+	v.point, v.source = &point, v.q.At(point)
+	if moment.Before(v.Now) {
 		v.Now = moment
 	}
 	return nil

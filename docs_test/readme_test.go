@@ -59,7 +59,8 @@ func TestTheREADMEsCommandsPrintItsTranscript(t *testing.T) {
 			continue
 		}
 		command := exec.CommandContext(t.Context(), "sh", "-c", line)
-		if command.Dir = home; strings.HasPrefix(line, "go ") {
+		command.Dir = home
+		if strings.HasPrefix(line, "go ") {
 			command.Dir = root
 		}
 		out, err := command.CombinedOutput()

@@ -78,10 +78,12 @@ func (c *census) countChildren(walk *cursor, depth int) error {
 		if id < 0 || id >= c.count() || c.use[id] != unaccounted {
 			return walk.tree.damage(branch.id(), branch.key(0), walk.top().high, fmt.Errorf("it cannot lead to page %d", id))
 		}
-		if c.use[id] = inUse; len(walk.path)+1 == depth {
+		c.use[id] = inUse
+		if len(walk.path)+1 == depth {
 			continue
 		}
-		if walk.top().index = i; !walk.descend() {
+		walk.top().index = i
+		if !walk.descend() {
 			return walk.err
 		}
 		if err := c.countChildren(walk, depth); err != nil {
@@ -146,7 +148,8 @@ func (c *census) checkComplete() error {
 func (l *Log) census(proceed func(), then func(*census) error) error {
 	return l.Read(func(r *Reader) error {
 		meta, err := newestMeta(l.file, r.pages.pageSize)
-		if proceed(); err != nil {
+		proceed()
+		if err != nil {
 			return err
 		}
 		c, err := takeCensus(&r.pages, meta)

@@ -122,7 +122,8 @@ func (c *Codec) readBytes() []byte {
 	if err == nil && size > c.in.Len() {
 		err = io.ErrUnexpectedEOF
 	}
-	if c.err = err; err != nil || size <= 0 {
+	c.err = err
+	if err != nil || size <= 0 {
 		return nil
 	}
 	start := len(c.src) - c.in.Len()

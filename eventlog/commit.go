@@ -52,7 +52,8 @@ func (l *Log) Commit(b *Batch) error {
 		if time.Since(l.lastCommit) > quietAfter {
 			l.streak = 0
 		}
-		if l.lastCommit = time.Now(); small {
+		l.lastCommit = time.Now()
+		if small {
 			l.streak++
 		}
 		if l.tailInUse && small && b.newestKind <= l.header.newestKind {
@@ -125,7 +126,8 @@ func (l *Log) startMove(tables edits) error {
 
 func (l *Log) finishMove() error {
 	m := l.move
-	if l.move = nil; m == nil {
+	l.move = nil
+	if m == nil {
 		return nil
 	}
 	if err := <-m.ended; err != nil {
@@ -140,11 +142,13 @@ func (l *Log) finishMove() error {
 func (l *Log) commitToFile(step Step, b *Batch) error {
 	_ = l.finishMove() // What it failed to store is still pending.
 	h := l.header
-	if h.newestKind, h.epoch = max(h.newestKind, b.newestKind), 0; l.tailInUse {
+	h.newestKind, h.epoch = max(h.newestKind, b.newestKind), 0
+	if l.tailInUse {
 		h.epoch = l.tail.epoch
 	}
 	err := l.Intercept(step, func() error { return l.store(l.pending.Load(), b, h) })
-	if l.failed = err != nil; l.failed {
+	l.failed = err != nil
+	if l.failed {
 		l.tailInUse = false
 		return err
 	}
@@ -159,13 +163,15 @@ func (l *Log) commitToFile(step Step, b *Batch) error {
 func (l *Log) commitAndStartTail(b *Batch) error {
 	err := l.Intercept(StartTail, func() (err error) {
 		if l.tail == nil {
-			if l.tail, err = createTail(l.file.Name()); err != nil {
+			l.tail, err = createTail(l.file.Name())
+			if err != nil {
 				return err
 			}
 		}
 		return l.tail.restart(l.header.id)
 	})
-	if l.tailInUse = err == nil; l.tailInUse {
+	l.tailInUse = err == nil
+	if l.tailInUse {
 		l.quiet = time.AfterFunc(quietAfter, l.restIfQuiet)
 	} else {
 		l.streak = -100 * busyAfter // The log works without a tail, and need not try again soon.
@@ -191,7 +197,8 @@ func (l *Log) Rest() error {
 }
 
 func (l *Log) rest() error {
-	if l.tailInUse, l.streak = false, 0; l.header.epoch == 0 || l.db.IsReadOnly() {
+	l.tailInUse, l.streak = false, 0
+	if l.header.epoch == 0 || l.db.IsReadOnly() {
 		return nil
 	}
 	return l.commitToFile(EndTail, &Batch{})

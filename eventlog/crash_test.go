@@ -136,7 +136,8 @@ func (r *crashRig) intercept(step Step, do func() error) error {
 		pause(0)
 	}
 	after, fails := r.failing[step]
-	if delete(r.failing, step); fails && !after {
+	delete(r.failing, step)
+	if fails && !after {
 		return errInjected
 	}
 	before, _ := os.ReadFile(r.path + TailSuffix)
@@ -177,7 +178,8 @@ func (r *crashRig) expectIn(l *Log, oldest int) (events int, table map[int64]int
 			if err := errors.Join(err, reader.Event(e.Seq, &again)); err != nil {
 				return err
 			}
-			if events++; events > len(r.sizes) || e.Seq != int64(events) || len(e.Text) != r.sizes[events-1] || again.Text != e.Text {
+			events++
+			if events > len(r.sizes) || e.Seq != int64(events) || len(e.Text) != r.sizes[events-1] || again.Text != e.Text {
 				return fmt.Errorf("event %d is not what was committed", events)
 			}
 		}

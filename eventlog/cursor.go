@@ -35,7 +35,8 @@ func (c *cursor) start() bool {
 	c.path, c.key, c.value, c.err = c.path[:0], nil, nil, nil
 	root := c.tree.inline
 	if c.tree.root != 0 {
-		if root, c.err = c.pages.node(&c.tree, c.tree.root); c.err != nil {
+		root, c.err = c.pages.node(&c.tree, c.tree.root)
+		if c.err != nil {
 			c.err = c.tree.damage(c.tree.root, nil, nil, c.err)
 			return false
 		}
@@ -105,7 +106,8 @@ func (c *cursor) seekBelow(key []byte) bool {
 	for more := true; more; more = c.descend() {
 		top := c.top()
 		index, found := top.page.search(key)
-		if top.index = index; !found {
+		top.index = index
+		if !found {
 			top.index = max(index-1, 0)
 		}
 		if top.page.isLeaf() {
@@ -118,7 +120,8 @@ func (c *cursor) seekBelow(key []byte) bool {
 
 // seekFrom goes to the first record at or past key, going up (1) or down (-1).
 func (c *cursor) seekFrom(key []byte, direction int) {
-	if c.seek(key); c.key != nil && bytes.Compare(key, c.key) == direction {
+	c.seek(key)
+	if c.key != nil && bytes.Compare(key, c.key) == direction {
 		c.step(direction)
 	}
 }
@@ -127,7 +130,8 @@ func (c *cursor) seekFrom(key []byte, direction int) {
 func (c *cursor) step(direction int) {
 	for c.key, c.value = nil, nil; len(c.path) > 0 && c.err == nil; c.path = c.path[:len(c.path)-1] {
 		top := c.top()
-		if top.index += direction; top.index >= 0 && top.index < top.page.count() {
+		top.index += direction
+		if top.index >= 0 && top.index < top.page.count() {
 			c.settle(direction < 0)
 			return
 		}

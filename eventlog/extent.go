@@ -30,7 +30,8 @@ func (x *extent) erase(seq int64) { x.horizon, x.count = max(x.horizon, seq+1), 
 
 // missing returns the error for the events from first up to last, unless they may have been pruned.
 func (x *extent) missing(first, last int64) error {
-	switch first = max(first, x.horizon, 1); {
+	first = max(first, x.horizon, 1)
+	switch {
 	case first > last:
 		return nil
 	case first == last:

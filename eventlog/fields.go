@@ -18,7 +18,8 @@ func Int[T ~int | ~int32 | ~int64](c *Codec, v *T) {
 	if !c.Decoding() {
 		return
 	}
-	if *v = T(n); int64(*v) != n {
+	*v = T(n)
+	if int64(*v) != n {
 		c.fail(fmt.Errorf("%d overflows its field", n))
 	}
 }
@@ -27,11 +28,13 @@ func Int[T ~int | ~int32 | ~int64](c *Codec, v *T) {
 func Offset(c *Codec, v *int64, base int64) {
 	var distance int64 // 0 stands for zero, so the others make room.
 	if *v != 0 {
-		if distance = base - *v; distance >= 0 {
+		distance = base - *v
+		if distance >= 0 {
 			distance++
 		}
 	}
-	if distance = c.int(distance); distance != 0 && c.Decoding() {
+	distance = c.int(distance)
+	if distance != 0 && c.Decoding() {
 		if distance > 0 {
 			distance--
 		}
@@ -45,7 +48,8 @@ func Enum[T ~string](c *Codec, v *T, values []T) {
 	if !c.Decoding() {
 		code = int64(slices.Index(values, *v))
 	}
-	if code = c.int(code); code < 0 || code >= int64(len(values)) {
+	code = c.int(code)
+	if code < 0 || code >= int64(len(values)) {
 		c.fail(fmt.Errorf("%w: it has no %T with code %d", ErrFormatTooNew, *v, code))
 	} else if c.Decoding() {
 		*v = values[code]
@@ -58,7 +62,8 @@ func (c *Codec) Bool(v *bool) {
 	if *v {
 		n = 1
 	}
-	if n = c.int(n); c.Decoding() {
+	n = c.int(n)
+	if c.Decoding() {
 		*v = n != 0
 	}
 }
@@ -71,7 +76,8 @@ func (c *Codec) Seconds(v *Seconds) {
 	if n%second == 0 {
 		n /= -second
 	}
-	if n = c.int(n); n < 0 {
+	n = c.int(n)
+	if n < 0 {
 		n *= -second
 	}
 	if c.Decoding() {

@@ -24,7 +24,8 @@ func TestAnUnknownKindRefusesTheOpen(t *testing.T) {
 				commit(t, log, func(b *eventlog.Batch) { b.Append(&eventlog.Event{Seq: seq, Time: time.Now(), Kind: "teleported"}) })
 				ok(t, log.Close())
 			})
-			if q, err = queue.Open(path); err == nil {
+			q, err = queue.Open(path)
+			if err == nil {
 				defer q.Close()
 			}
 			if !errors.Is(err, queue.ErrFormatTooNew) {

@@ -96,7 +96,8 @@ func (l *Log) close(last func() error) error {
 	}
 	err := last()
 	_ = l.finishMove() // What it failed to store is in the tail.
-	if l.closed, l.tailInUse = true, false; l.quiet != nil {
+	l.closed, l.tailInUse = true, false
+	if l.quiet != nil {
 		l.quiet.Stop()
 	}
 	// A failed commit may have named the tail, or may not have dropped it.

@@ -31,7 +31,8 @@ func Open(path string) (*Log, error) {
 		return nil, errors.Join(err, l.Abandon())
 	}
 	metaPages := make([]byte, 2*l.db.Info().PageSize)
-	if _, err = l.file.ReadAt(metaPages, 0); err == nil {
+	_, err = l.file.ReadAt(metaPages, 0)
+	if err == nil {
 		err = errors.Join(syncAgain(l.file, metaPages), syncNameAgain(path))
 	}
 	if err == nil && l.header.epoch != 0 {
@@ -88,8 +89,10 @@ func OpenReadOnly(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = files.Unlock(l.file); err == nil {
-		if err = l.loadTail(); err != nil && l.Stale() {
+	err = files.Unlock(l.file)
+	if err == nil {
+		err = l.loadTail()
+		if err != nil && l.Stale() {
 			err = ErrLocked // A writer has come, and moved the tail.
 		}
 	}
@@ -103,7 +106,8 @@ func open(path string, options bbolt.Options) (*Log, error) {
 	l := &Log{Intercept: Proceed}
 	options.Timeout, options.OpenFile, options.NoStatistics = lockTimeout, l.openFile, true
 	err := guard(func() (err error) {
-		if l.db, err = bbolt.Open(path, 0, &options); err != nil {
+		l.db, err = bbolt.Open(path, 0, &options)
+		if err != nil {
 			return err
 		}
 		return l.db.View(l.inspect)
@@ -133,14 +137,16 @@ func (l *Log) openFile(path string, flag int, _ fs.FileMode) (*os.File, error) {
 	case info.Size() == 0:
 		return nil, fmt.Errorf("%w: it is empty; remove it to start a new queue there", ErrNotQueue)
 	}
-	if l.file, err = os.OpenFile(path, flag&^os.O_CREATE, 0); err != nil {
+	l.file, err = os.OpenFile(path, flag&^os.O_CREATE, 0)
+	if err != nil {
 		return nil, err
 	}
 	return l.file, nil
 }
 
 func (l *Log) inspect(tx *bbolt.Tx) (err error) {
-	if l.info, err = l.file.Stat(); err != nil {
+	l.info, err = l.file.Stat()
+	if err != nil {
 		return err
 	}
 	if tx.Size() > l.info.Size() {
@@ -151,7 +157,8 @@ func (l *Log) inspect(tx *bbolt.Tx) (err error) {
 		return err
 	}
 	ps := l.beginTrust(tx, meta)
-	if l.header, err = readHeader(&ps); err != nil {
+	l.header, err = readHeader(&ps)
+	if err != nil {
 		return err
 	}
 	l.id, l.format, l.backupEnd = l.header.id, l.header.format, l.header.backupEnd

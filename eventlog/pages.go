@@ -125,7 +125,8 @@ func (t *tree) damage(id int64, low, high Key, cause error) error {
 	case tableTree:
 		kind, holds = ErrDerived, fmt.Sprintf("part of the derived table %q", t.table)
 	case eventsTree:
-		if holds = fmt.Sprintf("the events from %d on", max(low.Int(), 1)); high != nil {
+		holds = fmt.Sprintf("the events from %d on", max(low.Int(), 1))
+		if high != nil {
 			holds = fmt.Sprintf("events %d to %d", max(low.Int(), 1), high.Int()-1)
 		}
 	}

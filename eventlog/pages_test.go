@@ -82,7 +82,8 @@ func TestWhateverBboltWritesPassesTheChecks(t *testing.T) {
 		up, upErr := keysOf(l, nil, false)
 		down, downErr := keysOf(l, Key("9"), true)
 		slices.Reverse(down)
-		if must(t, errors.Join(upErr, downErr)); !slices.Equal(up, slices.Sorted(maps.Keys(want))) || !slices.Equal(up, down) {
+		must(t, errors.Join(upErr, downErr))
+		if !slices.Equal(up, slices.Sorted(maps.Keys(want))) || !slices.Equal(up, down) {
 			t.Fatalf("round %d: read %d keys up and %d down, want %d", round, len(up), len(down), len(want))
 		}
 	}
@@ -129,7 +130,8 @@ func TestACommitNeverCopiesABadPage(t *testing.T) {
 		if err := l.Commit(&b); !errors.Is(err, ErrDerived) || !strings.Contains(err.Error(), "page") {
 			t.Errorf("%s: got %v", name, err)
 		}
-		if must(t, l.Close()); !slices.Equal(before, readFile(t, path)) {
+		must(t, l.Close())
+		if !slices.Equal(before, readFile(t, path)) {
 			t.Errorf("%s: the file has changed", name)
 		}
 	}

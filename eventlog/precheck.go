@@ -19,10 +19,12 @@ func (ps *pages) precheck(erased []int64, all ...edits) error {
 		return err
 	}
 	for _, e := range slices.Concat(all...) {
-		if c.tree, err = ps.table(e.table); err != nil {
+		c.tree, err = ps.table(e.table)
+		if err != nil {
 			return err
 		}
-		if c.precheck(e); c.err != nil {
+		c.precheck(e)
+		if c.err != nil {
 			return c.err
 		}
 	}
@@ -48,7 +50,8 @@ func (c *cursor) visit(key []byte, deletes, first bool) {
 	if !first && (c.key == nil || c.top().high == nil || bytes.Compare(key, c.top().high) < 0) {
 		return
 	}
-	if c.seek(key); !deletes || c.key == nil {
+	c.seek(key)
+	if !deletes || c.key == nil {
 		return
 	}
 	for depth := 1; depth < len(c.path); depth++ {

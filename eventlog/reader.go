@@ -72,7 +72,8 @@ func (r *Reader) find(seq int64) (_ []byte, err error) {
 	}
 	c := &r.events
 	if c.tree.role != eventsTree {
-		if *c, err = r.eventsCursor(); err != nil {
+		*c, err = r.eventsCursor()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +81,8 @@ func (r *Reader) find(seq int64) (_ []byte, err error) {
 	if r.at != 0 && (seq == r.at+1 || seq == r.at-1) {
 		c.step(int(seq - r.at))
 	}
-	if r.at = seq; !bytes.Equal(c.key, key) && !c.seekNear(key) {
+	r.at = seq
+	if !bytes.Equal(c.key, key) && !c.seekNear(key) {
 		r.at = 0
 		return nil, c.err
 	}
@@ -138,7 +140,8 @@ func (r *Reader) filedEvents(next int64, emit func(key, value []byte) bool) (mor
 	if next > x.last {
 		return true, nil
 	}
-	if c.seek(IntKey(next)); c.key != nil && Key(c.key).Int() < next {
+	c.seek(IntKey(next))
+	if c.key != nil && Key(c.key).Int() < next {
 		if checked(c.key, c.value) == nil { // Its real number may be one that is wanted.
 			return false, badRecord(ErrDamaged, fmt.Sprint("event ", Key(c.key).Int()), errChecksum)
 		}

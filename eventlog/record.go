@@ -29,7 +29,8 @@ type record Event
 // Fields lists the stored fields. A kind only ever gains fields, at its end.
 func (e *record) Fields(c *Codec) {
 	version := recordVersion
-	if Int(c, &version); version != recordVersion {
+	Int(c, &version)
+	if version != recordVersion {
 		c.fail(fmt.Errorf("%w: a record has version %d", ErrFormatTooNew, version))
 	}
 	Enum(c, &e.Kind, kinds)

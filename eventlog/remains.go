@@ -60,12 +60,14 @@ func (f find) rank() int64 {
 // FindRemains searches the file at path and its tail, or returns [ErrLocked] if a writer has them.
 func FindRemains(ctx context.Context, path string) (_ *Remains, err error) {
 	r := &Remains{}
-	if r.tables, err = openTables(path); errors.Is(err, bolterrors.ErrTimeout) {
+	r.tables, err = openTables(path)
+	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, ErrLocked
 	} else if errors.Is(err, ErrNotQueue) && !exists(path+TailSuffix) {
 		return nil, err
 	}
-	if r.file, err = os.Open(path); err == nil {
+	r.file, err = os.Open(path)
+	if err == nil {
 		err = r.search(ctx)
 	}
 	if err != nil {
@@ -80,7 +82,8 @@ func openTables(path string) (*Log, error) {
 	l := &Log{}
 	l.pending.Store(&pending{})
 	err := guard(func() (err error) {
-		if l.db, err = bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout, OpenFile: l.openFile}); err != nil {
+		l.db, err = bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout, OpenFile: l.openFile})
+		if err != nil {
 			return err
 		}
 		return l.db.View(func(tx *bbolt.Tx) error {
@@ -137,7 +140,8 @@ func (r *Remains) decode(f find, codec *Codec, e *Event) error {
 
 // Close frees the files.
 func (r *Remains) Close() {
-	if _ = r.file.Close(); r.tables != nil {
+	_ = r.file.Close()
+	if r.tables != nil {
 		_ = r.tables.db.Close() // Nothing was written.
 	}
 }
@@ -183,7 +187,8 @@ func (r *Remains) dropCopies() {
 		for ; len(rest) > 0 && rest[0].seq == best.seq; rest = rest[1:] {
 			agreed = agreed && (rest[0].stale != best.stale || rest[0].sum == best.sum)
 		}
-		if r.Last = best.seq; agreed {
+		r.Last = best.seq
+		if agreed {
 			kept = append(kept, best)
 		}
 	}

@@ -46,7 +46,8 @@ func (run Run) Events() iter.Seq2[*Event, error] {
 		var e Event
 		for rest := run; len(rest) > 0; {
 			var stored []byte
-			if stored, rest = rest.cut(); stored == nil {
+			stored, rest = rest.cut()
+			if stored == nil {
 				yield(&e, fmt.Errorf("%w: a run of events is cut short", ErrDamaged))
 				return
 			}

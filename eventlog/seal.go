@@ -56,7 +56,8 @@ func checkName(t tree) error {
 func (ps *pages) checkSeal(t tree) error {
 	first, last := cursor{pages: ps, tree: t}, cursor{pages: ps, tree: t}
 	first.seek(nil)
-	if last.last(); first.err != nil {
+	last.last()
+	if first.err != nil {
 		return first.err
 	} else if last.err != nil {
 		return last.err

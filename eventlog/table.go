@@ -41,7 +41,8 @@ func (r *Reader) Get(table Table, key Key, into Record) (bool, error) {
 	}
 	c := &r.records
 	c.pages = &r.pages
-	if c.tree, c.err = r.table(table); c.err != nil || !c.seek(key) {
+	c.tree, c.err = r.table(table)
+	if c.err != nil || !c.seek(key) {
 		return c.err != nil, c.err
 	}
 	return true, Stored{key, table, c.value, r.codec}.Decode(into)
@@ -70,7 +71,8 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 			abortOn(filed.err)
 			order := 1 // of the pending key against the file's
 			if i >= 0 && i < len(newer.changes) {
-				if order = -1; filed.key != nil {
+				order = -1
+				if filed.key != nil {
 					order = sign * bytes.Compare(newer.key(newer.changes[i]), filed.key)
 				}
 			}
@@ -93,7 +95,8 @@ func (r *Reader) Scan(table Table, from Key, down bool) iter.Seq[Stored] {
 func (r *Reader) table(table Table) (t tree, err error) {
 	t, known := r.tables[table]
 	if !known && !r.oldFormat {
-		if t, err = r.pages.table(table); err != nil {
+		t, err = r.pages.table(table)
+		if err != nil {
 			return t, err
 		}
 		if r.tables == nil {
@@ -108,7 +111,8 @@ func (r *Reader) table(table Table) (t tree, err error) {
 // returns the key to go on from, or nil at the table's end.
 func (r *Reader) CheckTable(table Table, from Key, n int) (Key, error) {
 	for stored := range r.Scan(table, from, false) {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return bytes.Clone(stored.Key), nil
 		}
 		if err := stored.Decode(noFields{}); err != nil {

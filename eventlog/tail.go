@@ -53,14 +53,16 @@ func createTail(queuePath string) (*tail, error) {
 	bypassCache(file)
 	t := &tail{file: file, sectors: alignedBytes(maxFrameSize)}
 	fillSectors(t.sectors, nil)
-	if err = files.CopyAccess(file.Name(), queuePath); !files.SameDevice(file.Name(), queuePath) {
+	err = files.CopyAccess(file.Name(), queuePath)
+	if !files.SameDevice(file.Name(), queuePath) {
 		// A container was given the queue's file without its folder, and the tail would die with it.
 		err = errors.New("the tail would be on another file system than the queue")
 	}
 	for at := int64(0); at < tailSize && err == nil; at += maxFrameSize {
 		_, err = file.WriteAt(t.sectors[:min(maxFrameSize, tailSize-at)], at)
 	}
-	if err = errors.Join(err, file.Sync(), files.SyncFolderOf(file.Name())); err != nil {
+	err = errors.Join(err, file.Sync(), files.SyncFolderOf(file.Name()))
+	if err != nil {
 		t.discard()
 		return nil, err
 	}
@@ -90,7 +92,8 @@ func (t *tail) hasRoom(body []byte) bool { return t.next+int64(frameSize(body)) 
 
 // turn goes on in the other half, whose batches must all be in bbolt.
 func (t *tail) turn() {
-	if t.next = t.end; t.next == tailSize {
+	t.next = t.end
+	if t.next == tailSize {
 		t.next = blockSize
 	}
 	t.end = t.next + halfSize
@@ -135,7 +138,8 @@ func readFrame(data []byte) (epoch int64, body []byte) {
 	if size > int64(min(len(data), maxFrameSize)-frameHeadSize) {
 		return 0, nil
 	}
-	if body = data[frameHeadSize:][:size]; checksum(data[:12], body) != binary.BigEndian.Uint32(data[12:]) {
+	body = data[frameHeadSize:][:size]
+	if checksum(data[:12], body) != binary.BigEndian.Uint32(data[12:]) {
 		return 0, nil
 	}
 	return int64(binary.BigEndian.Uint64(data)), body
@@ -144,7 +148,8 @@ func readFrame(data []byte) (epoch int64, body []byte) {
 // discard deletes a tail that nothing needs, unless its name has gone to another file.
 func (t *tail) discard() {
 	info, err := t.file.Stat()
-	if _ = t.file.Close(); err == nil && files.StillAt(t.file.Name(), info) {
+	_ = t.file.Close()
+	if err == nil && files.StillAt(t.file.Name(), info) {
 		_ = os.Remove(t.file.Name()) // If it stays, the next writer clears it away.
 	}
 }

@@ -49,7 +49,8 @@ func countEvents(path string) (n int, err error) {
 	}
 	return n, errors.Join(l.Read(func(r *Reader) error {
 		for _, err := range r.Events(1) {
-			if n++; err != nil {
+			n++
+			if err != nil {
 				return err
 			}
 		}
@@ -171,7 +172,8 @@ func TestATailThatIsMissingOrForeignIsNamed(t *testing.T) {
 		"is missing": nil, "another queue": readFile(t, otherPath+TailSuffix), "another time": earlier,
 		"bytes long": own[:blockSize], "does not begin": make([]byte, tailSize),
 	} {
-		if _ = os.Remove(path + TailSuffix); tail != nil {
+		_ = os.Remove(path + TailSuffix)
+		if tail != nil {
 			must(t, os.WriteFile(path+TailSuffix, tail, 0o600))
 		}
 		_, err := Open(path)

@@ -56,7 +56,8 @@ func (c *child) listen(remarks *json.Decoder) {
 		}
 		c.mu.Lock()
 		c.heard = append(c.heard, r)
-		if c.counts[r.Kind]++; r.Kind == began {
+		c.counts[r.Kind]++
+		if r.Kind == began {
 			c.begun[r.Activity]++
 		}
 		c.mu.Unlock()
@@ -73,7 +74,8 @@ func (c *child) until(what string, enough func() bool) {
 	for timeout := time.After(patience); ; {
 		c.mu.Lock()
 		done := enough()
-		if c.mu.Unlock(); done {
+		c.mu.Unlock()
+		if done {
 			return
 		}
 		select {

@@ -44,11 +44,13 @@ func expectKept(t *testing.T, path string, remarks []remark) (checked tally) {
 		job := jobs[r.Job]
 		switch r.Kind {
 		case enqueued:
-			if checked.jobs++; !pruned[r.Job] && (json.Unmarshal(job.Payload, &o) != nil || o.Name != r.Text) {
+			checked.jobs++
+			if !pruned[r.Job] && (json.Unmarshal(job.Payload, &o) != nil || o.Name != r.Text) {
 				t.Fatalf("LOST: job %d was acknowledged as %q, and now is %q", r.Job, r.Text, o.Name)
 			}
 		case succeeded:
-			if checked.completions++; !pruned[r.Job] && job.State != queue.Succeeded {
+			checked.completions++
+			if !pruned[r.Job] && job.State != queue.Succeeded {
 				t.Fatalf("LOST: job %d was shown as succeeded, and now is %q", r.Job, job.State)
 			}
 		}

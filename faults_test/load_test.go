@@ -124,11 +124,13 @@ func handle(ctx context.Context, job *worker.Job[order]) error {
 func watch(ctx context.Context, q *queue.Queue) {
 	for ; ; time.Sleep(10 * time.Millisecond) {
 		stats, err := q.Stats(ctx)
-		if tellError(err); err != nil {
+		tellError(err)
+		if err != nil {
 			continue
 		}
 		for event, err := range q.Events(ctx, stats.Seq+1, queue.Follow(), queue.Kept(), queue.OfKind(queue.EventSucceeded)) {
-			if tellError(err); err == nil {
+			tellError(err)
+			if err == nil {
 				say(remark{Kind: succeeded, Job: event.Job})
 			}
 		}

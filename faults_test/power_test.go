@@ -70,7 +70,8 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 	}
 	t.Logf("%d power cuts; %s", *cutsFlag, checked)
 	for _, aim := range targets {
-		if t.Logf("%3d fell in %s", hits[aim.name], aim.name); hits[aim.name] == 0 && *cutsFlag >= 200 {
+		t.Logf("%3d fell in %s", hits[aim.name], aim.name)
+		if hits[aim.name] == 0 && *cutsFlag >= 200 {
 			t.Errorf("no cut fell in %s", aim.name)
 		}
 	}

@@ -64,13 +64,15 @@ func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 		case strings.HasSuffix(call[1], "sync"):
 			delete(unsynced, call[2])
 		case call[1] == "write" && strings.Contains(call[3], string(enqueued)):
-			if acknowledged[last]++; len(unsynced) > 0 {
+			acknowledged[last]++
+			if len(unsynced) > 0 {
 				t.Fatalf("UNSYNCED: a job was acknowledged before a sync of %v", unsynced)
 			}
 		}
 	}
 	ofFile, ofTail := acknowledged[d.path()], acknowledged[d.path()+eventlog.TailSuffix]
-	if t.Logf("a sync came before %d acknowledgements from the file and %d from the tail", ofFile, ofTail); ofFile == 0 || ofTail == 0 {
+	t.Logf("a sync came before %d acknowledgements from the file and %d from the tail", ofFile, ofTail)
+	if ofFile == 0 || ofTail == 0 {
 		t.Error("that is too few")
 	}
 }

@@ -51,7 +51,8 @@ func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
 	defer db.Close()
 	for _, r := range only(enqueued, remarks) {
 		var name string
-		if check(t, db.QueryRow(`SELECT payload_json ->> 'name' FROM jobs WHERE id = ?`, r.Job).Scan(&name)); name != r.Text {
+		check(t, db.QueryRow(`SELECT payload_json ->> 'name' FROM jobs WHERE id = ?`, r.Job).Scan(&name))
+		if name != r.Text {
 			t.Fatalf("the export has job %d as %q, want %q", r.Job, name, r.Text)
 		}
 	}

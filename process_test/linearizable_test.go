@@ -27,9 +27,12 @@ func operations(a *actor, endedBy time.Duration, stored map[string]int64) (histo
 			history = append(history, operation(ended.Call, begun.At, ended.At))
 		} else if c.Verb != enqueue {
 			history = append(history, operation(c, begun.At, endedBy))
-		} else if c.Job, found = stored[c.Name]; found {
-			c.Answer = done
-			history = append(history, operation(c, begun.At, endedBy))
+		} else {
+			c.Job, found = stored[c.Name]
+			if found {
+				c.Answer = done
+				history = append(history, operation(c, begun.At, endedBy))
+			}
 		}
 	}
 	return history

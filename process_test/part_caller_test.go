@@ -57,7 +57,8 @@ func callAtRandom(ctx context.Context, q *queue.Queue, p part) {
 func (c *call) make(ctx context.Context, q *queue.Queue) {
 	var job queue.Job
 	var err error
-	switch c.Answer = done; c.Verb {
+	c.Answer = done
+	switch c.Verb {
 	case enqueue:
 		job, err = timed.Enqueue(ctx, q, ticket{Batch: c.Name})
 		c.Job = job.ID

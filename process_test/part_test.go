@@ -89,7 +89,8 @@ func (p part) configure(c *backend.Config) {
 	commits := 0
 	c.Intercept = intercept.Commits(func(commit func() error) error {
 		err := commit()
-		if commits++; commits == p.DieAtCommit {
+		commits++
+		if commits == p.DieAtCommit {
 			die()
 		}
 		return err

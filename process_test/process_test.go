@@ -28,7 +28,8 @@ func startProcess(t *testing.T, name, folder string, cmd *exec.Cmd) *process {
 	stdout, stderr := noError(os.Create(p.stdout))(t), noError(os.Create(p.stderr))(t)
 	defer stdout.Close()
 	defer stderr.Close()
-	if cmd.Stderr = stderr; cmd.Stdout == nil {
+	cmd.Stderr = stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = stdout
 	}
 	if cmd.SysProcAttr == nil {

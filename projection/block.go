@@ -26,7 +26,8 @@ func (b *block) Fields(c *eventlog.Codec) {
 		}
 		row := &(*b)[i].Row
 		follows := *row == next
-		if c.Bool(&follows); !follows {
+		c.Bool(&follows)
+		if !follows {
 			eventlog.Offset(c, &row.ID, next.ID)
 			row.Fields(c)
 		} else if c.Decoding() {

@@ -32,7 +32,8 @@ func (l *Live) Chart(from time.Time, step time.Duration, n int) *Chart {
 	for i := range c.Steps {
 		c.Steps[i].Time = time.Unix(c.first+int64(i)*c.step, 0).UTC()
 	}
-	if c.recent = l.checkpointed+1 >= c.horizon; c.recent {
+	c.recent = l.checkpointed+1 >= c.horizon
+	if c.recent {
 		c.add(&l.activity)
 	}
 	return c

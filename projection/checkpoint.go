@@ -94,7 +94,8 @@ func (l *Live) Checkpoint(batch *eventlog.Batch) error {
 		if from > unfinishedShelf && from != to {
 			batch.Delete(shelfTables[from], eventlog.IntKey(job.ID))
 		}
-		if job.shelf = to; to > unfinishedShelf {
+		job.shelf = to
+		if to > unfinishedShelf {
 			batch.Put(shelfTables[to], eventlog.IntKey(job.ID), &job.Row)
 		}
 	}
@@ -118,7 +119,8 @@ func (l *Live) Shed() {
 
 func (l *Live) shed() {
 	for _, job := range l.changed {
-		if job.changed = false; job.State.Finished() {
+		job.changed = false
+		if job.State.Finished() {
 			l.jobs.Delete(job.ID)
 		}
 	}

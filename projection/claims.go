@@ -50,7 +50,8 @@ func (l *Live) applyToClaim(job *entry, e *eventlog.Event) {
 		})
 	case held == nil, e.Kind == eventlog.Noted && e.Number == 0: // The handler numbers its own notes.
 	case e.Kind == eventlog.Noted:
-		if held.Notes = e.Number; e.Note != eventlog.NoteStep {
+		held.Notes = e.Number
+		if e.Note != eventlog.NoteStep {
 			held.Remarks++
 		}
 	case e.Kind == eventlog.Cancelled:
@@ -95,7 +96,8 @@ func (l *Live) removeClaim(claim *Claim) {
 	delete(c.byJob, claim.Job)
 	delete(c.suspects, claim)
 	held := c.byWorker[claim.WorkerID]
-	if delete(held, claim.Seq); len(held) == 0 {
+	delete(held, claim.Seq)
+	if len(held) == 0 {
 		delete(c.byWorker, claim.WorkerID)
 	}
 	l.countClaim(claim, -1)
@@ -103,7 +105,8 @@ func (l *Live) removeClaim(claim *Claim) {
 
 func (l *Live) countClaim(claim *Claim, n int) {
 	q := l.queue(claim.Queue)
-	if q.claims += n; q.limit != (eventlog.Limit{}) {
+	q.claims += n
+	if q.limit != (eventlog.Limit{}) {
 		l.regate(q)
 	}
 	if claim.Key != "" {

@@ -66,7 +66,8 @@ func (d *Decider) emit(job *entry, e *eventlog.Event) {
 	if d.Meter != nil {
 		d.Meter.observe(job, next)
 	}
-	if d.Broken = d.applyToJob(job, next); job.State.Finished() {
+	d.Broken = d.applyToJob(job, next)
+	if job.State.Finished() {
 		d.Finished = append(d.Finished, job.ID)
 	}
 }

@@ -30,7 +30,8 @@ func (l *Live) addDependent(job *entry) {
 func (l *Live) removeDependent(job *entry) {
 	for _, parent := range job.ties.parents {
 		d := l.dependents[parent]
-		if d.unfinished--; d.unfinished == 0 {
+		d.unfinished--
+		if d.unfinished == 0 {
 			delete(l.dependents, parent)
 		}
 	}

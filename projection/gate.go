@@ -41,7 +41,8 @@ func (l *Live) regate(q *namedQueue) {
 		wakeAt = l.rates.freeAt(windowKey{queue: q.name}, q.limit, l.now)
 	}
 	l.index.wakeAt(&q.wakeAt, waker{at: wakeAt, queue: q.name})
-	if closed = closed || wakeAt != 0; closed == q.closed {
+	closed = closed || wakeAt != 0
+	if closed == q.closed {
 		return
 	}
 	q.closed = closed
@@ -80,7 +81,8 @@ func (x *index) wakeAt(current *int64, w waker) {
 		return
 	}
 	x.wakers.Delete(waker{*current, w.queue, w.key})
-	if *current = w.at; w.at != 0 {
+	*current = w.at
+	if w.at != 0 {
 		x.wakers.Set(w)
 	}
 }
@@ -88,7 +90,8 @@ func (x *index) wakeAt(current *int64, w waker) {
 // setTime tells the index the time, which events and Advance both bring.
 func (l *Live) setTime(now int64) {
 	setBack := now < l.now-int64(time.Second) || l.now == 0
-	if l.now = now; setBack && len(l.rates.windows) > 0 {
+	l.now = now
+	if setBack && len(l.rates.windows) > 0 {
 		l.rates.setBack(now)
 		l.regateAll()
 	}

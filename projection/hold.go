@@ -36,7 +36,8 @@ func (l *Live) Holds(id int64) (h Holds) {
 	if k == nil || !inKeyLine(job) {
 		return h
 	}
-	if h.KeyAhead = k.line.before(job); h.KeyAhead > 0 {
+	h.KeyAhead = k.line.before(job)
+	if h.KeyAhead > 0 {
 		h.KeyFirst = k.line.first().ID
 	}
 	if at := l.rates.freeAt(windowKey{q.name, name}, q.perKey, l.now); at != 0 {

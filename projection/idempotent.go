@@ -41,7 +41,8 @@ func (i *idempotency) add(e *eventlog.Event) {
 func (i *idempotency) checkpoint(seq int64, batch *eventlog.Batch) {
 	if i.urgent || len(i.round) == 0 && i.from != 0 && seq-i.from >= fileKeysEvery {
 		i.round, i.roundEnd = slices.Sorted(maps.Keys(i.unfiled)), seq
-		if i.share = len(i.round)/roundCheckpoints + 1; i.urgent {
+		i.share = len(i.round)/roundCheckpoints + 1
+		if i.urgent {
 			i.share = len(i.round)
 		}
 	} else if len(i.round) == 0 {
@@ -55,7 +56,8 @@ func (i *idempotency) checkpoint(seq int64, batch *eventlog.Batch) {
 			delete(i.unfiled, key)
 		}
 	}
-	if i.round = i.round[n:]; len(i.unfiled) == 0 {
+	i.round = i.round[n:]
+	if len(i.unfiled) == 0 {
 		i.reset()
 	} else if len(i.round) == 0 {
 		i.from = i.roundEnd + 1

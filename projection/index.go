@@ -72,7 +72,8 @@ func (l *Live) unindex(job *entry) {
 		job.queue.due.remove(job)
 		l.index.leaveLane(job)
 	}
-	if job.place = nowhere; inKeyLine(job) {
+	job.place = nowhere
+	if inKeyLine(job) {
 		l.keys[job.ties.key].line.remove(job)
 	}
 }
@@ -117,7 +118,8 @@ func (l *Live) NextDue() time.Time {
 func (x *index) joinLane(job *entry) {
 	key := laneKey{job.queue, job.Task(), job.suspicion()}
 	if x.last == nil || x.last.first == nil || x.last.laneKey != key {
-		if x.last = x.lanes[key]; x.last == nil {
+		x.last = x.lanes[key]
+		if x.last == nil {
 			x.last = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
 			x.lanes[key], job.queue.lanes[x.last] = x.last, true
 			if key.suspicion != Trusted {
@@ -147,7 +149,8 @@ func (x *index) reorder(lane *lane) {
 	if lane.first != nil && !lane.queue.closed {
 		x.ready.Delete(lane)
 	}
-	if lane.first = first; first == nil {
+	lane.first = first
+	if first == nil {
 		delete(x.lanes, lane.laneKey)
 		delete(lane.queue.lanes, lane)
 		if lane.suspicion != Trusted {

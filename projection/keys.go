@@ -36,14 +36,18 @@ func (l *Live) offerKey(name string) {
 	first, wakeAt := k.line.first(), int64(0)
 	if first == nil || first.place != due || k.claims >= keyRoom(first) || l.claims.byJob[first.ID] != nil {
 		first = nil
-	} else if wakeAt = l.rates.freeAt(windowKey{first.Queue(), name}, first.queue.perKey, l.now); wakeAt != 0 {
-		first = nil
+	} else {
+		wakeAt = l.rates.freeAt(windowKey{first.Queue(), name}, first.queue.perKey, l.now)
+		if wakeAt != 0 {
+			first = nil
+		}
 	}
 	l.index.wakeAt(&k.wakeAt, waker{at: wakeAt, key: name})
 	if k.offered != nil && k.offered != first {
 		l.index.leaveLane(k.offered)
 	}
-	if k.offered = first; first != nil && first.lane == nil {
+	k.offered = first
+	if first != nil && first.lane == nil {
 		l.index.joinLane(first)
 	}
 	if k.claims == 0 && k.line.len() == 0 {

@@ -104,7 +104,8 @@ func (l *Live) Apply(e *eventlog.Event, archive Archive) error {
 	job, _ := l.jobs.Get(e.Job)
 	if job == nil && e.Prev != 0 {
 		var err error
-		if job, err = l.recall(e.Prev, archive); err != nil {
+		job, err = l.recall(e.Prev, archive)
+		if err != nil {
 			return err
 		}
 	}

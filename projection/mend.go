@@ -39,7 +39,8 @@ func (s *Salvage) Finish(now time.Time) []eventlog.Event {
 	if s.remains.Horizon > max(s.lastEnqueue, s.checkpoint.seq) {
 		unseen += s.EarlierEvents
 	}
-	if closing.NextJob = s.highestJob + 1 + unseen; unseen > 0 {
+	closing.NextJob = s.highestJob + 1 + unseen
+	if unseen > 0 {
 		s.JobsFrom, closing.Subject = s.highestJob+1, s.highestJob+1
 	}
 	if s.dropped || len(s.Events) > 0 {

@@ -120,7 +120,8 @@ func (l *Live) forget(row *Row, events []eventlog.Event, archive Archive, batch 
 	if job, found := l.jobs.Delete(row.ID); !found {
 		batch.Delete(shelfTables[shelfFor(row.State)], eventlog.IntKey(row.ID))
 	} else {
-		if l.unindex(job); !job.State.Finished() { // A copy may have seen only its beginning.
+		l.unindex(job)
+		if !job.State.Finished() { // A copy may have seen only its beginning.
 			l.unbind(job)
 		}
 		l.markChanged(job) // The checkpoint takes it off its shelf.

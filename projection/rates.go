@@ -85,7 +85,8 @@ func (r *rates) setBack(now int64) {
 
 // shed forgets idle windows, once enough have come to pay for the search.
 func (r *rates) shed(now int64) {
-	if r.unsaved = r.unsaved[:0]; len(r.windows) > 2*r.swept {
+	r.unsaved = r.unsaved[:0]
+	if len(r.windows) > 2*r.swept {
 		maps.DeleteFunc(r.windows, func(_ windowKey, w *window) bool { return w.expires <= now })
 		r.swept = len(r.windows)
 	}
@@ -137,7 +138,8 @@ func (l *startList) Fields(c *eventlog.Codec) {
 	}
 	c.Bytes(&names)
 	c.IDs(&at)
-	if c.IDs(&expires); c.Decoding() {
+	c.IDs(&expires)
+	if c.Decoding() {
 		parts := strings.Split(string(names), "\x00")
 		for i := range min(len(at), len(expires), len(parts)/2) {
 			*l = append(*l, start{windowKey{parts[2*i], parts[2*i+1]}, at[i], expires[i]})

@@ -94,7 +94,8 @@ func (s *Salvage) checkpointed(id int64) (row Row, pruned bool) {
 // Keep takes the next event that was found, and reports whether it goes into the new log. It may change it.
 func (s *Salvage) Keep(e *eventlog.Event) bool {
 	if e.Job == 0 {
-		if s.highestJob = max(s.highestJob, e.NextJob-1); isSetting(e.Kind) {
+		s.highestJob = max(s.highestJob, e.NextJob-1)
+		if isSetting(e.Kind) {
 			s.Settings = s.Settings || e.Prev != s.lastSetting
 			e.Prev, s.lastSetting = s.lastSetting, e.Seq
 		}
@@ -109,8 +110,11 @@ func (s *Salvage) Keep(e *eventlog.Event) bool {
 	if keep {
 		s.takeKey(e)
 		t.known, t.knownAt = t.kept, e.Seq
-	} else if s.dropped = true; e.Kind != eventlog.Noted {
-		t.known, t.knownAt, t.result = stateShownBy(e), e.Seq, e.Result
+	} else {
+		s.dropped = true
+		if e.Kind != eventlog.Noted {
+			t.known, t.knownAt, t.result = stateShownBy(e), e.Seq, e.Result
+		}
 	}
 	return keep
 }
@@ -139,7 +143,8 @@ func (t *trace) follow(e *eventlog.Event) bool {
 	if err != nil {
 		return false
 	}
-	switch t.kept, t.keptAt = next, e.Seq; e.Kind {
+	t.kept, t.keptAt = next, e.Seq
+	switch e.Kind {
 	case eventlog.Enqueued:
 		t.parents = e.After
 	case eventlog.Claimed:

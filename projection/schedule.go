@@ -126,7 +126,8 @@ func (l *Live) NextTick() time.Time {
 func (s *schedule) tickAfter(now time.Time) time.Time {
 	if s.calendar == nil {
 		var err error
-		if s.calendar, err = calendar.ParseStored(s.Cron, s.Zone); err != nil {
+		s.calendar, err = calendar.ParseStored(s.Cron, s.Zone)
+		if err != nil {
 			return now.Add(time.Hour) // A zone newer than this build: late is better than never.
 		}
 	}

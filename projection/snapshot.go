@@ -21,7 +21,8 @@ type snapshot struct {
 
 func (s *snapshot) Fields(c *eventlog.Codec) {
 	text, _ := json.Marshal(s.tallies) // Numbers always encode.
-	if c.Bytes(&text); c.Decoding() && json.Unmarshal(text, &s.tallies) != nil {
+	c.Bytes(&text)
+	if c.Decoding() && json.Unmarshal(text, &s.tallies) != nil {
 		s.tallies = nil
 	}
 	s.heads.Fields(c)
@@ -126,7 +127,8 @@ func (r *Rewind) Add(events []eventlog.Event) error {
 		}
 	}
 	queue := r.queue(later.Queue())
-	if queue.count(&later, -1); then.ID != 0 {
+	queue.count(&later, -1)
+	if then.ID != 0 {
 		queue.count(&then, 1)
 	}
 	if then.State.claimable() && then.dueAt(r.now) {

@@ -31,7 +31,8 @@ func (r *Row) tieFields(c *eventlog.Codec) {
 	c.Text(&t.key)
 	c.Text(&t.unique)
 	c.IDs(&t.parents)
-	if c.Bool(&r.blocked); c.Decoding() {
+	c.Bool(&r.blocked)
+	if c.Decoding() {
 		r.ties = tiesOf(&eventlog.Event{Key: t.key, Unique: t.unique, After: t.parents})
 	}
 }
@@ -39,7 +40,8 @@ func (r *Row) tieFields(c *eventlog.Codec) {
 // keyField is all of its ties that a finished job's row keeps.
 func (r *Row) keyField(c *eventlog.Codec) {
 	key := r.tied().key
-	if c.Text(&key); c.Decoding() && key != "" {
+	c.Text(&key)
+	if c.Decoding() && key != "" {
 		r.ties = &ties{key: key}
 	}
 }

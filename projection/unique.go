@@ -22,7 +22,8 @@ type duplicates struct {
 func (d *duplicates) original(n *NewJob, id int64) (original int64, err error) {
 	unique, idempotent := taskKey{n.Task, n.Unique}, taskKey{n.Task, n.Idempotent}
 	if n.Idempotent != "" {
-		if original = d.newIdempotent[idempotent]; original == 0 {
+		original = d.newIdempotent[idempotent]
+		if original == 0 {
 			original, err = d.idempotentJob(n.Task, n.Idempotent, d.Archive)
 		}
 	}

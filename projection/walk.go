@@ -35,7 +35,8 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 	limit := cmp.Or(sign*w.End, math.MaxInt64)
 	end, read := limit, 0 // The stretch ends before sign*id reaches end.
 	inStretch := func(id int64) bool {
-		if read++; read > n {
+		read++
+		if read > n {
 			end = min(end, sign*id)
 		}
 		return sign*id < end
@@ -58,7 +59,8 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 		job, found := l.jobs.Get(id)
 		return found && w.fromMemory(job)
 	}
-	if read = 0; w.Checkpointed {
+	read = 0
+	if w.Checkpointed {
 		err := storedUnfinished(archive, w.Next, func(job *entry) bool {
 			within := inStretch(job.ID)
 			if within && !inMemory(job.ID) {
@@ -71,7 +73,8 @@ func (w *Walk) Step(l *Live, archive Archive, n int) ([]Row, error) {
 		}
 	}
 	for _, shelf := range finishedShelves {
-		if read = 0; w.Wanted != nil && !w.Wanted(shelfStates[shelf]) {
+		read = 0
+		if w.Wanted != nil && !w.Wanted(shelfStates[shelf]) {
 			continue
 		}
 		for stored := range archive.Scan(shelfTables[shelf], eventlog.IntKey(w.Next), w.Down) {

@@ -50,11 +50,13 @@ func (m *machine) drawVictim(from victims) func() {
 // whole or not at all, and a worker carries on as if nothing had gone wrong.
 func (m *machine) failACommit() {
 	all := m.commands()
-	if all["start"] = m.start; m.uses(schedules) {
+	all["start"] = m.start
+	if m.uses(schedules) {
 		all["tick"] = m.advance
 	}
 	if len(m.runs) > 0 {
-		if all["finish"] = m.finish; m.uses(steps) {
+		all["finish"] = m.finish
+		if m.uses(steps) {
 			all["step"] = m.step
 		}
 	}
@@ -68,7 +70,8 @@ func (m *machine) failInTheBackground() {
 		m.reopen()
 		m.check()
 	}
-	if m.disk.next.Store(m.drawFault([]eventlog.Step{step}, notBegun, allDone)); rapid.Bool().Draw(m.t, "at once") {
+	m.disk.next.Store(m.drawFault([]eventlog.Step{step}, notBegun, allDone))
+	if rapid.Bool().Draw(m.t, "at once") {
 		m.bustle()
 	}
 }

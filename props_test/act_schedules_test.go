@@ -33,7 +33,8 @@ func (m *machine) setSchedule() {
 		m.command(fmt.Sprintf("SetSchedule(%s, %s %s)", p.name, p.Cron, p.Zone), err, func() error { return m.model.setSchedule(p) })
 		m.awaitTicks() // It may have been held.
 	}
-	if set(); m.fault == nil && m.sometimes(schedules, "set it again") {
+	set()
+	if m.fault == nil && m.sometimes(schedules, "set it again") {
 		m.check()
 		m.inTurn(m.advance, m.disturb, set)
 	}

@@ -22,7 +22,8 @@ func (m *machine) stepAround(r *run, meanwhile func()) {
 	var got stepOutcome
 	got.Value, got.Err = worker.Step(ctx, r.job, s.Name, func() (string, error) {
 		meanwhile()
-		if got.Called = true; s.Fails {
+		got.Called = true
+		if s.Fails {
 			return "", errStepFailed
 		}
 		return s.Value, nil

@@ -11,7 +11,8 @@ func (m *machine) enqueueAgain() { m.enqueueLike(m.drawKeyedJob()) }
 // enqueueLike asks twice in one batch for a job with j's task and keys.
 func (m *machine) enqueueLike(j *job) {
 	r := m.plainRequest()
-	if r.task = j.Task; j.Unique != "" {
+	r.task = j.Task
+	if j.Unique != "" {
 		r.setUnique(j.Unique)
 	}
 	if j.Idempotent != "" {

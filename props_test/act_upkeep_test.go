@@ -29,7 +29,8 @@ func (m *machine) prune() {
 func (m *machine) pruneBy(options queue.PruneOptions) {
 	got, err := m.q.Prune(m.ctx, options)
 	var old []*job
-	if m.setting("Prune", err, func() { old = m.model.prune(options) }); err == nil {
+	m.setting("Prune", err, func() { old = m.model.prune(options) })
+	if err == nil {
 		expect(m, "Prune: the number of jobs", got, int64(len(old)))
 	}
 	if options.DryRun || len(old) == 0 {

@@ -21,7 +21,8 @@ func (m *machine) startFor(p profile) *run {
 	seen.count(aCommand)
 	r := startRun(m.q, p)
 	var got delivery
-	if r.call = await(m, "a handler to start or RunOnce to return", r.entered); r.call != nil {
+	r.call = await(m, "a handler to start or RunOnce to return", r.entered)
+	if r.call != nil {
 		m.runs, got = append(m.runs, r), deliveryOf(m.ctx, r.job)
 		m.t.Logf("started %+v", got)
 		if slices.ContainsFunc(m.runs, func(other *run) bool { return other != r && other.job.ID == got.Job }) {

@@ -44,7 +44,8 @@ func (m *machine) checkGet(when string, v view, model *model, id int64) {
 	what := fmt.Sprintf("%s: Get(%d)", when, id)
 	got, err := v.Get(m.ctx, id)
 	want, wantErr := model.find(id)
-	if m.expectError(what, err, wantErr); err == nil {
+	m.expectError(what, err, wantErr)
+	if err == nil {
 		m.expectJob(what, got, want.Job)
 	}
 }
@@ -102,7 +103,8 @@ func (m *machine) checkHistory(id int64) {
 	what := fmt.Sprintf("History(%d)", id)
 	got, err := m.q.History(m.ctx, id)
 	j, wantErr := m.model.find(id)
-	if m.expectError(what, err, wantErr); err != nil {
+	m.expectError(what, err, wantErr)
+	if err != nil {
 		return
 	}
 	var events []queue.Event

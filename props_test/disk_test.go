@@ -136,7 +136,8 @@ func (d *disk) crash() {
 // reboot puts back what the crash left. The queue must be closed.
 func (d *disk) reboot() error {
 	remains := d.remains
-	if d.remains = nil; remains.tail != nil {
+	d.remains = nil
+	if remains.tail != nil {
 		seen.count("a recovery beside a tail")
 	}
 	return remains.write(d.path)

@@ -24,7 +24,8 @@ func readImage(path string) (i image) {
 
 func (i *image) write(path string) (err error) {
 	for name, contents := range i.parts(path) {
-		if err = errors.Join(err, os.RemoveAll(name)); *contents != nil {
+		err = errors.Join(err, os.RemoveAll(name))
+		if *contents != nil {
 			err = errors.Join(err, os.WriteFile(name, *contents, 0o600))
 		}
 	}

@@ -80,7 +80,8 @@ func (m *machine) play(actions []action) {
 func (m *machine) act(a action) {
 	hadTail := m.hasTail()
 	a.do(m) // It does not return if it is skipped.
-	if seen.count(anAction); hadTail {
+	seen.count(anAction)
+	if hadTail {
 		seen.count(anActionOnTail)
 	}
 }

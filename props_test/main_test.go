@@ -25,7 +25,8 @@ import (
 
 func TestMain(m *testing.M) {
 	testkit.RapidDefaults(map[string]string{"seed": "1", "checks": "45", "steps": "60"})
-	if flag.Parse(); *commandsFlag > 0 {
+	flag.Parse()
+	if *commandsFlag > 0 {
 		testkit.RapidDefaults(map[string]string{"seed": "0"})
 	}
 	m.Run()

@@ -42,7 +42,8 @@ func (m *model) setLimit(name string, l queue.Limit) {
 
 func (m *model) changeQueue(name string, kind queue.Kind, change func(*queue.QueueSettings)) {
 	set := m.queues[name]
-	if change(&set); set != m.queues[name] {
+	change(&set)
+	if set != m.queues[name] {
 		m.queues[name], m.notices = set, append(m.notices, notice{kind, name})
 	}
 }

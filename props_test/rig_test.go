@@ -54,7 +54,8 @@ func (r *rig) openFile(path string, options ...queue.OpenOption) (*queue.Queue, 
 
 func (r *rig) open() (err error) {
 	if r.role == asGuest {
-		if r.owner, err = r.openHandle(); err != nil {
+		r.owner, err = r.openHandle()
+		if err != nil {
 			return err
 		}
 	}
@@ -87,7 +88,8 @@ func (r *rig) replaceOwner(ctx context.Context, h heir) (err error) {
 		defer r.q.Yield()() // This also ends its own turn as the owner.
 	}
 	old := r.owner
-	if r.owner = nil; h != theGuest {
+	r.owner = nil
+	if h != theGuest {
 		r.owner, err = r.openHandle()
 	}
 	if old != nil {

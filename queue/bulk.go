@@ -106,7 +106,8 @@ func (b *bulk) targets(ctx context.Context) iter.Seq2[int64, error] {
 	return func(yield func(int64, error) bool) {
 		var newest int64
 		for job, err := range b.q.List(ctx, Filter{Newest: true, Limit: 1}) {
-			if newest = job.ID; err != nil {
+			newest = job.ID
+			if err != nil {
 				yield(0, err)
 				return
 			}

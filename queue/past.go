@@ -57,7 +57,8 @@ func (p Past) List(ctx context.Context, filter Filter) iter.Seq2[Job, error] {
 			}
 			call = &backend.List{Filter: call.Filter, At: page.At}
 			call.Reply.Jobs = page.Jobs[:0]
-			if call.From = page.Next; filter.Limit > 0 {
+			call.From = page.Next
+			if filter.Limit > 0 {
 				call.Limit -= len(page.Jobs)
 			}
 			if page.Next == 0 || filter.Limit > 0 && call.Limit <= 0 {

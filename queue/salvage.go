@@ -77,7 +77,8 @@ func salvage(ctx context.Context, path, newPath string) (losses Losses, _ error)
 		return losses, err
 	}
 	defer copier.Close()
-	if losses, err = salvageInto(ctx, path, copier.Add); err != nil {
+	losses, err = salvageInto(ctx, path, copier.Add)
+	if err != nil {
 		return losses, err
 	}
 	if err := copier.Finish(); err != nil {

@@ -78,7 +78,8 @@ type posted struct {
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (p *posted) UnmarshalJSONFrom(body *jsontext.Decoder) error {
-	if p.many = body.PeekKind() == '['; p.many {
+	p.many = body.PeekKind() == '['
+	if p.many {
 		return json.UnmarshalDecode(body, &p.jobs)
 	}
 	p.jobs = make([]projection.NewJob, 1)
@@ -87,7 +88,8 @@ func (p *posted) UnmarshalJSONFrom(body *jsontext.Decoder) error {
 
 func decodeJobs(r *http.Request) (jobs []projection.NewJob, many bool, err error) {
 	var body posted
-	if err = new(wire.Decoder).Decode(r.Body, r.ContentLength, &body); err == nil && body.jobs == nil {
+	err = new(wire.Decoder).Decode(r.Body, r.ContentLength, &body)
+	if err == nil && body.jobs == nil {
 		err = projection.Invalid("the request is empty")
 	}
 	if err != nil {

@@ -24,7 +24,8 @@ func formFor(r *http.Request) loginForm {
 	next := strings.TrimPrefix(r.URL.EscapedPath(), "/")
 	form := loginForm{Root: "./" + strings.Repeat("../", strings.Count(next, "/")), Next: next}
 	query := r.URL.Query()
-	if query.Del("token"); len(query) > 0 {
+	query.Del("token")
+	if len(query) > 0 {
 		form.Next += "?" + query.Encode()
 	}
 	return form

@@ -49,7 +49,8 @@ type pacedBody struct {
 
 func (b *pacedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.inStride += n; err == io.EOF {
+	b.inStride += n
+	if err == io.EOF {
 		b.doneReading()
 	} else if b.inStride >= strideBytes {
 		b.inStride = 0
@@ -68,7 +69,8 @@ func (w pacedWriter) Write(p []byte) (written int, err error) {
 	for stride := range slices.Chunk(p, strideBytes) {
 		w.expectWrite()
 		n, err := w.ResponseWriter.Write(stride)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

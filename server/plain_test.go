@@ -120,7 +120,8 @@ func TestListingInPages(t *testing.T) {
 			for _, job := range p.Jobs {
 				got = append(got, job.ID)
 			}
-			if from = p.Next; from == 0 || len(p.Jobs) > 2 {
+			from = p.Next
+			if from == 0 || len(p.Jobs) > 2 {
 				break
 			}
 		}

@@ -64,7 +64,8 @@ func (p *proxy) relay(to, from net.Conn, toLose *atomic.Int64) {
 		p.mu.Lock()
 		flowing := p.flowing
 		p.mu.Unlock()
-		if <-flowing; err != nil || toLose.Add(-1) >= 0 {
+		<-flowing
+		if err != nil || toLose.Add(-1) >= 0 {
 			return
 		}
 		time.Sleep(time.Duration(p.delay.Load()))

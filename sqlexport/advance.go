@@ -25,7 +25,8 @@ func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, erro
 	}
 	defer func() { _ = tx.Rollback() }()
 	for more := true; more; more = !part.empty() {
-		if part, err = s.write(ctx, tx, part); err != nil {
+		part, err = s.write(ctx, tx, part)
+		if err != nil {
 			return 0, err
 		}
 	}

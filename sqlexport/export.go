@@ -68,7 +68,8 @@ func (s source) fill(ctx context.Context, path string, journal pragma) (summary 
 	if err := createTables(ctx, db, info.ID); err != nil {
 		return summary, err
 	}
-	if summary.Seq, err = s.advance(ctx, db, span{0, head}); err != nil {
+	summary.Seq, err = s.advance(ctx, db, span{0, head})
+	if err != nil {
 		return summary, err
 	}
 	const count = `SELECT (SELECT count(*) FROM jobs), (SELECT count(*) FROM events)`

@@ -39,7 +39,8 @@ func TestExportHoldsEveryRow(t *testing.T) {
 	runChores(q, 2100)
 	var done []int64
 	summary := export(t, q, path, sqlexport.WithProgress(func(n, total int64) {
-		if done = append(done, n); total != head(q) {
+		done = append(done, n)
+		if total != head(q) {
 			t.Errorf("the total is %d, want %d", total, head(q))
 		}
 	}))

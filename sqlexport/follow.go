@@ -45,10 +45,12 @@ func (s source) follow(ctx context.Context, path string) error {
 		return err
 	}
 	m := mirror{source: s, path: dst.path}
-	if m.file, err = os.Stat(dst.path); err != nil {
+	m.file, err = os.Stat(dst.path)
+	if err != nil {
 		return err
 	}
-	if m.db, err = open(dst.path, mirrorSettings); err != nil {
+	m.db, err = open(dst.path, mirrorSettings)
+	if err != nil {
 		return err
 	}
 	defer m.db.Close()

@@ -31,7 +31,8 @@ func (m *mirror) backlog(ctx context.Context) (part span, err error) {
 	if info.ID != queueID {
 		return part, fmt.Errorf("%w (%s, not %s); %s", ErrOtherQueue, queueID, info.ID, startOver)
 	}
-	if part.last, err = m.head(ctx); err != nil {
+	part.last, err = m.head(ctx)
+	if err != nil {
 		return part, err
 	}
 	if part.after > part.last {
@@ -101,7 +102,8 @@ func (m *mirror) checkPruned(ctx context.Context, gap span) error {
 			if err := m.db.QueryRowContext(ctx, count, ids.First, ids.Last, gap.after).Scan(&explained); err != nil {
 				return err
 			}
-			if unexplained -= explained; unexplained == 0 {
+			unexplained -= explained
+			if unexplained == 0 {
 				return nil
 			}
 		}

@@ -72,7 +72,8 @@ func (t *translation) addEvent(e *queue.Event) error {
 	if e.Job != 0 && e.Prev <= t.after { // The job's first event in the span.
 		t.changed = append(t.changed, e.Job)
 	}
-	if t.eventsRead++; t.eventsRead%eventsPerReport == 0 && e.Seq < t.last {
+	t.eventsRead++
+	if t.eventsRead%eventsPerReport == 0 && e.Seq < t.last {
 		t.emit(statement{reached: e.Seq})
 	}
 	return nil

@@ -47,7 +47,8 @@ func fillUIDs(ctx context.Context, tx *sql.Tx) error {
 		if err := rows.Scan(&enqueued.Job, &created, &enqueued.Seed); err != nil {
 			return err
 		}
-		if enqueued.Time, err = time.Parse(time.DateTime, created); err != nil {
+		enqueued.Time, err = time.Parse(time.DateTime, created)
+		if err != nil {
 			return err
 		}
 		if _, err := update.ExecContext(ctx, enqueued.UID(), enqueued.Job); err != nil {

@@ -72,7 +72,8 @@ func (c *control) run(ctx context.Context, args []string) (err error) {
 	}
 	ids := make([]int64, len(args))
 	for i, arg := range args {
-		if ids[i], err = argument("id", arg, parse.ID); err != nil {
+		ids[i], err = argument("id", arg, parse.ID)
+		if err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,8 @@ func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Requ
 	var before queue.Stats
 	if wait {
 		var err error
-		if before, err = q.Stats(ctx); err != nil {
+		before, err = q.Stats(ctx)
+		if err != nil {
 			return err
 		}
 	}

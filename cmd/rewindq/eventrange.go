@@ -71,7 +71,8 @@ func (r *eventRange) read(ctx context.Context, a *app, q *queue.Queue, more ...q
 	return func(yield func(queue.Event, error) bool) {
 		searching := display.StartProgress("Searching")
 		from, skipped, err := r.start(ctx, q)
-		if searching.Stop(); err != nil {
+		searching.Stop()
+		if err != nil {
 			yield(queue.Event{}, err)
 			return
 		}
@@ -80,7 +81,8 @@ func (r *eventRange) read(ctx context.Context, a *app, q *queue.Queue, more ...q
 		}
 		count := 0
 		for event, err := range q.Events(ctx, from, append(more, r.options...)...) {
-			if count++; !yield(event, err) || count == r.limit {
+			count++
+			if !yield(event, err) || count == r.limit {
 				return
 			}
 		}

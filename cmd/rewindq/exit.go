@@ -35,7 +35,8 @@ var errReported = errors.New("the failure has been reported")
 // finish reports how a command ended, and returns the exit status.
 func (a *app) finish(cmd *cobra.Command, err error) int {
 	a.out.Flush()
-	if err = cmp.Or(err, a.out.Err()); err == nil || errors.Is(err, display.ErrClosed) {
+	err = cmp.Or(err, a.out.Err())
+	if err == nil || errors.Is(err, display.ErrClosed) {
 		return exitDone
 	}
 	if errors.Is(err, errReported) {

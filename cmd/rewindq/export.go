@@ -55,7 +55,8 @@ func (a *app) followExport(ctx context.Context, q *queue.Queue, path string) err
 	caughtUp := sync.OnceFunc(progress.Stop)
 	defer caughtUp()
 	return sqlexport.Follow(ctx, q, path, sqlexport.WithProgress(func(done, total int64) {
-		if progress.Set(done, total); done >= total {
+		progress.Set(done, total)
+		if done >= total {
 			caughtUp()
 		}
 	}))

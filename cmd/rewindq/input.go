@@ -17,7 +17,8 @@ const stdinPath = "-"
 func readInput[T any](path string, read func(io.Reader) (T, error)) (content T, err error) {
 	file := os.Stdin
 	if path != stdinPath {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return content, unreadable(path, err)
 		}
 		defer file.Close()

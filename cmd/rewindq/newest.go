@@ -26,7 +26,8 @@ func findNewest(ctx context.Context, v view, filter queue.Filter, limit int) (fo
 	filter.Newest, filter.Limit = true, max(limit, limit+1) // One more, unless that overflows.
 	size := 0
 	for job, err := range v.List(ctx, filter) {
-		switch size += jobOverhead + len(job.Payload) + len(job.Result) + len(job.LastError); {
+		size += jobOverhead + len(job.Payload) + len(job.Result) + len(job.LastError)
+		switch {
 		case err != nil:
 			return found, err
 		case len(found.held)+len(found.older) == limit:

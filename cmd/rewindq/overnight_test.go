@@ -48,7 +48,8 @@ func passNight(ctx context.Context, path, thumbnailCommand string, step time.Dur
 		for ; len(requests) < batch && clock.Now().Before(dawn); n++ {
 			requests = append(requests, nightJob(n, clock.Now()))
 		}
-		if _, err = q.EnqueueMany(ctx, requests); err == nil {
+		_, err = q.EnqueueMany(ctx, requests)
+		if err == nil {
 			err = w.Drain(ctx)
 		}
 	}

@@ -46,7 +46,8 @@ func (p *payloadFlags) requests(request queue.Request, args []string) ([]queue.R
 		return nil, usageErrorf("give the payload in one way: as ARGs and --kw, with --json, or with --from")
 	}
 	var err error
-	if request.Payload, err = p.payload(args); err != nil {
+	request.Payload, err = p.payload(args)
+	if err != nil {
 		return nil, err
 	}
 	if err := request.Check(); err != nil {

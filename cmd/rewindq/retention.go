@@ -24,7 +24,8 @@ open for writing prunes the succeeded and cancelled jobs that are older.`,
 		Args: upTo(1),
 		RunE: a.action(func(ctx context.Context, args []string) (err error) {
 			if len(args) > 0 {
-				if keep.OlderThan, err = argument("retention", args[0], parse.Retention); err != nil {
+				keep.OlderThan, err = argument("retention", args[0], parse.Retention)
+				if err != nil {
 					return err
 				}
 			}

@@ -90,7 +90,8 @@ func printLosses(out *display.Printer, l *queue.Losses) {
 func ranges(ids queue.IDSet) string {
 	parts := make([]string, len(ids))
 	for i, r := range ids {
-		if parts[i] = decimal(r.First); r.Last > r.First {
+		parts[i] = decimal(r.First)
+		if r.Last > r.First {
 			parts[i] += "-" + decimal(r.Last)
 		}
 	}

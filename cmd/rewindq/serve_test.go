@@ -118,7 +118,8 @@ func TestServeWithTLSAndTokensFromTheEnvironment(t *testing.T) {
 		request.Header.Set("Authorization", "Bearer "+token)
 		response, err := lender.Client().Do(request)
 		f.check(err)
-		if response.Body.Close(); response.StatusCode != status {
+		response.Body.Close()
+		if response.StatusCode != status {
 			t.Errorf("%s got %s, want %d", token, response.Status, status)
 		}
 	}

@@ -47,7 +47,8 @@ func (d *doomed) reach(moment string) {
 	}
 	fmt.Print("killed")
 	self, err := os.FindProcess(os.Getpid())
-	if err = errors.Join(err, self.Kill()); err != nil {
+	err = errors.Join(err, self.Kill())
+	if err != nil {
 		log.Fatal(err)
 	}
 	select {}
@@ -95,7 +96,8 @@ func newShop(t *testing.T) (db *sql.DB, dir string) {
 func expectRows(t *testing.T, db *sql.DB, table string, want int) {
 	t.Helper()
 	var rows int
-	if ok(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM "+table).Scan(&rows)); rows != want {
+	ok(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM "+table).Scan(&rows))
+	if rows != want {
 		t.Errorf("%s has %d rows, want %d", table, rows, want)
 	}
 }
@@ -142,7 +144,8 @@ func TestEachOrderGetsOneJobWhereverTheRelayIsKilled(t *testing.T) {
 		for job, err := range q.List(t.Context(), queue.Filter{}) {
 			var receipt Receipt
 			ok(t, errors.Join(err, json.Unmarshal(job.Payload, &receipt)))
-			if jobs++; receipt.Order != jobs {
+			jobs++
+			if receipt.Order != jobs {
 				t.Fatalf("job %d is for order %d", job.ID, receipt.Order)
 			}
 		}

@@ -114,7 +114,8 @@ func (c *Calendar) Next(last, now time.Time) time.Time {
 		if tick := c.spec.Next(passed).Add(-time.Duration(offset) * time.Second); end.IsZero() || tick.Before(end) {
 			return later(tick, at).UTC()
 		}
-		if at = end; everyHour {
+		at = end
+		if everyHour {
 			passed = wallClock(at).Add(-1)
 		}
 	}

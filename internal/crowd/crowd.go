@@ -48,7 +48,8 @@ type Sleeper struct {
 // Wake comes before the answer.
 func (c *Crowd) Wake(s *Sleeper) {
 	c.waking.Add(1)
-	if s.crowd = c; s.met.Swap(true) {
+	s.crowd = c
+	if s.met.Swap(true) {
 		c.waking.Done()
 	}
 }

@@ -30,7 +30,8 @@ func (c *client) lock() *files.Lock {
 
 // try sends x as the client's next turn, unless x names its turn.
 func (c *client) try(x backend.Exchange) (backend.Assignment, error) {
-	if x.Worker = c.info; x.Turn == 0 {
+	x.Worker = c.info
+	if x.Turn == 0 {
 		c.turn++
 		x.Turn = c.turn
 	}

@@ -17,7 +17,8 @@ func (w *writer) step(commands []*command) int {
 	w.answered = w.answered[:0]
 	err := w.revive()
 	if err == nil {
-		if err = w.commit(commands); err != nil {
+		err = w.commit(commands)
+		if err != nil {
 			err = w.dropMemory(err)
 		}
 	}

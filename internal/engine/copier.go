@@ -48,7 +48,8 @@ func (c *Copier) Add(e *eventlog.Event) error {
 func (c *Copier) take(e *eventlog.Event) (err error) {
 	var forgot bool
 	if e.Kind == eventlog.Pruned {
-		if forgot, err = c.forget(e); err != nil {
+		forgot, err = c.forget(e)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +61,8 @@ func (c *Copier) take(e *eventlog.Event) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.batch.Append(e); forgot {
+	c.batch.Append(e)
+	if forgot {
 		return c.flush() // The jobs go in the same commit as the event that says so.
 	}
 	return nil

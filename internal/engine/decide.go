@@ -16,7 +16,8 @@ func (w *writer) decide(c *command) {
 	w.answered = append(w.answered, c)
 	d, request := &w.decider, *c.call.(backend.Write).RequestID()
 	if request != "" {
-		if c.original, c.err = d.FindRequest(request, d.Archive); c.original.Seq != 0 || c.err != nil {
+		c.original, c.err = d.FindRequest(request, d.Archive)
+		if c.original.Seq != 0 || c.err != nil {
 			return
 		}
 	}

@@ -10,7 +10,8 @@ import (
 // made them due or freed a slot, and picks the exchanges to answer.
 func (w *writer) dispatch() {
 	d, r := &w.decider, &w.workers
-	if w.handed = 0; len(r.asking) == 0 {
+	w.handed = 0
+	if len(r.asking) == 0 {
 		return
 	}
 	w.tellOfCancellations()

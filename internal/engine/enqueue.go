@@ -14,7 +14,8 @@ func (e *Engine) prepareEnqueue(c *command, call *backend.Enqueue) {
 	for i := range call.Jobs {
 		c.size += 64 + call.Jobs[i].Size()
 	}
-	if c.checked = e.schemas.Load(); c.checked != nil {
+	c.checked = e.schemas.Load()
+	if c.checked != nil {
 		c.misfit = c.checked.Check(call.Jobs)
 	}
 }

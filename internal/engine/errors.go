@@ -18,7 +18,8 @@ type failure struct {
 func (e *Engine) errorGroups(ctx context.Context, c *backend.Errors) error {
 	var before, head int64
 	err := e.view(func(v *view) error {
-		if head = v.head; !c.Since.IsZero() {
+		head = v.head
+		if !c.Since.IsZero() {
 			v.leaveMemory()
 			before = projection.SeqBefore(c.Since, v)
 		}
@@ -52,7 +53,8 @@ func (e *Engine) groupFailures(failures []failure, filter *projection.Filter, gr
 	for chunk := range slices.Chunk(failures, stretchRows) {
 		err := e.view(func(v *view) (err error) {
 			for i := range chunk {
-				if rows[i], err = v.live.Row(chunk[i].Job, v); err != nil && !errors.Is(err, projection.ErrNotFound) {
+				rows[i], err = v.live.Row(chunk[i].Job, v)
+				if err != nil && !errors.Is(err, projection.ErrNotFound) {
 					return err
 				}
 			}

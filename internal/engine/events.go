@@ -19,7 +19,8 @@ func (e *Engine) events(ctx context.Context, c *backend.Events) error {
 		from := max(c.From, 1)
 		c.Reply = backend.EventPage{Events: emptied(c.Reply.Events), Next: from}
 		err := e.view(func(v *view) error {
-			if c.Reply.Head, c.Reply.LastPrune = v.head, v.live.LastPrune(); c.Job != 0 {
+			c.Reply.Head, c.Reply.LastPrune = v.head, v.live.LastPrune()
+			if c.Job != 0 {
 				return v.pageOfJob(c)
 			}
 			return v.pageOfLog(c)
@@ -50,7 +51,8 @@ func (v *view) pageOfLog(c *backend.Events) error {
 		if err != nil {
 			return err
 		}
-		if page.Next = event.Seq + 1; page.Next >= end || len(page.Events) == pageEvents || v.BytesRead() > pageBytes {
+		page.Next = event.Seq + 1
+		if page.Next >= end || len(page.Events) == pageEvents || v.BytesRead() > pageBytes {
 			break
 		}
 	}

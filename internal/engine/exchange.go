@@ -38,7 +38,8 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 		}
 		answered = waitFor(ctx, c.done, backend.Forever)
 	}
-	if c.caller.Leave(); !answered {
+	c.caller.Leave()
+	if !answered {
 		return ctx.Err()
 	}
 	if c.err != nil {
@@ -96,7 +97,8 @@ func (v *view) refusals(reports []*projection.Report) (refused []int64, err erro
 		var claimed eventlog.Event
 		var history []eventlog.Event
 		if v.Event(report.Claim, &claimed) == nil && claimed.Kind == eventlog.Claimed {
-			if history, err = v.history(claimed.Job); err != nil {
+			history, err = v.history(claimed.Job)
+			if err != nil {
 				return nil, err
 			}
 		}

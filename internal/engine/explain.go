@@ -31,7 +31,8 @@ func (e *Engine) explain(c *backend.Explain) error {
 			return err
 		}
 		q := inquiry{live: v.live, roster: &e.workers, ownerless: e.config.ReadOnly, now: e.config.Now()}
-		if q.job, err = projection.Fold(events); err != nil {
+		q.job, err = projection.Fold(events)
+		if err != nil {
 			return err
 		}
 		q.lateSuccess = events[len(events)-1].Note == eventlog.NoteSucceeded

@@ -19,7 +19,8 @@ func (e *Engine) get(ctx context.Context, c *backend.Get) error {
 
 func (v *view) job(id int64, at *backend.Point) (job projection.Job, err error) {
 	row, err := v.live.Row(id, v)
-	if v.leaveMemory(); err != nil {
+	v.leaveMemory()
+	if err != nil {
 		return job, err
 	}
 	seq, _, err := v.locate(at)
@@ -39,7 +40,8 @@ func (v *view) job(id int64, at *backend.Point) (job projection.Job, err error) 
 func (e *Engine) history(c *backend.History) error {
 	return e.view(func(v *view) error {
 		row, err := v.live.Row(c.ID, v)
-		if v.leaveMemory(); err == nil {
+		v.leaveMemory()
+		if err == nil {
 			c.Reply.Events, err = v.eventsUpTo(&row, v.head)
 		}
 		return err

@@ -56,7 +56,8 @@ func (w *writer) greet(c *command) (*member, error) {
 		return nil, projection.Invalid("worker %s has left; a worker that starts again needs a new id", x.Worker.ID)
 	}
 	if x.Leaving {
-		if c.free = 0; len(x.Holding)+len(x.Stopping) > 0 {
+		c.free = 0
+		if len(x.Holding)+len(x.Stopping) > 0 {
 			return nil, projection.Invalid("a worker cannot leave while it holds claims; report on them first")
 		}
 	}

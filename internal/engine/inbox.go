@@ -85,7 +85,8 @@ func (in *inbox) take(into []*command, maxBytes int) (_ []*command, last bool) {
 	}
 	into = append(into, in.waiting[:n]...)
 	in.exchanges -= countExchanges(in.waiting[:n])
-	if in.waiting = slices.Delete(in.waiting, 0, n); len(in.waiting) > 0 {
+	in.waiting = slices.Delete(in.waiting, 0, n)
+	if len(in.waiting) > 0 {
 		in.ring()
 		return into, false
 	}

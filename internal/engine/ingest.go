@@ -49,7 +49,8 @@ func (e *Engine) ingest(events iter.Seq2[*eventlog.Event, error], gaps bool) err
 	if err == nil && gaps {
 		err = c.flush() // A replay must not meet a gap before the event that explains it.
 	}
-	if err = errors.Join(err, c.committed()); err == nil {
+	err = errors.Join(err, c.committed())
+	if err == nil {
 		e.ingested = c.unsaved + c.batch.Size()
 		err = c.log.Commit(c.batch)
 	}
@@ -67,7 +68,8 @@ func (c *Copier) takeAll(events iter.Seq2[*eventlog.Event, error], gaps bool) er
 		case event.Seq > next && !gaps:
 			err = fmt.Errorf("%w: the file ends at event %d, and the cluster goes on with %d", ErrForked, next-1, event.Seq)
 		default:
-			if err = c.take(event); err == nil && !event.Continued {
+			err = c.take(event)
+			if err == nil && !event.Continued {
 				err = c.flushIfDue()
 			}
 		}

@@ -66,13 +66,15 @@ func TestACopyThatBreaksOffLeavesNoCommandInPart(t *testing.T) {
 	err := e.IngestKept(t.Context(), func(yield func(*eventlog.Event, error) bool) {
 		for seq := int64(3); seq < 2*backend.CheckpointEvery; seq++ {
 			event := announcement(seq, "c")
-			if event.Continued = true; !yield(event, nil) {
+			event.Continued = true
+			if !yield(event, nil) {
 				return
 			}
 		}
 		yield(nil, broken)
 	})
-	if err = errors.Join(err, e.Close()); !errors.Is(err, broken) {
+	err = errors.Join(err, e.Close())
+	if !errors.Is(err, broken) {
 		t.Errorf("got %v, want %v", err, broken)
 	}
 	if last, err := open().Last(); err != nil || last.Seq != 2 {

@@ -59,7 +59,8 @@ func (e *Engine) list(ctx context.Context, c *backend.List) error {
 
 // goBack turns the listing to a past point.
 func (l *listing) goBack(v *view) (err error) {
-	if l.upTo, _, err = v.locate(l.At); err != nil {
+	l.upTo, _, err = v.locate(l.At)
+	if err != nil {
 		return err
 	}
 	l.Reply.At = &backend.Point{Seq: l.upTo}
@@ -78,7 +79,8 @@ func (v *view) lastJobBy(seq int64) (_ int64, failure error) {
 	id := sort.Search(int(v.live.LastJob()), func(i int) bool {
 		for walk := (projection.Walk{Next: int64(i) + 1}); !walk.Done && failure == nil; {
 			var rows []projection.Row
-			if rows, failure = walk.Step(v.live, v, 1); len(rows) > 0 {
+			rows, failure = walk.Step(v.live, v, 1)
+			if len(rows) > 0 {
 				return rows[0].First > seq
 			}
 		}
@@ -96,7 +98,8 @@ func (l *listing) step(v *view) error {
 		}
 	}
 	rows, err := l.nextRows(v)
-	if v.leaveMemory(); dense(rows) {
+	v.leaveMemory()
+	if dense(rows) {
 		v.ExpectScan()
 	}
 	for i := 0; i < len(rows) && err == nil; i++ {
@@ -122,10 +125,12 @@ func (l *listing) nextRows(v *view) ([]projection.Row, error) {
 		return id != l.walk.Next && id < l.walk.Next != l.Newest
 	})
 	slices.Sort(ids)
-	if ids = slices.Compact(ids); l.Newest {
+	ids = slices.Compact(ids)
+	if l.Newest {
 		slices.Reverse(ids)
 	}
-	if l.walk.Done = len(ids) <= pageJobs; !l.walk.Done {
+	l.walk.Done = len(ids) <= pageJobs
+	if !l.walk.Done {
 		ids, l.walk.Next = ids[:pageJobs], ids[pageJobs]
 	}
 	var rows []projection.Row

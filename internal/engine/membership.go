@@ -47,7 +47,8 @@ func (e *Engine) checkAlone() error {
 // finishLike completes a copy that is to replace old, and keeps it in old's cluster.
 func (r *rewrite) finishLike(old *eventlog.Log) error {
 	m, err := old.Membership()
-	if err = cmp.Or(err, r.committed()); err == nil && m.Cluster != "" {
+	err = cmp.Or(err, r.committed())
+	if err == nil && m.Cluster != "" {
 		err = r.log.SetMembership(m)
 	}
 	if err != nil {

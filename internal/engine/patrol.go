@@ -125,7 +125,8 @@ func (p *patrol) afterCommit(w *writer) {
 	for _, id := range p.dead {
 		presence.Forget(w.config.Path, id)
 	}
-	if p.dead = nil; len(w.workers.members) > len(w.workers.asking) {
+	p.dead = nil
+	if len(w.workers.members) > len(w.workers.asking) {
 		p.arm()
 	}
 }

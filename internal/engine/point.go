@@ -32,12 +32,14 @@ func (v *view) locate(point *backend.Point) (seq int64, at time.Time, err error)
 		seq, err = v.lastEventBy(point.Time)
 		return seq, point.Time, err
 	}
-	if seq = point.Seq; seq < 0 || seq > v.head {
+	seq = point.Seq
+	if seq < 0 || seq > v.head {
 		err = projection.Invalid("there is no event %d; the log ends at %d", seq, v.head)
 	}
 	var event eventlog.Event
 	for ; err == nil && seq > 0 && (seq >= v.horizon || v.Has(seq)); seq-- {
-		if err = v.Event(seq, &event); !event.Continued {
+		err = v.Event(seq, &event)
+		if !event.Continued {
 			break
 		}
 	}

@@ -35,10 +35,12 @@ func (w *writer) revive() error {
 	if w.down == nil {
 		return nil
 	}
-	if w.releaseAsking(w.down); w.journal != nil || errors.Is(w.down, eventlog.ErrMoved) {
+	w.releaseAsking(w.down)
+	if w.journal != nil || errors.Is(w.down, eventlog.ErrMoved) {
 		return w.down
 	}
-	if w.down = w.load(); w.down != nil {
+	w.down = w.load()
+	if w.down != nil {
 		w.down = fmt.Errorf("%w: reopen %s: %w", backend.ErrUnavailable, w.config.Path, w.down)
 	}
 	return w.down

@@ -31,7 +31,8 @@ func startRewrite(config *backend.Config, id string) (*rewrite, error) {
 	copier, err := NewCopier(draft.Path, id)
 	if err == nil {
 		copier.log.Intercept = config.Intercept
-		if err = files.CopyAccess(draft.Path, path); err == nil {
+		err = files.CopyAccess(draft.Path, path)
+		if err == nil {
 			return &rewrite{copier, draft}, nil
 		}
 		_ = copier.Close()
@@ -164,7 +165,8 @@ func rewriteClosed(config *backend.Config) error {
 		return errors.Join(err, old.Close())
 	}
 	defer r.discard()
-	if err = r.catchUp(context.Background(), old.Read, math.MaxInt64); err == nil {
+	err = r.catchUp(context.Background(), old.Read, math.MaxInt64)
+	if err == nil {
 		err = r.finishLike(old)
 	}
 	if err == nil {

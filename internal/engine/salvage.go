@@ -21,7 +21,8 @@ func Salvage(ctx context.Context, path string, add func(*eventlog.Event) error) 
 		if err == nil && s.Keep(event) {
 			err = add(event)
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return projection.Losses{}, err
 		}
 	}

@@ -33,13 +33,15 @@ func scan(ctx context.Context, read source, first, last int64, visit func(*event
 				if err := visit(event, r); err != nil {
 					return err
 				}
-				if more = seen == scanEvents || r.BytesRead() > scanBytes; more {
+				more = seen == scanEvents || r.BytesRead() > scanBytes
+				if more {
 					break
 				}
 			}
 			return nil
 		})
-		if err = cmp.Or(err, ctx.Err()); err == nil && between != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err == nil && between != nil {
 			err = between()
 		}
 		if err != nil {

@@ -33,7 +33,8 @@ func (e *Engine) pastStats(ctx context.Context, c *backend.Stats) error {
 		if now := e.config.Now(); !c.At.Time.IsZero() && at.After(now) {
 			at = now
 		}
-		if seq, err = found, cmp.Or(err, v.complete(found)); err == nil {
+		seq, err = found, cmp.Or(err, v.complete(found))
+		if err == nil {
 			rewind, err = v.live.Rewind(seq, at, v)
 		}
 		if err == nil {
@@ -67,7 +68,8 @@ func (v *view) rewindJobs(rewind *projection.Rewind, heads []int64) (err error) 
 		if head < v.horizon && !v.Has(head) {
 			continue // A backup can have taken its snapshot with half of a job that was being pruned.
 		}
-		if v.chain, err = v.Chain(head, v.chain); err == nil {
+		v.chain, err = v.Chain(head, v.chain)
+		if err == nil {
 			err = rewind.Add(v.chain)
 		}
 		if err != nil {

@@ -204,7 +204,8 @@ func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 		return err
 	}
 	replayed, err := v.digest(unfinished, v.replica, nil)
-	if replayed += v.digests[span]; err != nil || live == replayed && checkpoint == replayed {
+	replayed += v.digests[span]
+	if err != nil || live == replayed && checkpoint == replayed {
 		return err
 	}
 	what := "the checkpoint"

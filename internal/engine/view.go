@@ -55,7 +55,8 @@ func (v *view) history(id int64) ([]eventlog.Event, error) {
 // eventsUpTo returns those of a job's events that are numbered seq or lower.
 // They are valid until the next call.
 func (v *view) eventsUpTo(row *projection.Row, seq int64) (_ []eventlog.Event, err error) {
-	if v.chain, err = v.Chain(row.Last, v.chain); err != nil {
+	v.chain, err = v.Chain(row.Last, v.chain)
+	if err != nil {
 		return nil, fmt.Errorf("job %d: %w", row.ID, err)
 	}
 	if v.chain[0].Job != row.ID {

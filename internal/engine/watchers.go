@@ -41,7 +41,8 @@ func (ws *watchers) add(id int64) *watch {
 func (ws *watchers) remove(id int64, w *watch) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	if w.callers--; w.callers == 0 && ws.byJob[id] == w {
+	w.callers--
+	if w.callers == 0 && ws.byJob[id] == w {
 		delete(ws.byJob, id)
 	}
 }
@@ -90,7 +91,8 @@ func (e *Engine) lookUntil(ctx context.Context, id int64, patience eventlog.Seco
 			left -= eventlog.Seconds(time.Since(start))
 		}
 		woken = !satisfied && err == nil && waitFor(ctx, w.woken, left)
-		if e.watchers.remove(id, w); satisfied || err != nil {
+		e.watchers.remove(id, w)
+		if satisfied || err != nil {
 			return err
 		}
 	}

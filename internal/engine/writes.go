@@ -33,7 +33,8 @@ func (e *Engine) write(ctx context.Context, call backend.Write) error {
 		return err
 	}
 	answered := waitFor(ctx, c.done, backend.Forever)
-	if c.caller.Leave(); !answered {
+	c.caller.Leave()
+	if !answered {
 		return backend.Abandoned(ctx)
 	}
 	return e.complete(ctx, c)
@@ -43,7 +44,8 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	batch.Reply = make([]error, len(batch.Writes))
 	commands := make([]*command, 0, len(batch.Writes))
 	for i, write := range batch.Writes {
-		if batch.Reply[i] = backend.Check(write, e.config.Now()); batch.Reply[i] == nil {
+		batch.Reply[i] = backend.Check(write, e.config.Now())
+		if batch.Reply[i] == nil {
 			c := e.newCommand(write)
 			c.caller.Leave() // Nobody is woken by it alone.
 			commands = append(commands, c)

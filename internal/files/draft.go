@@ -24,7 +24,8 @@ type Draft struct {
 func NewDraft(dst string) (*Draft, error) {
 	path, release, err := claimDraft(filepath.Dir(dst))
 	if err == nil {
-		if err = createEmpty(path); err == nil {
+		err = createEmpty(path)
+		if err == nil {
 			return &Draft{Path: path, dst: dst, release: sync.OnceFunc(release)}, nil
 		}
 		release()

@@ -49,7 +49,8 @@ func TestRivalsNeverHoldALockTogether(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				if won++; holders.Add(1) != 1 || !lock.Intact() {
+				won++
+				if holders.Add(1) != 1 || !lock.Intact() {
 					t.Error("the lock has two holders")
 				}
 				holders.Add(-1)

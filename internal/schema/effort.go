@@ -68,7 +68,8 @@ func findParts(v reflect.Value, parts map[*jsonschema.Schema]bool) {
 
 // Validate implements [jsonschema.SchemaExt]. Only a panic can stop the validator.
 func (e *effort) Validate(*jsonschema.ValidatorContext, any) {
-	if e.left--; e.left < 0 {
+	e.left--
+	if e.left < 0 {
 		panic(errEffort)
 	}
 }

@@ -135,7 +135,8 @@ func (l *link) lock() (*files.Lock, string, error) {
 
 // recognize refuses a queue other than the one that the link first reached.
 func (l *link) recognize(id string) error {
-	if l.queueID.CompareAndSwap(nil, &id); *l.queueID.Load() != id {
+	l.queueID.CompareAndSwap(nil, &id)
+	if *l.queueID.Load() != id {
 		return eventlog.ErrMoved
 	}
 	return nil

@@ -43,7 +43,8 @@ func (l *link) visit(ctx context.Context) (*route, error) {
 }
 
 func (g *guest) findOwner(ctx context.Context) (err error) {
-	if g.socket, err = os.Stat(g.socketPath); err != nil {
+	g.socket, err = os.Stat(g.socketPath)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)

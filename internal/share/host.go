@@ -25,7 +25,8 @@ func Host(path string, config *backend.Config, start func() (Keeper, error)) (_ 
 	if isURL(path) {
 		return nil, errors.New("a server of a cluster needs a file of its own, not a URL")
 	}
-	if config.Path, err = locate(path, !config.MustExist); err != nil {
+	config.Path, err = locate(path, !config.MustExist)
+	if err != nil {
 		return nil, err
 	}
 	l := newLink(config)

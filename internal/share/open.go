@@ -24,7 +24,8 @@ func Open(path string, config *backend.Config) (backend.Backend, error) {
 	var err error
 	l := newLink(config)
 	if isURL(path) {
-		if l.servers, err = parseURLs(path); err == nil {
+		l.servers, err = parseURLs(path)
+		if err == nil {
 			config.URL = l.servers[0]
 		}
 	} else {

@@ -69,7 +69,8 @@ func startOwner(config *backend.Config, lock *files.Lock, queueID string, open f
 	if err == nil {
 		o.keeper = keeper
 	}
-	if close(o.ready); err != nil {
+	close(o.ready)
+	if err != nil {
 		return nil, errors.Join(err, o.Close())
 	}
 	if !config.Alone {
@@ -81,7 +82,8 @@ func startOwner(config *backend.Config, lock *files.Lock, queueID string, open f
 }
 
 func (o *owner) listen() (err error) {
-	if o.socket, err = listen(socketPath(o.config.Path), o.config.Path); err == nil {
+	o.socket, err = listen(socketPath(o.config.Path), o.config.Path)
+	if err == nil {
 		go func(s *socket) { _ = o.server.Serve(s) }(o.socket) // It ends when the socket is closed.
 	}
 	return err
@@ -115,7 +117,8 @@ func (o *owner) keepUp() {
 
 // Do implements [backend.Backend].
 func (o *owner) Do(ctx context.Context, call backend.Call) error {
-	if <-o.ready; o.keeper == nil {
+	<-o.ready
+	if o.keeper == nil {
 		return backend.ErrClosed
 	}
 	err := o.keeper.Do(ctx, call)

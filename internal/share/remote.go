@@ -104,7 +104,8 @@ func (l *link) forward(ctx context.Context, batch *backend.Batch) error {
 			<-room
 		})
 	}
-	if sending.Wait(); ctx.Err() != nil {
+	sending.Wait()
+	if ctx.Err() != nil {
 		return backend.Abandoned(ctx)
 	}
 	return nil

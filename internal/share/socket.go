@@ -44,7 +44,8 @@ func listen(path, model string) (_ *socket, err error) {
 		return nil, err
 	}
 	s.SetUnlinkOnClose(false)
-	if s.info, err = os.Stat(draft); err == nil {
+	s.info, err = os.Stat(draft)
+	if err == nil {
 		err = files.CopySocketAccess(draft, model)
 	}
 	if err == nil {

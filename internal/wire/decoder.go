@@ -77,7 +77,8 @@ func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 		return tooManyEntries(text.StackPointer().Parent().LastToken())
 	}
 	if into, ok := into.(*string); ok {
-		if d.body.unbounded = d.freeText; text.PeekKind() == '"' {
+		d.body.unbounded = d.freeText
+		if text.PeekKind() == '"' {
 			return d.text(text, into)
 		}
 	}
@@ -114,7 +115,8 @@ func (d *Decoder) text(text *jsontext.Decoder, into *string) error {
 		return err
 	}
 	unquoted, err := jsontext.AppendUnquote(make([]byte, 0, 64), quoted)
-	if *into = string(unquoted); err == nil {
+	*into = string(unquoted)
+	if err == nil {
 		return nil
 	}
 	if field := text.StackPointer().LastToken(); d.freeText && (field == "error" || field == "text") {

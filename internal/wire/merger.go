@@ -62,7 +62,8 @@ func (m *merger) add(name string, body []byte) *parcel {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.waiting = append(m.waiting, p); !m.sending {
+	m.waiting = append(m.waiting, p)
+	if !m.sending {
 		m.sending = true
 		go m.sendAll()
 	}
@@ -118,7 +119,8 @@ func (m *merger) take() []*parcel {
 		size += len(m.waiting[n].body)
 	}
 	parcels := m.waiting[:n:n]
-	if m.waiting = m.waiting[n:]; n == 0 {
+	m.waiting = m.waiting[n:]
+	if n == 0 {
 		m.waiting = nil
 		m.sending = false
 	}

@@ -39,7 +39,8 @@ func (w *watchdog) watch(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.calls[&cancel] = true; w.stopped {
+	w.calls[&cancel] = true
+	if w.stopped {
 		cancel(backend.ErrClosed)
 	} else if !w.ticking {
 		w.ticking, w.silence = true, 0
@@ -62,11 +63,13 @@ func (w *watchdog) heard() {
 func (w *watchdog) tick() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.ticking = len(w.calls) > 0; !w.ticking {
+	w.ticking = len(w.calls) > 0
+	if !w.ticking {
 		return
 	}
 	time.AfterFunc(tick, w.tick)
-	switch w.silence += tick; w.silence {
+	w.silence += tick
+	switch w.silence {
 	case pingAfter:
 		go func() {
 			ctx, done := w.watch(context.Background())

@@ -56,7 +56,8 @@ func (s Span) Clip(width int) Span {
 		}
 		var columns int
 		_, rest, columns, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += columns; used > width {
+		used += columns
+		if used > width {
 			return Span{s.text[:keep] + "…", s.style}
 		}
 	}

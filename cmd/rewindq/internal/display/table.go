@@ -36,7 +36,8 @@ func (t *Table) Row(cells ...Span) {
 		}
 	}
 	t.rows++
-	if t.held = append(t.held, cells); len(t.held) == sampleRows {
+	t.held = append(t.held, cells)
+	if len(t.held) == sampleRows {
 		t.Flush()
 	}
 }
@@ -91,7 +92,8 @@ func (t *Table) fitScreen() {
 func (t *Table) print(row []Span) {
 	line := make([]Span, 0, 2*len(row))
 	for i, cell := range row {
-		if cell = cell.Clip(t.widths[i]); t.columns[i].Right {
+		cell = cell.Clip(t.widths[i])
+		if t.columns[i].Right {
 			cell = cell.PadLeft(t.widths[i])
 		}
 		line = append(line, cell.Pad(t.widths[i]), Span{text: gap})

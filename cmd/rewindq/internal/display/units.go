@@ -13,7 +13,8 @@ const day = 24 * time.Hour
 
 // Duration rounds d to what a person wants to know, in a form that flags accept.
 func Duration(d time.Duration) string {
-	switch d = max(d, 0); { // A clock can be set back.
+	d = max(d, 0)
+	switch { // A clock can be set back.
 	case d < time.Millisecond:
 		return d.Round(time.Microsecond).String()
 	case d < time.Second:

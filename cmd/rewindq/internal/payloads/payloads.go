@@ -76,7 +76,8 @@ func (r *reader) readFirstArray() error {
 		}
 		return err
 	}
-	if r.oneArray = !r.more(); r.oneArray {
+	r.oneArray = !r.more()
+	if r.oneArray {
 		return nil
 	}
 	array := []byte{'['}
@@ -136,7 +137,8 @@ func (r *reader) more() bool {
 }
 
 func (r *reader) add(line int, payload json.RawMessage) error {
-	switch r.size += len(payload); {
+	r.size += len(payload)
+	switch {
 	case len(r.payloads) == queue.MaxBatchJobs:
 		return fmt.Errorf("one file holds at most %d jobs; split it", queue.MaxBatchJobs)
 	case r.size > queue.MaxBatchBytes:

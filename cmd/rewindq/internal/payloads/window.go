@@ -38,7 +38,8 @@ func (w *window) Read(p []byte) (n int, err error) {
 		more, w.err = w.source.Read(p[n:])
 		n += more
 	}
-	if w.unread = append(w.unread, p[:n]...); w.err == errLoss { //nolint:errorlint // Once it is wrapped, it has its line.
+	w.unread = append(w.unread, p[:n]...)
+	if w.err == errLoss { //nolint:errorlint // Once it is wrapped, it has its line.
 		w.err = atLine(w.lineAhead(int64(len(w.unread))), w.err)
 	}
 	if n > 0 {
@@ -49,7 +50,8 @@ func (w *window) Read(p []byte) (n int, err error) {
 
 func (w *window) overflow() error {
 	line := w.line
-	if w.skipSpace(); len(w.unread) == 0 {
+	w.skipSpace()
+	if len(w.unread) == 0 {
 		return atLine(line, fmt.Errorf("white space goes on for over %d MiB", windowBytes>>20))
 	}
 	return atLine(w.line, fmt.Errorf("the value goes on for over %d MiB; the limit of a payload is %d KiB",
