@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 
 var buildProgram = sync.OnceValues(func() (string, error) {
 	// The cache of test results knows only the files that the test itself looked at.
-	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir("../../..", func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Base(path) == ".git" {
 			return filepath.SkipDir
 		}
@@ -48,7 +48,7 @@ var buildProgram = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	program := filepath.Join(programFolder, "rewindq")
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "../cmd/rewindq")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "../../../cmd/rewindq")
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the command: %w\n%s", err, output)
 	}

@@ -4,5 +4,5 @@
 //
 // A longer run of random kills:
 //
-//	go test ./process_test -run RandomKills -v -timeout 1h -kills 1000 -seed 7
+//	go test ./internal/tests/process -run RandomKills -v -timeout 1h -kills 1000 -seed 7
 package process_test

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-const root = ".."
+const root = "../../.."
 
 func read(t *testing.T, name string) string {
 	t.Helper()

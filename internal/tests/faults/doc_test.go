@@ -3,5 +3,5 @@
 //
 // What needs root and loop devices is run by scripts/faults. The soak runs with:
 //
-//	go test ./faults_test -run Soak -v -soak 20m -timeout 30m
+//	go test ./internal/tests/faults -run Soak -v -soak 20m -timeout 30m
 package faults_test
