@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -60,7 +61,7 @@ func onAll(q *queue.Queue, bulk bulkAction, done string) action {
 		filter.Newest = filter.From != 0
 		result, err := bulk.run(q, ctx, filter)
 		if err != nil && result.Jobs > 0 {
-			err = fmt.Errorf("stopped after %s; do it again for the rest: %w", plural(result.Jobs, "job"), err)
+			err = fmt.Errorf("stopped after %s; do it again for the rest: %w", words.Count(result.Jobs, "job"), err)
 		}
 		return asked.Without("through").On("jobs").withNotice(done, result), err
 	}

@@ -3,15 +3,13 @@ package dashboard
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"html/template"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -21,19 +19,19 @@ const (
 )
 
 var formats = template.FuncMap{
-	"bytes":    func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"bytes":    words.Bytes[int64],
 	"clip":     clip,
-	"comma":    humanize.Comma,
-	"count":    func(n int) string { return humanize.Comma(int64(n)) },
-	"duration": duration,
+	"comma":    words.Number[int64],
+	"count":    words.Number[int],
+	"duration": words.Duration,
 	"headline": headline,
 	"join":     strings.Join,
 	"limit":    describeLimit,
 	"moment":   func(t time.Time) string { return t.UTC().Format(time.DateTime) },
-	"plural":   plural,
+	"plural":   words.Count[int64],
 	"pretty":   pretty,
-	"relative": relative,
-	"size":     func(value json.RawMessage) string { return humanize.IBytes(uint64(len(value))) },
+	"relative": words.Relative,
+	"size":     func(value json.RawMessage) string { return words.Bytes(len(value)) },
 	"split":    strings.Split,
 	"odd":      func(n int) bool { return n%2 == 1 },
 	"stamp":    stamp,
@@ -42,51 +40,6 @@ var formats = template.FuncMap{
 
 // stamp writes t exactly, for an address.
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
-
-func duration(d time.Duration) string {
-	d = max(d, 0)
-	switch { // A clock can be set back.
-	case d == 0:
-		return "0s"
-	case d < time.Millisecond:
-		return "<1ms"
-	case d < time.Second:
-		return d.Truncate(time.Millisecond).String()
-	case d < 10*time.Second:
-		return d.Truncate(time.Second / 10).String()
-	case d < time.Minute:
-		return d.Truncate(time.Second).String()
-	case d < time.Hour:
-		return twoUnits(d/time.Minute, "m", d%time.Minute/time.Second, "s")
-	case d < day:
-		return twoUnits(d/time.Hour, "h", d%time.Hour/time.Minute, "m")
-	}
-	return twoUnits(d/day, "d", d%day/time.Hour, "h")
-}
-
-func twoUnits(large time.Duration, largeName string, small time.Duration, smallName string) string {
-	if small == 0 {
-		return fmt.Sprintf("%d%s", large, largeName)
-	}
-	return fmt.Sprintf("%d%s %d%s", large, largeName, small, smallName)
-}
-
-func relative(t, now time.Time) string {
-	switch d := t.Sub(now).Truncate(time.Second); {
-	case d > 0:
-		return "in " + duration(d)
-	case d < 0:
-		return duration(d.Abs()) + " ago"
-	}
-	return "just now"
-}
-
-func plural(n int64, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return humanize.Comma(n) + " " + thing
-}
 
 // clip cuts text to at most limit bytes, and marks the cut.
 func clip(limit int, text string) string {
@@ -120,7 +73,7 @@ func describeLimit(limit queue.StoredLimit) string {
 		parts = append(parts, strconv.Itoa(limit.Concurrency)+" at once")
 	}
 	if limit.Rate > 0 {
-		parts = append(parts, strconv.Itoa(limit.Rate)+" per "+duration(limit.Per.Duration()))
+		parts = append(parts, strconv.Itoa(limit.Rate)+" per "+words.Duration(limit.Per.Duration()))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"strconv"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -19,7 +20,7 @@ func (l link) withNotice(done string, result queue.BulkResult) link {
 func notice(l link) (text string) {
 	count := func(name string) (string, bool) {
 		n, err := strconv.ParseInt(l.Get(name), 10, 64)
-		return plural(n, "job"), err == nil
+		return words.Count(n, "job"), err == nil
 	}
 	if jobs, ok := count("retried"); ok {
 		text = "Retried " + jobs + "."

@@ -12,9 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -51,7 +50,7 @@ func (l *attemptLog) finished(o worker.Outcome) {
 		failure = ": " + display.FirstLine(o.Error)
 	}
 	if o.Cause != queue.CauseUnknownTask {
-		attempt += ", " + display.Duration(o.Duration)
+		attempt += ", " + words.Duration(o.Duration)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -77,7 +76,7 @@ func (l *attemptLog) summary() string {
 	total := 0
 	for _, outcome := range slices.Sorted(maps.Keys(l.outcomes)) {
 		total += l.outcomes[outcome]
-		counts = append(counts, fmt.Sprintf("%s %s", humanize.Comma(int64(l.outcomes[outcome])), outcome))
+		counts = append(counts, fmt.Sprintf("%s %s", words.Number(l.outcomes[outcome]), outcome))
 	}
-	return fmt.Sprintf("%s (%s)", display.Count(total, "attempt"), strings.Join(counts, ", "))
+	return fmt.Sprintf("%s (%s)", words.Count(total, "attempt"), strings.Join(counts, ", "))
 }

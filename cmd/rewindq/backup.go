@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -43,5 +44,5 @@ func (a *app) backup(ctx context.Context, q *queue.Queue, path string) error {
 	if err != nil {
 		return err
 	}
-	return a.print(backedUp{path, file.Size()}, func() { a.out.Linef("Backed up to %s (%s)", path, display.Bytes(file.Size())) })
+	return a.print(backedUp{path, file.Size()}, func() { a.out.Linef("Backed up to %s (%s)", path, words.Bytes(file.Size())) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -63,7 +64,7 @@ func (c *control) runAll(ctx context.Context, q *queue.Queue) error {
 	if c.dryRun {
 		verb = "Would " + c.verb
 	}
-	if err := c.print(bulkOutcome{result, c.dryRun}, func() { c.out.Linef("%s %s", verb, display.Count(result.Jobs, "job")) }); err != nil {
+	if err := c.print(bulkOutcome{result, c.dryRun}, func() { c.out.Linef("%s %s", verb, words.Count(result.Jobs, "job")) }); err != nil {
 		return err
 	}
 	c.out.Flush()
@@ -71,7 +72,7 @@ func (c *control) runAll(ctx context.Context, q *queue.Queue) error {
 		c.say(display.Red.Text("rewindq: "), display.Text(reason))
 	}
 	if failure == nil && result.Conflicts > 0 {
-		return fmt.Errorf("%s could not be retried", display.Count(result.Conflicts, "job"))
+		return fmt.Errorf("%s could not be retried", words.Count(result.Conflicts, "job"))
 	}
 	return failure
 }

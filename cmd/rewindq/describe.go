@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -72,7 +72,7 @@ func dueOf(e queue.Event) string {
 	if !e.RunAt.After(e.Time) {
 		return ""
 	}
-	return "due in " + display.Duration(e.RunAt.Sub(e.Time))
+	return "due in " + words.Duration(e.RunAt.Sub(e.Time))
 }
 
 // noteOf is what a noted event says.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -83,7 +84,7 @@ func (a *app) enqueue(ctx context.Context, q *queue.Queue, requests []queue.Requ
 			return err
 		}
 	}
-	jobs, err := withProgress("Storing "+display.Count(len(requests), "job"), func(*display.Progress) ([]queue.Job, error) {
+	jobs, err := withProgress("Storing "+words.Count(len(requests), "job"), func(*display.Progress) ([]queue.Job, error) {
 		return q.EnqueueMany(ctx, requests)
 	})
 	if err != nil {
@@ -114,7 +115,7 @@ func enqueuedSummary(jobs []queue.Job) string {
 		summary = fmt.Sprintf("Enqueued job %d: %s", first, task)
 	}
 	if duplicates > 0 {
-		summary += "; skipped " + display.Count(duplicates, "duplicate")
+		summary += "; skipped " + words.Count(duplicates, "duplicate")
 	}
 	return summary
 }

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -63,15 +63,15 @@ func (a *app) printErrorGroups(groups []queue.ErrorGroup, total int, filtered bo
 		a.out.Line(display.Bold.Text(group.Task+": "), display.Red.Text(group.Message))
 		var fields display.Fields
 		fields.AddSpan("  count", display.Textf("%s, %s dead (cause: %s)",
-			display.Count(group.Count, "failed attempt"), humanize.Comma(group.Dead), group.Cause))
-		fields.AddSpan("  first", display.Textf("%s, event %d", display.Time(group.First), group.FirstSeq))
-		fields.AddSpan("  last", display.Text(display.Time(group.Last)))
+			words.Count(group.Count, "failed attempt"), words.Number(group.Dead), group.Cause))
+		fields.AddSpan("  first", display.Textf("%s, event %d", words.Time(group.First), group.FirstSeq))
+		fields.AddSpan("  last", display.Text(words.Time(group.Last)))
 		fields.AddSpan("  sample", display.Textf("job %d: %s", group.SampleJob, group.SampleError))
 		a.out.Fields(fields)
 		a.out.Line()
 	}
 	if total > len(groups) {
-		a.out.Linef("Showing the largest %d of %s: --limit 0 shows all.", len(groups), display.Count(total, "group"))
+		a.out.Linef("Showing the largest %d of %s: --limit 0 shows all.", len(groups), words.Count(total, "group"))
 	}
 	a.out.Linef("See a sample's whole story with: %s", a.suggest("replay", decimal(groups[0].SampleJob)))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -36,7 +37,7 @@ func queueEventDetail(e queue.Event) string {
 	case queue.EventSettled:
 		return fmt.Sprintf("the handler of cancelled job %d has ended", e.Subject)
 	case queue.EventPruned:
-		return fmt.Sprintf("%s deleted; the log is complete from event %d", display.Count(e.Pruned.Len(), "job"), e.Horizon)
+		return fmt.Sprintf("%s deleted; the log is complete from event %d", words.Count(e.Pruned.Len(), "job"), e.Horizon)
 	case queue.EventIDsSkipped:
 		return fmt.Sprintf("the next job id is %d", e.NextJob)
 	case queue.EventRetentionSet:
@@ -50,11 +51,11 @@ func queueEventDetail(e queue.Event) string {
 		}
 		return joinClauses("queue "+e.Queue, cmp.Or(limitOf(e.Limit, e.PerKey), none))
 	case queue.EventScheduleSet:
-		return fmt.Sprintf("%s; %s at %s (%s); next at %s", e.Schedule, e.Task, e.Cron, e.Zone, display.Time(e.NextRun))
+		return fmt.Sprintf("%s; %s at %s (%s); next at %s", e.Schedule, e.Task, e.Cron, e.Zone, words.Time(e.NextRun))
 	case queue.EventScheduleRemoved:
 		return e.Schedule
 	case queue.EventScheduleSkipped:
-		return fmt.Sprintf("%s; job %d is unfinished; next at %s", e.Schedule, e.Subject, display.Time(e.NextRun))
+		return fmt.Sprintf("%s; job %d is unfinished; next at %s", e.Schedule, e.Subject, words.Time(e.NextRun))
 	case queue.EventSchemaSet:
 		return joinClauses(e.Task, cmp.Or(string(e.Schema), "removed"))
 	}

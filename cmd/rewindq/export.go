@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
@@ -45,7 +46,7 @@ func (a *app) export(ctx context.Context, q *queue.Queue, path string) error {
 		return err
 	}
 	return a.print(summary, func() {
-		a.out.Linef("Exported %s and %s to %s", display.Count(summary.Jobs, "job"), display.Count(summary.Events, "event"), path)
+		a.out.Linef("Exported %s and %s to %s", words.Count(summary.Jobs, "job"), words.Count(summary.Events, "event"), path)
 	})
 }
 

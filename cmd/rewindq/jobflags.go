@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -28,7 +28,7 @@ func (j *jobFlags) addTo(cmd *cobra.Command) {
 	parsedFlag(flags, "max-attempts", fmt.Sprintf("give up after `N` attempts (default %d)", queue.DefaultMaxAttempts),
 		parse.Int, asOption(options, queue.MaxAttempts))
 	parsedFlag(flags, "backoff", fmt.Sprintf("wait `BASE[,LIMIT]` to retry, doubling (default %s,%s)",
-		display.Duration(queue.DefaultBackoffBase), display.Duration(queue.DefaultBackoffLimit)),
+		words.Duration(queue.DefaultBackoffBase), words.Duration(queue.DefaultBackoffLimit)),
 		parse.Backoff, func(backoff queue.Option) { *options = append(*options, backoff) })
 	parsedFlag(flags, "timeout", "stop an attempt after `DURATION` (default none)", parse.Duration, asOption(options, queue.Timeout))
 	flags.StringArrayVar(&j.headers, "header", nil, "add the header `KEY=VALUE`; repeat it for more")

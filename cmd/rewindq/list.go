@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -52,7 +53,7 @@ The states are queued, waiting, running, retrying, succeeded, dead and cancelled
 			}
 			if err == nil && found.more {
 				a.remark("")
-				a.remark("Showing the newest %s. There are more: --limit 0 shows all.", display.Count(limit, "job"))
+				a.remark("Showing the newest %s. There are more: --limit 0 shows all.", words.Count(limit, "job"))
 			}
 			return err
 		})

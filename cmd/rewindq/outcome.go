@@ -5,17 +5,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // outcomeOf says in a sentence where a job stands.
 func outcomeOf(job queue.Job, now time.Time) string {
-	attempts := display.Count(job.Attempts, "attempt")
-	took := display.Duration(job.FinishedAt.Sub(job.CreatedAt))
-	due := "due for " + display.Duration(now.Sub(latest(job.RunAt, job.UpdatedAt)))
+	attempts := words.Count(job.Attempts, "attempt")
+	took := words.Duration(job.FinishedAt.Sub(job.CreatedAt))
+	due := "due for " + words.Duration(now.Sub(latest(job.RunAt, job.UpdatedAt)))
 	if job.RunAt.After(now) {
-		due = "due at " + display.Moment(job.RunAt, now)
+		due = "due at " + words.Moment(job.RunAt, now)
 	}
 	switch job.State {
 	case queue.Succeeded:
@@ -28,7 +28,7 @@ func outcomeOf(job queue.Job, now time.Time) string {
 		}
 		return fmt.Sprintf("Cancelled after %s, %s after it was created.", attempts, took)
 	case queue.Running:
-		return fmt.Sprintf("Running on %s for %s so far.", job.Worker, display.Duration(now.Sub(job.StartedAt)))
+		return fmt.Sprintf("Running on %s for %s so far.", job.Worker, words.Duration(now.Sub(job.StartedAt)))
 	case queue.Retrying:
 		return fmt.Sprintf("Retrying: attempt %d of %d is %s.", job.Attempts+1, job.MaxAttempts, due)
 	case queue.Waiting:

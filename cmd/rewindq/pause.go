@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -70,6 +70,6 @@ func (a *app) printPause(ctx context.Context, q *queue.Queue, name string) error
 	counts := stats.Queues[name]
 	return a.print(settings, func() {
 		a.out.Linef("Paused queue %s: %s held back, %d still running", name,
-			display.Count(counts.Queued+counts.Waiting+counts.Retrying, "job"), counts.Running)
+			words.Count(counts.Queued+counts.Waiting+counts.Retrying, "job"), counts.Running)
 	})
 }

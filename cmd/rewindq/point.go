@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -44,9 +44,9 @@ func (a *app) lookAt(ctx context.Context, at viewpoint, use func(context.Context
 		case moment.IsZero():
 			a.remark("This is the queue as it was at event %d.", at.point.Seq)
 		case moment.After(now):
-			a.remark("This is the queue as it is now: %s is yet to come.", display.Moment(moment, now))
+			a.remark("This is the queue as it is now: %s is yet to come.", words.Moment(moment, now))
 		default:
-			a.remark("This is the queue as it was at %s.", display.Moment(moment, now))
+			a.remark("This is the queue as it was at %s.", words.Moment(moment, now))
 		}
 		return nil
 	})
@@ -55,7 +55,7 @@ func (a *app) lookAt(ctx context.Context, at viewpoint, use func(context.Context
 // when writes a time briefly. "5m ago" would mislead in a view of the past.
 func (at viewpoint) when(t time.Time) string {
 	if at.past {
-		return display.Time(t)
+		return words.Time(t)
 	}
-	return display.Relative(t, time.Now())
+	return words.Relative(t, time.Now())
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -54,22 +55,22 @@ func enqueuedFields(e queue.Change, now time.Time) (fields display.Fields) {
 	if e.Priority != 0 {
 		place += fmt.Sprintf(", priority %d", e.Priority)
 	}
-	policy := display.Count(e.MaxAttempts, "attempt")
+	policy := words.Count(e.MaxAttempts, "attempt")
 	switch {
 	case e.MaxAttempts == 1:
 	case e.Backoff.Base == 0:
 		policy += ", no backoff"
 	default:
 		policy += fmt.Sprintf(", backoff %s doubling up to %s",
-			display.Duration(e.Backoff.Base.Duration()), display.Duration(e.Backoff.Limit.Duration()))
+			words.Duration(e.Backoff.Base.Duration()), words.Duration(e.Backoff.Limit.Duration()))
 	}
 	if e.Timeout > 0 {
-		policy += ", timeout " + display.Duration(e.Timeout.Duration())
+		policy += ", timeout " + words.Duration(e.Timeout.Duration())
 	}
 	fields.AddSpan("payload", display.Text(string(e.Payload)).Clip(previewWidth))
 	fields.Add("queue", display.Plain, place)
 	fields.Add("policy", display.Plain, policy)
 	addTies(&fields, e.Job)
-	fields.Add("created", display.Plain, display.Moment(e.Time, now))
+	fields.Add("created", display.Plain, words.Moment(e.Time, now))
 	return fields
 }

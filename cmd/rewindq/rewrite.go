@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -65,7 +66,7 @@ func (r rewrite) run(ctx context.Context, q *queue.Queue) error {
 		return err
 	}
 	return r.print(rewritten{after.Total(), before.FileBytes, after.FileBytes}, func() {
-		r.out.Linef("%s %s: %s before, %s after", r.done, display.Count(after.Total(), "job"),
-			display.Bytes(before.FileBytes), display.Bytes(after.FileBytes))
+		r.out.Linef("%s %s: %s before, %s after", r.done, words.Count(after.Total(), "job"),
+			words.Bytes(before.FileBytes), words.Bytes(after.FileBytes))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -37,7 +38,7 @@ other command can open the queue, and never changes it. Stop its processes first
 				return err
 			}
 			return a.print(result, func() {
-				a.out.Linef("Saved %s to %s", display.Count(result.Jobs, "job"), result.File)
+				a.out.Linef("Saved %s to %s", words.Count(result.Jobs, "job"), result.File)
 				printLosses(a.out, &result.Losses)
 			})
 		}),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -87,7 +88,7 @@ func (a *app) addSchedule(ctx context.Context, q *queue.Queue, schedule queue.Sc
 		return err
 	}
 	return a.print(set, func() {
-		a.out.Linef("Scheduled %s: %s, next at %s", set.Name, set.Task, display.Moment(set.NextRun, time.Now()))
+		a.out.Linef("Scheduled %s: %s, next at %s", set.Name, set.Task, words.Moment(set.NextRun, time.Now()))
 	})
 }
 
@@ -117,11 +118,11 @@ func scheduleListCommand(a *app) *cobra.Command {
 }
 
 func scheduleRow(s queue.ScheduleStatus) []display.Span {
-	next := display.Text(display.Relative(s.NextRun, time.Now()))
+	next := display.Text(words.Relative(s.NextRun, time.Now()))
 	if s.Held != "" {
 		next = display.Red.Text("held: the payload does not fit the schema")
 	} else if late := time.Since(s.NextRun); late > time.Second { // Nothing has the queue open to fire it.
-		next = display.Yellow.Text(display.Duration(late) + " overdue")
+		next = display.Yellow.Text(words.Duration(late) + " overdue")
 	}
 	return []display.Span{
 		display.Text(s.Name), display.Text(s.Cron), display.Text(s.Zone), display.Text(s.Task),

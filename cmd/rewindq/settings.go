@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -29,7 +29,7 @@ func limitsOf(set queue.QueueSettings) string {
 func limitOf(limit queue.StoredLimit, perKey bool) string {
 	var parts []string
 	if limit.Rate > 0 {
-		parts = append(parts, "rate "+display.Rate(limit.Rate, limit.Per.Duration()))
+		parts = append(parts, "rate "+words.Rate(limit.Rate, limit.Per.Duration()))
 	}
 	if limit.Concurrency > 0 {
 		parts = append(parts, fmt.Sprintf("concurrency %d", limit.Concurrency))
@@ -46,7 +46,7 @@ func ageOf(olderThan time.Duration, dead bool) string {
 	if dead {
 		states = "succeeded, cancelled or dead"
 	}
-	return fmt.Sprintf("%s over %s ago", states, display.Duration(olderThan))
+	return fmt.Sprintf("%s over %s ago", states, words.Duration(olderThan))
 }
 
 func retentionOf(olderThan queue.Seconds, dead bool) string {

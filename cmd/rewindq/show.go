@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -51,10 +52,10 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	fields.Add("uid", display.Plain, job.UID)
 	fields.Add("attempts", display.Plain, fmt.Sprintf("%d of %d", job.Attempts, job.MaxAttempts))
 	fields.Add("worker", display.Plain, job.Worker)
-	fields.Add("created", display.Plain, display.Moment(job.CreatedAt, now))
-	fields.Add("due", display.Plain, display.Moment(job.RunAt, now))
-	fields.Add("started", display.Plain, display.Moment(job.StartedAt, now))
-	fields.Add("finished", display.Plain, display.Moment(job.FinishedAt, now))
+	fields.Add("created", display.Plain, words.Moment(job.CreatedAt, now))
+	fields.Add("due", display.Plain, words.Moment(job.RunAt, now))
+	fields.Add("started", display.Plain, words.Moment(job.StartedAt, now))
+	fields.Add("finished", display.Plain, words.Moment(job.FinishedAt, now))
 	fields.Add("payload", display.Plain, readableJSON(job.Payload))
 	fields.Add("result", display.Plain, readableJSON(job.Result))
 	fields.Add("last error", display.Red, job.LastError)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -64,32 +64,32 @@ func (c stateCount) span() display.Span {
 	if c.jobs == 0 {
 		return display.Dim.Text("0")
 	}
-	return stateStyles[c.state].Text(humanize.Comma(c.jobs))
+	return stateStyles[c.state].Text(words.Number(c.jobs))
 }
 
 func (a *app) printStats(stats queue.Stats) {
 	var fields display.Fields
-	total := display.Bold.Text(humanize.Comma(stats.Total()))
+	total := display.Bold.Text(words.Number(stats.Total()))
 	for _, count := range byState(stats.Counts) {
 		fields.AddSpan(string(count.state), count.span().PadLeft(total.Width()))
 	}
 	fields.AddSpan("total", total)
 	fields.AddSpan("", display.Span{})
-	due := humanize.Comma(stats.Due)
+	due := words.Number(stats.Due)
 	if stats.Due > 0 {
-		due += ", the oldest for " + display.Duration(stats.OldestDue.Duration())
+		due += ", the oldest for " + words.Duration(stats.OldestDue.Duration())
 	}
 	fields.Add("due", display.Plain, due)
-	fields.Add("retries", display.Plain, humanize.Comma(stats.Retries))
+	fields.Add("retries", display.Plain, words.Number(stats.Retries))
 	if stats.MeanRun > 0 {
-		fields.Add("mean run", display.Plain, display.Duration(stats.MeanRun.Duration()))
+		fields.Add("mean run", display.Plain, words.Duration(stats.MeanRun.Duration()))
 	}
 	fields.Add("last event", display.Plain, decimal(stats.Seq))
 	if stats.Horizon > 0 {
 		fields.Add("pruned", display.Plain, "the log is complete from event "+decimal(stats.Horizon))
 	}
 	if stats.FileBytes > 0 {
-		fields.Add("file size", display.Plain, display.Bytes(stats.FileBytes))
+		fields.Add("file size", display.Plain, words.Bytes(stats.FileBytes))
 	}
 	a.out.Fields(fields)
 
@@ -120,7 +120,7 @@ func (a *app) printQueues(stats queue.Stats) {
 		}
 		oldest := display.Dim.Text("-")
 		if counts.Due > 0 {
-			oldest = display.Text(display.Duration(counts.OldestDue.Duration()))
+			oldest = display.Text(words.Duration(counts.OldestDue.Duration()))
 		}
 		table.Row(append(row, stateCount{jobs: counts.Due}.span(), oldest)...)
 	}

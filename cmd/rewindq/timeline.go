@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -72,18 +73,18 @@ func (t *timeline) detail(c queue.Change) string {
 	elapsed := c.Time.Sub(t.before.Time)
 	ran := ""
 	if t.before.Job.State == queue.Running {
-		ran = "ran " + display.Duration(elapsed)
+		ran = "ran " + words.Duration(elapsed)
 	}
 	switch c.Kind {
 	case queue.EventClaimed:
-		waited := "waited " + display.Duration(elapsed)
+		waited := "waited " + words.Duration(elapsed)
 		if due := t.before.Job.RunAt; due.After(t.before.Time) {
-			waited += fmt.Sprintf(" (%s past due)", display.Duration(c.Time.Sub(due)))
+			waited += fmt.Sprintf(" (%s past due)", words.Duration(c.Time.Sub(due)))
 		}
 		return waited
 	case queue.EventFailed:
 		if c.Cause == queue.CauseLost { // Nobody knows for how long it ran.
-			return fmt.Sprintf("cause: %s; noticed %s after it began", c.Cause, display.Duration(elapsed))
+			return fmt.Sprintf("cause: %s; noticed %s after it began", c.Cause, words.Duration(elapsed))
 		}
 		return joinClauses(ran, "cause: "+string(c.Cause))
 	case queue.EventEnqueued:
@@ -146,5 +147,5 @@ func dayOf(t time.Time) string { return t.Local().Format("2006-01-02 MST") }
 func dueAt(e queue.Event) string { return cmp.Or(joinClauses(waitOf(e), dueOf(e)), "due at once") }
 
 func attemptsLeft(job queue.Job) string {
-	return display.Count(job.MaxAttempts-job.Attempts, "attempt") + " left"
+	return words.Count(job.MaxAttempts-job.Attempts, "attempt") + " left"
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -33,7 +34,7 @@ the queue open, it also lists all the events and jobs that the damage has hit.`,
 				if err != nil {
 					return err
 				}
-				result, err := withProgress("Verifying "+display.Count(stats.Seq, "event"), func(*display.Progress) (verified, error) {
+				result, err := withProgress("Verifying "+words.Count(stats.Seq, "event"), func(*display.Progress) (verified, error) {
 					return verified{OK: true, Jobs: stats.Total(), Seq: stats.Seq}, q.Verify(ctx)
 				})
 				if err != nil {
@@ -41,7 +42,7 @@ the queue open, it also lists all the events and jobs that the damage has hit.`,
 				}
 				return a.print(result, func() {
 					a.out.Line(display.Green.Text("OK"),
-						display.Textf(": the log is sound up to event %d, and replays to the same %s", result.Seq, display.Count(result.Jobs, "job")))
+						display.Textf(": the log is sound up to event %d, and replays to the same %s", result.Seq, words.Count(result.Jobs, "job")))
 				})
 			}))
 		}),

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -117,7 +118,7 @@ func (a *app) waitFor(ctx context.Context, q *queue.Queue, jobs []queue.Job, fro
 func (a *app) printSuccesses(jobs []queue.Job, succeeded int) {
 	switch job := jobs[0]; {
 	case len(jobs) > 1:
-		a.out.Linef("%s succeeded", display.Count(succeeded, "job"))
+		a.out.Linef("%s succeeded", words.Count(succeeded, "job"))
 	case succeeded == 1 && job.Result != nil:
 		a.out.Linef("Job %d succeeded: %s", job.ID, job.Result)
 	case succeeded == 1:

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/internal/shell"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -118,7 +118,7 @@ func (s *workRun) serve(interrupted context.Context, w *worker.Worker, runner *s
 		stop()
 		if running := s.attempts.running.Load(); running > 0 {
 			s.attempts.note("Stopping: waiting up to %s for %s; interrupt again to stop now",
-				display.Duration(s.grace), display.Count(running, "job"))
+				words.Duration(s.grace), words.Count(running, "job"))
 		}
 	})()
 

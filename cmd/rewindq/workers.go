@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -36,7 +37,7 @@ A silent worker has missed its heartbeats: it may be frozen or cut off.`,
 				}
 				var holding string
 				if stats.Running > 0 {
-					holding = ", though one that is suspended or has died holds " + display.Count(stats.Running, "job")
+					holding = ", though one that is suspended or has died holds " + words.Count(stats.Running, "job")
 				}
 				return listing[queue.WorkerStatus]{
 					empty: "No workers are connected" + holding + ". Start one with: " + a.suggest("work", "--exec", "TASK=COMMAND"),
@@ -54,7 +55,7 @@ A silent worker has missed its heartbeats: it may be frozen or cut off.`,
 func workerRow(w queue.WorkerStatus) []display.Span {
 	status := display.Green.Text("idle")
 	if w.Silent {
-		status = display.Red.Text("silent for " + display.Duration(time.Since(w.LastSeen)))
+		status = display.Red.Text("silent for " + words.Duration(time.Since(w.LastSeen)))
 	} else if len(w.Running) > 0 {
 		status = display.Cyan.Text("busy")
 	}
@@ -64,7 +65,7 @@ func workerRow(w queue.WorkerStatus) []display.Span {
 	}
 	running := make([]string, len(w.Running))
 	for i, job := range w.Running {
-		running[i] = fmt.Sprintf("job %d (%s)", job.ID, display.Duration(time.Since(job.StartedAt)))
+		running[i] = fmt.Sprintf("job %d (%s)", job.ID, words.Duration(time.Since(job.StartedAt)))
 	}
 	return []display.Span{
 		display.Text(w.Name), display.Text(w.Version), status, display.Text(strings.Join(w.Tasks, ", ")),

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
 )
 
 func printed(screen Screen, use func(*Printer)) string {
@@ -57,13 +56,4 @@ func TestJSONIsEscapedOnlyForATerminal(t *testing.T) {
 	}
 	expect(t, printed(Screen{}, value), "\"<\u009b\u202e>\"\n")
 	expect(t, printed(Screen{Terminal: true}, value), `"<\u009b\u202e>"`+"\n")
-}
-
-func TestDuration(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		-time.Second: "0s", 1500: "2µs", 212400 * time.Microsecond: "212ms", 5240 * time.Millisecond: "5.2s",
-		59990 * time.Millisecond: "1m", 90 * time.Second: "1m30s", time.Hour - 1: "1h", 36 * time.Hour: "1d12h", 7*day - time.Second: "7d",
-	} {
-		expect(t, Duration(d), want)
-	}
 }

@@ -1,4 +1,5 @@
-package display
+// Package words holds the wording that the command, the dashboard and explanations share.
+package words
 
 import (
 	"fmt"
@@ -13,8 +14,8 @@ const day = 24 * time.Hour
 
 // Duration rounds d to what a person wants to know, in a form that flags accept.
 func Duration(d time.Duration) string {
-	d = max(d, 0)
-	switch { // A clock can be set back.
+	d = max(d, 0) // A clock can be set back.
+	switch {
 	case d < time.Millisecond:
 		return d.Round(time.Microsecond).String()
 	case d < time.Second:
@@ -69,13 +70,16 @@ func Rate(times int, per time.Duration) string {
 	return fmt.Sprintf("%d/%s", times, span)
 }
 
-// Bytes writes the size of a file.
-func Bytes(size int64) string { return humanize.IBytes(uint64(size)) }
+// Bytes writes a size, such as "1.5 MiB".
+func Bytes[N int | int64](size N) string { return humanize.IBytes(uint64(size)) }
+
+// Number writes n with its digits in groups, such as "1,200".
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Count writes a number of things, such as "1 job" or "1,200 jobs".
 func Count[N int | int64](n N, thing string) string {
 	if n != 1 {
 		thing += "s"
 	}
-	return humanize.Comma(int64(n)) + " " + thing
+	return Number(n) + " " + thing
 }
