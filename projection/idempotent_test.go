@@ -2,11 +2,33 @@ package projection_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/projection"
 )
+
+var ok = expect.OK
+
+// A machine is the state machine on a real log, with no engine around it.
+type machine struct {
+	t    *testing.T
+	log  *eventlog.Log
+	live *projection.Live
+	now  time.Time
+}
+
+func newMachine(t *testing.T) *machine {
+	path := filepath.Join(t.TempDir(), "q.db")
+	ok(t, eventlog.Create(path))
+	log, err := eventlog.Open(path)
+	ok(t, err)
+	t.Cleanup(func() { ok(t, log.Close()) })
+	return &machine{t, log, projection.NewLive(), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+}
 
 // keyedJob has a key of its own, in no order.
 func keyedJob(n int) projection.NewJob {
