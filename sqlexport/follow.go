@@ -102,7 +102,7 @@ func (m *mirror) keepCurrent(ctx context.Context) error {
 	if err := writeAheadLog.set(ctx, m.db); err != nil {
 		return err
 	}
-	if err := upgradeTables(ctx, m.db); err != nil {
+	if err := m.addColumns(ctx); err != nil {
 		return fmt.Errorf("add this release's columns: %w", err)
 	}
 	for {

@@ -232,3 +232,18 @@ func TestAMirrorOfTheLastReleaseGoesOnFollowing(t *testing.T) {
 	awaitCurrent(t, q, path)
 	wantFaithful(t, q, path)
 }
+
+func TestFollowComparesEventsByMeaning(t *testing.T) {
+	t.Parallel()
+	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	must(q.Enqueue(t.Context(), "chore", 7))
+	export(t, q, path)
+	execute(path, `UPDATE events SET data_json = json_set(data_json, '$.payload', 8)`)
+	wantError(t, refusal(t, q, path), sqlexport.ErrDiverged)
+
+	// This puts the payload back, as the last key.
+	execute(path, `UPDATE events SET data_json = json_set(json_remove(data_json, '$.payload'), '$.payload', 7)`)
+	follow(t, q, path)
+	addChores(q, 1)
+	awaitCurrent(t, q, path)
+}

@@ -2,7 +2,11 @@ package sqlexport
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/rewindq/rewindq/queue"
 )
@@ -76,12 +80,20 @@ func (m *mirror) checkEvent(ctx context.Context, event *queue.Event) error {
 	if err != nil {
 		return err
 	}
-	const find = `SELECT count(*) FROM events WHERE seq = ? AND time = ? AND kind = ? AND job_id IS ? AND data_json = ?`
-	var same bool
-	if err := m.db.QueryRowContext(ctx, find, values...).Scan(&same); err != nil || same {
-		return err
+	columns, data := values[:4], values[4].(string)
+	const find = `SELECT data_json FROM events WHERE seq = ? AND time = ? AND kind = ? AND job_id IS ?`
+	var stored string
+	err = m.db.QueryRowContext(ctx, find, columns...).Scan(&stored)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && !sameData(stored, data) {
+		return diverged("they differ on event %d", event.Seq)
 	}
-	return diverged("they differ on event %d", event.Seq)
+	return err
+}
+
+// sameData compares two values of data_json by meaning, since releases order the keys differently.
+func sameData(a, b string) bool {
+	var first, second queue.Event
+	return a == b || json.Unmarshal([]byte(a), &first) == nil && json.Unmarshal([]byte(b), &second) == nil && reflect.DeepEqual(first, second)
 }
 
 // checkPruned makes sure that the file's last events, which the queue lacks, are

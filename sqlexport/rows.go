@@ -12,15 +12,6 @@ import (
 // A row holds the arguments of a statement: each a string, an int64 or nil.
 type row = []any
 
-func jobRow(j *queue.Job) row {
-	return row{
-		j.ID, j.Task, j.Queue, orNull(j.Key), string(j.Payload), string(j.State),
-		int64(j.Attempts), int64(j.MaxAttempts), int64(j.Priority),
-		timeOrNull(j.RunAt), timeText(j.CreatedAt), timeOrNull(j.StartedAt), timeOrNull(j.FinishedAt),
-		orNull(j.LastError), orNull(string(j.Result)), j.UID,
-	}
-}
-
 // otherKeys marshals as an event does, without the keys that have columns:
 // a field hides the embedded one of its name.
 type otherKeys struct {

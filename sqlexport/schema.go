@@ -6,30 +6,9 @@ import (
 	"fmt"
 )
 
-const (
-	applicationID = 0x52574e51 // "RWNQ", in the file's header: the mark of an export
-	schemaVersion = 2
-)
+const applicationID = 0x52574e51 // "RWNQ", in the file's header: the mark of an export
 
-const tablesSQL = `
-CREATE TABLE jobs (
-  id           INTEGER PRIMARY KEY,
-  task_name    TEXT NOT NULL,
-  queue        TEXT NOT NULL,
-  key          TEXT,
-  payload_json TEXT NOT NULL,
-  state        TEXT NOT NULL,
-  attempts     INTEGER NOT NULL,
-  max_attempts INTEGER NOT NULL,
-  priority     INTEGER NOT NULL,
-  run_at       TEXT,
-  created_at   TEXT NOT NULL,
-  started_at   TEXT,
-  finished_at  TEXT,
-  last_error   TEXT,
-  result_json  TEXT,
-  uid          TEXT
-);
+const otherTablesSQL = `
 CREATE TABLE events (
   seq       INTEGER PRIMARY KEY,
   time      TEXT NOT NULL,
@@ -62,6 +41,6 @@ CREATE INDEX IF NOT EXISTS failures_by_time ON attempts (finished_at) WHERE outc
 // createTables makes db the export of a queue before its first event.
 func createTables(ctx context.Context, db *sql.DB, queueID string) error {
 	marks := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, schemaVersion)
-	_, err := db.ExecContext(ctx, marks+tablesSQL+`INSERT INTO rewindq_export VALUES (?, 0)`, queueID)
+	_, err := db.ExecContext(ctx, marks+createJobsSQL()+otherTablesSQL+`INSERT INTO rewindq_export VALUES (?, 0)`, queueID)
 	return err
 }

@@ -28,7 +28,7 @@ type translation struct {
 func (s source) translation(part span, emit func(statement)) *translation {
 	return &translation{
 		source: s, span: part, emit: emit,
-		jobs:     newInserter("INSERT OR REPLACE INTO jobs", 16, emit),
+		jobs:     newInserter("INSERT OR REPLACE INTO jobs", len(jobColumns), emit),
 		events:   newInserter("INSERT INTO events", 5, emit),
 		attempts: newAttempts(part, emit),
 	}
@@ -90,7 +90,7 @@ func (t *translation) addChangedJobs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.jobs.add(jobRow(&job))
+		t.jobs.add(jobRow(&job, jobColumns))
 		t.jobsMissed--
 	}
 	t.changed = t.changed[:0]
