@@ -2,8 +2,10 @@
 package expect
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"reflect"
 	"strings"
 )
@@ -41,6 +43,26 @@ func Contains(t T, text string, parts ...string) {
 	}
 }
 
+// Lacks expects none of the parts in text.
+func Lacks(t T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%.4000q contains %q", text, part)
+		}
+	}
+}
+
+// Says expects an error of any kind whose text has the given parts.
+func Says(t T, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Errorf("got no error, want one with %q", parts)
+	} else {
+		Contains(t, err.Error(), parts...)
+	}
+}
+
 // Fails expects an error that matches kind, and whose text has the given parts.
 func Fails(t T, err, kind error, parts ...string) {
 	t.Helper()
@@ -49,4 +71,34 @@ func Fails(t T, err, kind error, parts ...string) {
 	} else if err != nil {
 		Contains(t, err.Error(), parts...)
 	}
+}
+
+// Must returns the value of a step that sets a test up, and panics at its error.
+func Must[V any](value V, err error) V {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// ErrorOf drops the value that comes with an error.
+func ErrorOf[V any](_ V, err error) error { return err }
+
+// All collects a sequence, and ends the test at an error in it.
+func All[V any](t T, items iter.Seq2[V, error]) (all []V) {
+	t.Helper()
+	for item, err := range items {
+		OK(t, err)
+		all = append(all, item)
+	}
+	return all
+}
+
+// JSON decodes text, or ends the test.
+func JSON[V any](t T, text string) (value V) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatal(fmt.Sprintf("%v in %.2000q", err, text))
+	}
+	return value
 }
