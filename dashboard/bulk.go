@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -26,8 +27,8 @@ var bulkActions = map[string]bulkAction{
 func selects(named, job queue.State) bool { return (&queue.Filter{State: named}).AdmitsState(job) }
 
 // targets picks the states that it changes.
-func (a bulkAction) targets(counts queue.Counts, named queue.State) (targets []stateCount) {
-	for _, count := range byState(counts) {
+func (a bulkAction) targets(counts queue.Counts, named queue.State) (targets []words.StateCount) {
+	for _, count := range words.States(counts) {
 		if a.changes(count.State, named) {
 			targets = append(targets, count)
 		}

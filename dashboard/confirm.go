@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -13,7 +14,7 @@ type confirmation struct {
 	*visit
 	Verb    string
 	Filter  queue.Filter
-	Targets []stateCount
+	Targets []words.StateCount
 	Jobs    int64
 	Submit  link
 	Back    link

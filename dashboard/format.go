@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"html/template"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/rewindq/rewindq/internal/words"
-	"github.com/rewindq/rewindq/queue"
 )
 
 const (
@@ -19,23 +17,29 @@ const (
 )
 
 var formats = template.FuncMap{
-	"bytes":    words.Bytes[int64],
-	"clip":     clip,
-	"comma":    words.Number[int64],
-	"count":    words.Number[int],
-	"duration": words.Duration,
-	"headline": headline,
-	"join":     strings.Join,
-	"limit":    describeLimit,
-	"moment":   func(t time.Time) string { return t.UTC().Format(time.DateTime) },
-	"plural":   words.Count[int64],
-	"pretty":   pretty,
-	"relative": words.Relative,
-	"size":     func(value json.RawMessage) string { return words.Bytes(len(value)) },
-	"split":    strings.Split,
-	"odd":      func(n int) bool { return n%2 == 1 },
-	"stamp":    stamp,
-	"windows":  func() []window { return windows },
+	"bytes":        words.Bytes[int64],
+	"clip":         clip,
+	"comma":        words.Number[int64],
+	"count":        words.Number[int],
+	"duration":     words.Duration,
+	"headline":     func(text string) string { return clip(200, words.FirstLine(text)) },
+	"due":          words.Due,
+	"note":         words.Note,
+	"options":      words.Options,
+	"policy":       words.Policy,
+	"reason":       words.Reason,
+	"join":         strings.Join,
+	"limit":        words.Limit,
+	"moment":       func(t time.Time) string { return t.UTC().Format(time.DateTime) },
+	"plural":       words.Count[int64],
+	"pretty":       pretty,
+	"relative":     words.Relative,
+	"size":         func(value json.RawMessage) string { return words.Bytes(len(value)) },
+	"split":        strings.Split,
+	"odd":          func(n int) bool { return n%2 == 1 },
+	"stackHeading": func() string { return words.StackHeading },
+	"stamp":        stamp,
+	"windows":      func() []window { return windows },
 }
 
 // stamp writes t exactly, for an address.
@@ -52,11 +56,6 @@ func clip(limit int, text string) string {
 	return text[:limit] + "…"
 }
 
-func headline(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return clip(200, line)
-}
-
 // pretty indents the start of a JSON value. Indenting can multiply the size of
 // a deep value by its depth, so a large one is left as it is.
 func pretty(value json.RawMessage) string {
@@ -65,15 +64,4 @@ func pretty(value json.RawMessage) string {
 		return clip(valueBytes, string(value))
 	}
 	return indented.String()
-}
-
-func describeLimit(limit queue.StoredLimit) string {
-	var parts []string
-	if limit.Concurrency > 0 {
-		parts = append(parts, strconv.Itoa(limit.Concurrency)+" at once")
-	}
-	if limit.Rate > 0 {
-		parts = append(parts, strconv.Itoa(limit.Rate)+" per "+words.Duration(limit.Per.Duration()))
-	}
-	return strings.Join(parts, ", ")
 }

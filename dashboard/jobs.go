@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -18,7 +19,7 @@ type jobsPage struct {
 	*visit
 	Filter     queue.Filter
 	Listing    listing
-	States     []stateCount
+	States     []words.StateCount
 	Total      int64
 	Counted    bool // States and Total hold numbers
 	QueueNames []string
@@ -42,7 +43,7 @@ func loadJobs(ctx context.Context, v *visit) (page jobsPage, err error) {
 		return page, err
 	}
 	counts, known := countsFor(page.Filter, stats)
-	page.States, page.Total, page.Counted = byState(counts), counts.Total(), known && err == nil
+	page.States, page.Total, page.Counted = words.States(counts), counts.Total(), known && err == nil
 	page.QueueNames = firstOf(slices.Sorted(maps.Keys(stats.Queues)), suggestedQueues).Items
 	page.Listing, err = v.list(ctx, page.Filter, v.patience)
 	return page, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -37,7 +38,7 @@ func groupQueues(queues map[string]queue.Counts) map[string]*queueGroup {
 }
 
 func (g *queueGroup) add(counts queue.Counts) {
-	for _, count := range byState(counts) {
+	for _, count := range words.States(counts) {
 		g.jobs[count.State] += count.Jobs
 	}
 	g.due += counts.Due

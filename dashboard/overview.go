@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -15,7 +16,7 @@ const (
 type overview struct {
 	*visit
 	Stats                queue.Stats
-	States               []stateCount
+	States               []words.StateCount
 	Window               window
 	Throughput, Failures chart
 	Queues               excerpt[queueRow]
@@ -34,7 +35,7 @@ func loadOverview(ctx context.Context, v *visit) (page overview, err error) {
 	if err != nil {
 		return page, err
 	}
-	page.States = byState(page.Stats.Counts)
+	page.States = words.States(page.Stats.Counts)
 	page.Queues = busiest(queueRows(page.Stats, settings), overviewQueues)
 	page.Schedules = firstOf(settings.Schedules, overviewRows)
 	if !v.Past {

@@ -66,3 +66,5 @@ func busiest(rows []queueRow, limit int) excerpt[queueRow] {
 }
 
 func byName(a, b queueRow) int { return cmp.Compare(a.Name, b.Name) }
+
+func unfinished(c queue.Counts) int64 { return c.Waiting + c.Queued + c.Running + c.Retrying }

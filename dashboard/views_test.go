@@ -36,7 +36,7 @@ func TestOverview(t *testing.T) {
 	check(t, r.q.SetLimit(t.Context(), "bulk", queue.Limit{Concurrency: 2, Rate: 10}))
 	check(t, r.q.SetSchedule(t.Context(), queue.Schedule{Name: "annual", Cron: "0 3 29 2 *", Job: queue.Request{Task: "report"}}))
 	r.get("").says("queued 1", "succeeded 2", "dead 1", "1 due", "2 succeeded 4 enqueued", "1 failed 1 dead",
-		"bulk 2 at once, 10 per 1s", "annual 0 3 29 2 * report")
+		"bulk rate 10/s, concurrency 2", "annual 0 3 29 2 * report")
 	r.get("?window=7d").says("per 2h", "2 succeeded 4 enqueued")
 }
 
@@ -52,7 +52,7 @@ func TestJobsAreFiltered(t *testing.T) {
 	} {
 		r.get("jobs?" + query).lists(ids)
 	}
-	r.get("jobs?queue=default").says("All 2 waiting 1 queued 0")
+	r.get("jobs?queue=default").says("All 2 queued 0 waiting 1")
 }
 
 func TestPagesHoldEachJobOnce(t *testing.T) {
@@ -96,7 +96,7 @@ func TestAJobTellsItsStory(t *testing.T) {
 	})
 	r.get("job?id=1").says("It succeeded on attempt 2", "Enqueued in default", "Attempt 1 failed error on worker-1", "3 of 10",
 		"step download 42", "reading rows", "disk full", "Retry scheduled", "Attempt 2 succeeded",
-		`"first"`, `"all done"`, "trace: abc", "they wait for this job 2 import queued")
+		`"first"`, `"all done"`, "trace=abc", "they wait for this job 2 import queued")
 	r.get("job?id=2").says("once they have succeeded 1 import succeeded", "Unblocked", "paused")
 	if got := r.get("result?id=1").html; got != `"all done"` {
 		t.Errorf("the result is %s", got)

@@ -47,7 +47,7 @@ func (l *attemptLog) finished(o worker.Outcome) {
 		o.Kind = "stopped"
 	} else if o.Kind == queue.EventFailed {
 		attempt += " of " + strconv.Itoa(o.MaxAttempts)
-		failure = ": " + display.FirstLine(o.Error)
+		failure = ": " + words.FirstLine(o.Error)
 	}
 	if o.Cause != queue.CauseUnknownTask {
 		attempt += ", " + words.Duration(o.Duration)

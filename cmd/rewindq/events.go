@@ -9,6 +9,7 @@ import (
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -80,7 +81,7 @@ func eventRow(e queue.Event) []display.Span {
 	}
 	return []display.Span{
 		display.Dim.Text(decimal(e.Seq)), display.Text(e.Time.Local().Format("2006-01-02 " + clockLayout)), job,
-		kindStyles[e.Kind].Text(string(e.Kind)), display.Text(eventDetail(e)),
+		kindStyles[e.Kind].Text(string(e.Kind)), display.Text(words.Event(e)),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -75,5 +76,16 @@ func (a *app) showLimits(ctx context.Context, q *queue.Queue, name string) error
 	if err != nil {
 		return err
 	}
-	return a.print(set, func() { a.out.Linef("Limits of queue %s: %s", name, cmp.Or(limitsOf(set), "none")) })
+	return a.print(set, func() { a.out.Linef("Limits of queue %s: %s", name, cmp.Or(words.Limits(set), "none")) })
+}
+
+// queueSettings returns what is set on one named queue, which may be nothing.
+func queueSettings(ctx context.Context, q *queue.Queue, name string) (queue.QueueSettings, error) {
+	settings, err := q.Settings(ctx)
+	for _, set := range settings.Queues {
+		if set.Queue == name {
+			return set, nil
+		}
+	}
+	return queue.QueueSettings{Queue: name}, err
 }

@@ -102,13 +102,13 @@ func jobNote(job queue.Job, at viewpoint) string {
 	case queue.Queued:
 		return due
 	case queue.Waiting:
-		return "for " + jobList(job.After)
+		return "for " + words.Jobs(job.After)
 	case queue.Running:
 		return "on " + job.Worker
 	case queue.Retrying:
-		return joinClauses(due, display.FirstLine(job.LastError))
+		return words.Clauses(due, words.FirstLine(job.LastError))
 	case queue.Dead:
-		return display.FirstLine(job.LastError)
+		return words.FirstLine(job.LastError)
 	}
 	return ""
 }

@@ -32,7 +32,7 @@ func outcomeOf(job queue.Job, now time.Time) string {
 	case queue.Retrying:
 		return fmt.Sprintf("Retrying: attempt %d of %d is %s.", job.Attempts+1, job.MaxAttempts, due)
 	case queue.Waiting:
-		return fmt.Sprintf("Waiting for %s to succeed.", jobList(job.After))
+		return fmt.Sprintf("Waiting for %s to succeed.", words.Jobs(job.After))
 	case queue.Queued:
 		return fmt.Sprintf("Queued, and %s.", due)
 	}

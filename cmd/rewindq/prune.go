@@ -53,7 +53,7 @@ func (a *app) prune(ctx context.Context, q *queue.Queue, options queue.PruneOpti
 		if options.DryRun {
 			verb = "Would prune"
 		}
-		a.out.Linef("%s %s (%s)", verb, words.Count(jobs, "job"), ageOf(options.OlderThan, options.Dead))
+		a.out.Linef("%s %s (%s)", verb, words.Count(jobs, "job"), words.PruneAge(options.OlderThan, options.Dead))
 		if jobs > 0 && !options.DryRun {
 			a.out.Linef("Make the file smaller with: %s", a.suggest("compact"))
 		}

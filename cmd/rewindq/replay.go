@@ -55,22 +55,10 @@ func enqueuedFields(e queue.Change, now time.Time) (fields display.Fields) {
 	if e.Priority != 0 {
 		place += fmt.Sprintf(", priority %d", e.Priority)
 	}
-	policy := words.Count(e.MaxAttempts, "attempt")
-	switch {
-	case e.MaxAttempts == 1:
-	case e.Backoff.Base == 0:
-		policy += ", no backoff"
-	default:
-		policy += fmt.Sprintf(", backoff %s doubling up to %s",
-			words.Duration(e.Backoff.Base.Duration()), words.Duration(e.Backoff.Limit.Duration()))
-	}
-	if e.Timeout > 0 {
-		policy += ", timeout " + words.Duration(e.Timeout.Duration())
-	}
 	fields.AddSpan("payload", display.Text(string(e.Payload)).Clip(previewWidth))
 	fields.Add("queue", display.Plain, place)
-	fields.Add("policy", display.Plain, policy)
-	addTies(&fields, e.Job)
+	fields.Add("policy", display.Plain, words.Policy(e.Event))
+	addOptions(&fields, e.Job)
 	fields.Add("created", display.Plain, words.Moment(e.Time, now))
 	return fields
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
 	"github.com/rewindq/rewindq/internal/shell"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -81,7 +82,7 @@ func (a *app) rerun(ctx context.Context, q *queue.Queue, id int64, execs []strin
 	}
 	outcome.Error = failure.Error()
 	// The rest of the error is the end of stderr, which has just been shown.
-	return errors.Join(a.print(outcome, func() {}), fmt.Errorf("the rerun failed: %s", display.FirstLine(outcome.Error)))
+	return errors.Join(a.print(outcome, func() {}), fmt.Errorf("the rerun failed: %s", words.FirstLine(outcome.Error)))
 }
 
 func (a *app) printRerun(outcome rerunOutcome) {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/parse"
+	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -53,5 +54,5 @@ func (a *app) showRetention(ctx context.Context, q *queue.Queue) error {
 		return err
 	}
 	keep := settings.Retention
-	return a.print(keep, func() { a.out.Linef("Retention: %s", retentionOf(keep.OlderThan, keep.Dead)) })
+	return a.print(keep, func() { a.out.Linef("Retention: %s", words.Retention(keep.OlderThan, keep.Dead)) })
 }

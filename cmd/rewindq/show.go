@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"time"
 
@@ -48,7 +46,7 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	fields.AddSpan("state", stateSpan(job.State))
 	fields.Add("queue", display.Plain, job.Queue)
 	fields.Add("priority", display.Plain, strconv.Itoa(job.Priority))
-	addTies(&fields, job)
+	addOptions(&fields, job)
 	fields.Add("uid", display.Plain, job.UID)
 	fields.Add("attempts", display.Plain, fmt.Sprintf("%d of %d", job.Attempts, job.MaxAttempts))
 	fields.Add("worker", display.Plain, job.Worker)
@@ -62,17 +60,9 @@ func jobFields(job queue.Job, now time.Time) (fields display.Fields) {
 	return fields
 }
 
-// addTies adds those of a job's keys, parents, schedule and headers that it has.
-func addTies(fields *display.Fields, job queue.Job) {
-	fields.Add("key", display.Plain, job.Key)
-	fields.Add("unique", display.Plain, job.Unique)
-	fields.Add("idempotent", display.Plain, job.Idempotent)
-	fields.Add("after", display.Plain, jobList(job.After))
-	fields.Add("schedule", display.Plain, job.Schedule)
-	label := "headers"
-	for _, name := range slices.Sorted(maps.Keys(job.Headers)) {
-		fields.AddSpan(label, display.Text(name+"="+job.Headers[name]))
-		label = ""
+func addOptions(fields *display.Fields, job queue.Job) {
+	for _, option := range words.Options(job) {
+		fields.AddLines(option.Name, display.Plain, option.Values)
 	}
 }
 

@@ -48,30 +48,18 @@ type statsReport struct {
 	Settings []queue.QueueSettings `json:"queue_settings,omitempty"`
 }
 
-type stateCount struct {
-	state queue.State
-	jobs  int64
-}
-
-func byState(c queue.Counts) []stateCount {
-	return []stateCount{
-		{queue.Queued, c.Queued}, {queue.Waiting, c.Waiting}, {queue.Running, c.Running}, {queue.Retrying, c.Retrying},
-		{queue.Succeeded, c.Succeeded}, {queue.Dead, c.Dead}, {queue.Cancelled, c.Cancelled},
-	}
-}
-
-func (c stateCount) span() display.Span {
-	if c.jobs == 0 {
+func countSpan(style display.Style, jobs int64) display.Span {
+	if jobs == 0 {
 		return display.Dim.Text("0")
 	}
-	return stateStyles[c.state].Text(words.Number(c.jobs))
+	return style.Text(words.Number(jobs))
 }
 
 func (a *app) printStats(stats queue.Stats) {
 	var fields display.Fields
 	total := display.Bold.Text(words.Number(stats.Total()))
-	for _, count := range byState(stats.Counts) {
-		fields.AddSpan(string(count.state), count.span().PadLeft(total.Width()))
+	for _, count := range words.States(stats.Counts) {
+		fields.AddSpan(string(count.State), countSpan(stateStyles[count.State], count.Jobs).PadLeft(total.Width()))
 	}
 	fields.AddSpan("total", total)
 	fields.AddSpan("", display.Span{})
@@ -101,11 +89,11 @@ func (a *app) printStats(stats queue.Stats) {
 
 // printQueues leaves out the states that no job is in, to fit a narrow screen.
 func (a *app) printQueues(stats queue.Stats) {
-	totals := byState(stats.Counts)
+	totals := words.States(stats.Counts)
 	columns := []display.Column{{Title: "QUEUE", Max: queue.MaxNameBytes}}
 	for _, total := range totals {
-		if total.jobs > 0 {
-			columns = append(columns, display.Column{Title: strings.ToUpper(string(total.state)), Right: true})
+		if total.Jobs > 0 {
+			columns = append(columns, display.Column{Title: strings.ToUpper(string(total.State)), Right: true})
 		}
 	}
 	table := a.out.Table(append(columns, display.Column{Title: "DUE", Right: true}, display.Column{Title: "OLDEST DUE", Right: true})...)
@@ -113,16 +101,16 @@ func (a *app) printQueues(stats queue.Stats) {
 	for _, name := range slices.Sorted(maps.Keys(stats.Queues)) {
 		counts := stats.Queues[name]
 		row := []display.Span{display.Text(name)}
-		for i, count := range byState(counts) {
-			if totals[i].jobs > 0 {
-				row = append(row, count.span())
+		for i, count := range words.States(counts) {
+			if totals[i].Jobs > 0 {
+				row = append(row, countSpan(stateStyles[count.State], count.Jobs))
 			}
 		}
 		oldest := display.Dim.Text("-")
 		if counts.Due > 0 {
 			oldest = display.Text(words.Duration(counts.OldestDue.Duration()))
 		}
-		table.Row(append(row, stateCount{jobs: counts.Due}.span(), oldest)...)
+		table.Row(append(row, countSpan(display.Plain, counts.Due), oldest)...)
 	}
 }
 
@@ -135,7 +123,7 @@ func (a *app) printHolds(settings []queue.QueueSettings) {
 		if set.Paused {
 			a.out.Line(display.Yellow.Textf("Queue %s is paused", set.Queue))
 		}
-		if limits := limitsOf(set); limits != "" {
+		if limits := words.Limits(set); limits != "" {
 			a.out.Linef("Queue %s is limited: %s", set.Queue, limits)
 		}
 	}

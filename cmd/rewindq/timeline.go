@@ -86,17 +86,15 @@ func (t *timeline) detail(c queue.Change) string {
 		if c.Cause == queue.CauseLost { // Nobody knows for how long it ran.
 			return fmt.Sprintf("cause: %s; noticed %s after it began", c.Cause, words.Duration(elapsed))
 		}
-		return joinClauses(ran, "cause: "+string(c.Cause))
+		return words.Clauses(ran, "cause: "+string(c.Cause))
 	case queue.EventEnqueued:
 		return dueAt(c.Event)
-	case queue.EventUnblocked:
-		return unblockedWords
 	case queue.EventRetried:
-		return joinClauses(reasonOf(c.Event), dueAt(c.Event), attemptsLeft(c.Job))
+		return words.Clauses(words.Reason(c.Event), dueAt(c.Event), attemptsLeft(c.Job))
 	case queue.EventReleased:
-		return joinClauses(ran, reasonOf(c.Event), dueOf(c.Event), "not counted")
+		return words.Clauses(ran, words.Reason(c.Event), words.Due(c.Event), "not counted")
 	}
-	return joinClauses(ran, reasonOf(c.Event))
+	return words.Clauses(ran, words.Reason(c.Event))
 }
 
 // printError spells a long error out only once, so that one which differs stands out.
@@ -107,7 +105,7 @@ func (t *timeline) printError(e queue.Event) {
 	}
 	bar := display.Red.Text("│ ")
 	if seen && len(display.Lines(e.Error)) > 2 {
-		t.out.Line(t.margin(), bar, display.Text(display.FirstLine(e.Error)))
+		t.out.Line(t.margin(), bar, display.Text(words.FirstLine(e.Error)))
 		t.out.Line(t.margin(), bar, display.Dim.Textf("… the rest as in attempt %d", first))
 	} else {
 		t.out.Block(display.Plain, e.Error, t.margin(), bar)
@@ -116,9 +114,9 @@ func (t *timeline) printError(e queue.Event) {
 
 func (t *timeline) printNote(e queue.Event) {
 	label := display.Dim.Text("  " + string(e.Note) + " ").Pad(kindWidth + len("   "))
-	first, rest, more := strings.Cut(strings.TrimRight(noteOf(e), "\n"), "\n")
+	first, rest, more := strings.Cut(strings.TrimRight(words.Note(e), "\n"), "\n")
 	if e.Note == queue.NoteStack {
-		first, rest, more = "the handler was told to stop, and is still here:", e.Text, true
+		first, rest, more = words.StackHeading, e.Text, true
 	}
 	text := display.Text(first)
 	if e.Note == queue.NoteStep || e.Note == queue.NoteSucceeded {
@@ -144,7 +142,7 @@ func (t *timeline) margin() display.Span { return display.Span{}.Pad(t.seqWidth 
 
 func dayOf(t time.Time) string { return t.Local().Format("2006-01-02 MST") }
 
-func dueAt(e queue.Event) string { return cmp.Or(joinClauses(waitOf(e), dueOf(e)), "due at once") }
+func dueAt(e queue.Event) string { return cmp.Or(words.Due(e), "due at once") }
 
 func attemptsLeft(job queue.Job) string {
 	return words.Count(job.MaxAttempts-job.Attempts, "attempt") + " left"

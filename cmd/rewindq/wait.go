@@ -107,7 +107,7 @@ func (a *app) waitFor(ctx context.Context, q *queue.Queue, jobs []queue.Job, fro
 	first := failed[0]
 	why := fmt.Sprintf("job %d is %s", first.ID, first.State)
 	if first.State == queue.Dead && first.LastError != "" {
-		why += ": " + display.FirstLine(first.LastError)
+		why += ": " + words.FirstLine(first.LastError)
 	}
 	if len(jobs) > 1 {
 		why = fmt.Sprintf("%d of %d jobs did not succeed; %s", len(failed), len(jobs), why)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rewindq/rewindq/cmd/rewindq/internal/display"
+	"github.com/rewindq/rewindq/internal/words"
 )
 
 // warnings is a [slog.Handler] that prints what the library warns of as plain lines.
@@ -25,7 +26,7 @@ func (w warnings) Handle(_ context.Context, record slog.Record) error {
 	record.AddAttrs(w.attrs...)
 	line := []display.Span{display.Yellow.Text("rewindq: "), display.Text(strings.TrimPrefix(record.Message, "rewindq: "))}
 	for attr := range record.Attrs {
-		line = append(line, display.Dim.Textf("  %s=", attr.Key), display.Text(display.FirstLine(attr.Value.String())))
+		line = append(line, display.Dim.Textf("  %s=", attr.Key), display.Text(words.FirstLine(attr.Value.String())))
 	}
 	w.app.say(line...)
 	return nil

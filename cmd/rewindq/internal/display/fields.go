@@ -7,10 +7,14 @@ type field struct{ label, value Span }
 
 // Add adds a value of any number of lines, unless it is empty.
 func (f *Fields) Add(label string, style Style, value string) {
-	if value == "" {
-		return
+	if value != "" {
+		f.AddLines(label, style, Lines(value))
 	}
-	for _, line := range Lines(value) {
+}
+
+// AddLines adds lines, with the label beside the first.
+func (f *Fields) AddLines(label string, style Style, lines []string) {
+	for _, line := range lines {
 		f.AddSpan(label, style.Text(line))
 		label = ""
 	}

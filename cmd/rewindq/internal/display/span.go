@@ -72,12 +72,6 @@ func (s Span) PadLeft(width int) Span { return Span{s.filler(width) + s.text, s.
 
 func (s Span) filler(width int) string { return strings.Repeat(" ", max(width-s.Width(), 0)) }
 
-// FirstLine is the first line of text that is not blank.
-func FirstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
-}
-
 // Lines splits text, leaving out blank lines at its end.
 func Lines(text string) []string { return strings.Split(strings.TrimRight(text, " \t\n"), "\n") }
 
