@@ -7,21 +7,23 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 func (q *rig) addDead(n int) {
-	q.enqueueN("task", n)
-	q.drain(q.workerFor("task", returning(worker.Permanent(errBoom)), worker.Concurrency(1000)))
+	q.EnqueueN("task", n)
+	q.Drain(q.WorkerFor("task", testqueue.Returning(worker.Permanent(errBoom)), worker.Concurrency(1000)))
 }
 
 // changed returns a check of a bulk call's outcome.
 func (q *rig) changed(want int64) func(queue.BulkResult, error) {
 	return func(result queue.BulkResult, err error) {
-		q.t.Helper()
-		q.ok(err)
-		equal(q.t, "the outcome", result, queue.BulkResult{Jobs: want})
+		q.T.Helper()
+		q.OK(err)
+		expect.Equal(q.T, "the outcome", result, queue.BulkResult{Jobs: want})
 	}
 }
 
@@ -32,28 +34,28 @@ func TestABulkRetryThatIsKilledAndRunAgainRetriesEachJobOnce(t *testing.T) {
 	}
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.addDead(int(jobs))
-		q.killDuring("retry", true)
-		equal(t, "jobs retried by the one bounded commit", q.stats().Retrying, backend.MaxBulkJobs)
-		q.changed(jobs - backend.MaxBulkJobs)(q.RetryAll(q.ctx, queue.Filter{State: queue.Failed}))
+		q.killDuring(bulkRetry)
+		expect.Equal(t, "jobs retried by the one bounded commit", q.MustStats().Retrying, backend.MaxBulkJobs)
+		q.changed(jobs - backend.MaxBulkJobs)(q.RetryAll(q.Ctx, queue.Filter{State: queue.Failed}))
 		var retried []int64
-		for _, e := range q.events(0, queue.OfKind(queue.EventRetried)) {
+		for _, e := range q.MustEvents(0, queue.OfKind(queue.EventRetried)) {
 			retried = append(retried, e.Job)
 		}
-		equal(t, "the jobs retried", retried, upTo(jobs))
+		expect.Equal(t, "the jobs retried", retried, upTo(jobs))
 	})
 }
 
 func TestABulkRetryCanBeTriedOutAndSpread(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.addDead(4)
-		seq := q.stats().Seq
-		q.changed(4)(q.RetryAll(q.ctx, queue.Filter{}, queue.DryRun()))
-		q.changed(0)(q.RetryAll(q.ctx, queue.Filter{Task: "other"}))
-		equal(t, "events", q.stats().Seq, seq)
-		q.changed(4)(q.RetryAll(q.ctx, queue.Filter{Search: "boom"}, queue.Spread(time.Hour)))
+		seq := q.MustStats().Seq
+		q.changed(4)(q.RetryAll(q.Ctx, queue.Filter{}, queue.DryRun()))
+		q.changed(0)(q.RetryAll(q.Ctx, queue.Filter{Task: "other"}))
+		expect.Equal(t, "events", q.MustStats().Seq, seq)
+		q.changed(4)(q.RetryAll(q.Ctx, queue.Filter{Search: "boom"}, queue.Spread(time.Hour)))
 		for _, id := range upTo(4) {
 			q.expectRuns(id)
-			q.stayDown(15 * time.Minute)
+			q.StayDown(15 * time.Minute)
 		}
 	})
 }
@@ -61,25 +63,25 @@ func TestABulkRetryCanBeTriedOutAndSpread(t *testing.T) {
 func TestABulkCancelKeepsToItsFilterAndCascades(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		mail, filter := queue.InQueue("mail"), queue.Filter{Queue: "mail"}
-		q.enqueue("task", nil, mail)
+		q.MustEnqueue("task", nil, mail)
 		q.expectRuns(1)
-		q.enqueueAll(request(mail), request(), request(queue.AfterEntries(0)), request(mail, queue.AfterEntries(0)))
-		q.changed(2)(q.CancelAll(q.ctx, filter, queue.DryRun()))
-		q.changed(3)(q.CancelAll(q.ctx, filter))
+		q.MustEnqueueMany(request(mail), request(), request(queue.AfterEntries(0)), request(mail, queue.AfterEntries(0)))
+		q.changed(2)(q.CancelAll(q.Ctx, filter, queue.DryRun()))
+		q.changed(3)(q.CancelAll(q.Ctx, filter))
 		q.expectIn(queue.Cancelled, 2, 4, 5)
-		q.changed(0)(q.CancelAll(q.ctx, filter))
+		q.changed(0)(q.CancelAll(q.Ctx, filter))
 	})
 }
 
 func TestAGuestsResentBulkRetryStillReportsItsConflicts(t *testing.T) {
 	t.Parallel()
-	q := newRig(t, modes[1], nil)
-	q.enqueueAll(request(), request(queue.Unique("k")))
+	q := newRig(t, modes[1])
+	q.MustEnqueueMany(request(), request(queue.Unique("k")))
 	q.runDue(1, 2)
-	q.enqueue("task", nil, queue.Unique("k"))
+	q.MustEnqueue("task", nil, queue.Unique("k"))
 	q.loseNextReply()
-	result, err := q.RetryAll(q.ctx, queue.Filter{})
-	q.ok(err)
-	equal(t, "retried and in conflict", []int64{result.Jobs, result.Conflicts}, []int64{1, 1})
-	contains(t, fmt.Sprint(result.Reasons), "job 3")
+	result, err := q.RetryAll(q.Ctx, queue.Filter{})
+	q.OK(err)
+	expect.Equal(t, "retried and in conflict", []int64{result.Jobs, result.Conflicts}, []int64{1, 1})
+	expect.Contains(t, fmt.Sprint(result.Reasons), "job 3")
 }

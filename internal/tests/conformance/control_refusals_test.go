@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -14,11 +15,11 @@ func TestBadKeysAndNamesAreRefused(t *testing.T) {
 				q.expectRefused(withOption(option), why)
 			}
 			for _, err := range []error{
-				q.Pause(q.ctx, name), q.Resume(q.ctx, name), q.SetLimit(q.ctx, name, queue.Limit{Rate: 1}), q.SetSchema(q.ctx, name, emailSchema),
-				q.SetSchedule(q.ctx, queue.Schedule{Name: name, Cron: "@daily", Job: request()}),
-				q.SetSchedule(q.ctx, queue.Schedule{Name: "s", Cron: "@daily", Job: queue.Request{Task: name}}),
+				q.Pause(q.Ctx, name), q.Resume(q.Ctx, name), q.SetLimit(q.Ctx, name, queue.Limit{Rate: 1}), q.SetSchema(q.Ctx, name, emailSchema),
+				q.SetSchedule(q.Ctx, queue.Schedule{Name: name, Cron: "@daily", Job: request()}),
+				q.SetSchedule(q.Ctx, queue.Schedule{Name: "s", Cron: "@daily", Job: queue.Request{Task: name}}),
 			} {
-				fails(t, err, queue.ErrInvalid, why)
+				expect.Fails(t, err, queue.ErrInvalid, why)
 			}
 		}
 		q.expectNothingStored()
@@ -33,9 +34,9 @@ func TestBadParentsAreRefusedWithTheirWholeBatch(t *testing.T) {
 			"index 1":         queue.AfterEntries(1), "index 2": queue.AfterEntries(2), "index -1": queue.AfterEntries(-1),
 			"limit is 100000": queue.After(upTo(queue.MaxParents + 1)...),
 		} {
-			fails(t, errorOf(q.EnqueueMany(q.ctx, []queue.Request{request(), request(option), request()})), queue.ErrInvalid, "entry 2 of 3", why)
+			expect.Fails(t, expect.ErrorOf(q.EnqueueMany(q.Ctx, []queue.Request{request(), request(option), request()})), queue.ErrInvalid, "entry 2 of 3", why)
 		}
-		fails(t, errorOf(q.Enqueue(q.ctx, "task", nil, queue.After(7))), queue.ErrNotFound, "parent job 7")
+		expect.Fails(t, expect.ErrorOf(q.Enqueue(q.Ctx, "task", nil, queue.After(7))), queue.ErrNotFound, "parent job 7")
 		q.expectNothingStored()
 	})
 }
@@ -46,7 +47,7 @@ func TestBadLimitsAreRefused(t *testing.T) {
 			{Concurrency: -1}: "concurrency", {Rate: -1}: "at least 1", {Per: time.Second}: "pause the queue",
 			{Rate: 1, Per: -1}: "period", {Rate: 1, Per: 400 * day, PerKey: true}: "a year",
 		} {
-			fails(t, q.SetLimit(q.ctx, "mail", limit), queue.ErrInvalid, why)
+			expect.Fails(t, q.SetLimit(q.Ctx, "mail", limit), queue.ErrInvalid, why)
 		}
 		q.expectNothingStored()
 	})
@@ -67,10 +68,10 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 			"JSON":              {Cron: "@daily", Job: withPayload(make(chan int))},
 		} {
 			s.Name = "s"
-			fails(t, q.SetSchedule(q.ctx, s), queue.ErrInvalid, why)
-			fails(t, s.Check(), queue.ErrInvalid, why)
+			expect.Fails(t, q.SetSchedule(q.Ctx, s), queue.ErrInvalid, why)
+			expect.Fails(t, s.Check(), queue.ErrInvalid, why)
 		}
-		fails(t, q.RemoveSchedule(q.ctx, "s"), queue.ErrNotFound, `schedule "s"`)
+		expect.Fails(t, q.RemoveSchedule(q.Ctx, "s"), queue.ErrNotFound, `schedule "s"`)
 		q.expectNothingStored()
 	})
 }
@@ -81,7 +82,7 @@ func TestBrokenSchemasAreRefused(t *testing.T) {
 			``: "not JSON", `{`: "not JSON", `{"type": "text"}`: "/type", `{"pattern": "("}`: "/pattern",
 			`{"$ref": "#/$defs/none"}`: "none", `7`: "broken", `null`: "broken",
 		} {
-			fails(t, q.SetSchema(q.ctx, "task", []byte(schema)), queue.ErrInvalid, why)
+			expect.Fails(t, q.SetSchema(q.Ctx, "task", []byte(schema)), queue.ErrInvalid, why)
 		}
 		q.expectNothingStored()
 	})
@@ -90,13 +91,13 @@ func TestBrokenSchemasAreRefused(t *testing.T) {
 func TestSenselessBulkCallsAreRefused(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		for why, err := range map[string]error{
-			"cannot be retried":   errorOf(q.RetryAll(q.ctx, queue.Filter{State: queue.Succeeded})),
-			"cannot be cancelled": errorOf(q.CancelAll(q.ctx, queue.Filter{State: queue.Dead})),
-			"unknown state":       errorOf(q.CancelAll(q.ctx, queue.Filter{State: "done"})),
-			"spread is -1s":       errorOf(q.RetryAll(q.ctx, queue.Filter{}, queue.Spread(-time.Second))),
-			"only retries":        errorOf(q.CancelAll(q.ctx, queue.Filter{}, queue.Spread(time.Second))),
+			"cannot be retried":   expect.ErrorOf(q.RetryAll(q.Ctx, queue.Filter{State: queue.Succeeded})),
+			"cannot be cancelled": expect.ErrorOf(q.CancelAll(q.Ctx, queue.Filter{State: queue.Dead})),
+			"unknown state":       expect.ErrorOf(q.CancelAll(q.Ctx, queue.Filter{State: "done"})),
+			"spread is -1s":       expect.ErrorOf(q.RetryAll(q.Ctx, queue.Filter{}, queue.Spread(-time.Second))),
+			"only retries":        expect.ErrorOf(q.CancelAll(q.Ctx, queue.Filter{}, queue.Spread(time.Second))),
 		} {
-			fails(t, err, queue.ErrInvalid, why)
+			expect.Fails(t, err, queue.ErrInvalid, why)
 		}
 		q.expectNothingStored()
 	})

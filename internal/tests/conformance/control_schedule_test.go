@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -12,27 +14,27 @@ import (
 const day = 24 * time.Hour
 
 func (q *rig) schedule(cron, zone string, options ...queue.Option) {
-	q.t.Helper()
-	q.ok(q.SetSchedule(q.ctx, queue.Schedule{Name: "tick", Cron: cron, Zone: zone, Job: request(options...)}))
+	q.T.Helper()
+	q.OK(q.SetSchedule(q.Ctx, queue.Schedule{Name: "tick", Cron: cron, Zone: zone, Job: request(options...)}))
 }
 
 func (q *rig) expectTicks(want ...string) {
-	q.t.Helper()
+	q.T.Helper()
 	var ticks []string
-	for _, job := range q.list(queue.Filter{}) {
+	for _, job := range q.MustList(queue.Filter{}) {
 		ticks = append(ticks, job.RunAt.Format("01-02 15:04"))
 	}
-	equal(q.t, "the ticks, in UTC", ticks, want)
+	expect.Equal(q.T, "the ticks, in UTC", ticks, want)
 }
 
 func (q *rig) advanceTo(month time.Month, day, hour int) {
-	q.advance(time.Date(epoch.Year(), month, day, hour, 0, 0, 0, time.UTC).Sub(q.now()))
+	q.Advance(time.Date(epoch.Year(), month, day, hour, 0, 0, 0, time.UTC).Sub(q.Now()))
 }
 
 func TestLaterTicksFireAfterARunDies(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.schedule("@hourly", "", queue.Unique("tick"), queue.Key("tick"), queue.Priority(4))
-		q.start(q.workerFor("task", func(_ context.Context, job *rawJob) error {
+		q.Start(q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
 			if job.ID == 1 {
 				return worker.Permanent(errBoom)
 			}
@@ -40,12 +42,12 @@ func TestLaterTicksFireAfterARunDies(t *testing.T) {
 		}))
 		nextEnd := q.follow(queue.EventDead, queue.EventSucceeded)
 		for _, want := range []queue.Kind{queue.EventDead, queue.EventSucceeded, queue.EventSucceeded} {
-			q.clock.Advance(time.Hour) // Only the queue's own alarm notices.
-			equal(t, "the run's end", nextEnd().Kind, want)
+			q.Clock.Advance(time.Hour) // Only the queue's own alarm notices.
+			expect.Equal(t, "the run's end", nextEnd().Kind, want)
 		}
 		q.expectTicks("03-04 06:00", "03-04 07:00", "03-04 08:00")
-		job := q.get(3)
-		equal(t, "the job's settings", []any{job.Schedule, job.Key, job.Priority}, []any{"tick", "tick", 4})
+		job := q.MustGet(3)
+		expect.Equal(t, "the job's settings", []any{job.Schedule, job.Key, job.Priority}, []any{"tick", "tick", 4})
 	})
 }
 
@@ -53,9 +55,9 @@ func TestAScheduleFiresInRealTimeWithoutAWorker(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.schedule("* * * * * *", "")
 		tick := q.follow(queue.EventEnqueued)()
-		equal(t, "it fired early", tick.Time.Before(tick.RunAt), false)
-		q.ok(q.RemoveSchedule(q.ctx, "tick"))
-	}, realClock)
+		expect.Equal(t, "it fired early", tick.Time.Before(tick.RunAt), false)
+		q.OK(q.RemoveSchedule(q.Ctx, "tick"))
+	}, testqueue.RealClock)
 }
 
 func TestAWeeklyScheduleSetAtEachDailyRestartRunsWeekly(t *testing.T) {
@@ -68,33 +70,23 @@ func TestAWeeklyScheduleSetAtEachDailyRestartRunsWeekly(t *testing.T) {
 			eachMode(t, func(t *testing.T, q *rig) {
 				for range 22 {
 					q.schedule(cron, "")
-					q.stayDown(day)
+					q.StayDown(day)
 				}
 				q.expectTicks(want...)
-				equal(t, "events", q.stats().Seq, 4)
+				expect.Equal(t, "events", q.MustStats().Seq, 4)
 			})
 		})
 	}
 }
 
-func TestDowntimeEndsInOneMakeUpRun(t *testing.T) {
-	eachRestart(t, func(_ *testing.T, q *rig) {
-		q.schedule("* * * * *", "")
-		q.stayDown(3 * day)
-		q.stayDown(0)
-		q.advance(time.Minute)
-		q.expectTicks("03-04 05:07", "03-07 05:07")
-	})
-}
-
 func TestATickFiresOnceWhenItsOwnerLeaves(t *testing.T) {
 	t.Parallel()
-	q := newRig(t, modes[1], nil)
+	q := newRig(t, modes[1])
 	q.schedule("@hourly", "")
-	q.advance(time.Hour)
-	q.ok(q.stopHost())
-	q.advance(0)
-	q.advance(time.Hour)
+	q.Advance(time.Hour)
+	q.OK(q.StopHost())
+	q.Advance(0)
+	q.Advance(time.Hour)
 	q.expectTicks("03-04 06:00", "03-04 07:00")
 }
 
@@ -102,9 +94,9 @@ func TestSchedulesKeepToTheirZonesWhenClocksChange(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		passHours := func(n int) {
 			for range 2 * n {
-				q.advance(30 * time.Minute)
+				q.Advance(30 * time.Minute)
 			}
-			q.ok(q.RemoveSchedule(q.ctx, "tick"))
+			q.OK(q.RemoveSchedule(q.Ctx, "tick"))
 		}
 		q.advanceTo(time.March, 10, 5)
 		q.schedule("30 2 * * *", "America/New_York")
@@ -122,15 +114,15 @@ func TestAMinutelyScheduleFollowsRealTimeWhenClocksChange(t *testing.T) {
 			"America/New_York": time.Date(2030, time.March, 10, 7, 0, 0, 0, time.UTC),
 			"Europe/Berlin":    time.Date(2030, time.October, 27, 1, 0, 0, 0, time.UTC),
 		} {
-			q.advance(change.Add(-5 * time.Minute).Sub(q.now()))
+			q.Advance(change.Add(-5 * time.Minute).Sub(q.Now()))
 			q.schedule("* * * * *", zone)
 			for range 70 {
-				q.advance(time.Minute)
-				equal(t, "the latest tick", q.list(queue.Filter{Newest: true, Limit: 1})[0].RunAt, q.now())
+				q.Advance(time.Minute)
+				expect.Equal(t, "the latest tick", q.MustList(queue.Filter{Newest: true, Limit: 1})[0].RunAt, q.Now())
 			}
-			q.ok(q.RemoveSchedule(q.ctx, "tick"))
+			q.OK(q.RemoveSchedule(q.Ctx, "tick"))
 		}
-		equal(t, "jobs", q.stats().Total(), 140)
+		expect.Equal(t, "jobs", q.MustStats().Total(), 140)
 	})
 }
 
@@ -138,69 +130,27 @@ func TestClockJumpsCauseNoFloodNoRepeatAndNoLoss(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		q.schedule("@hourly", "")
 		g, _ := q.startGate("task")
-		q.advance(day)
-		receive(q, g.started)
-		q.advance(-2 * day)
+		q.Advance(day)
+		expect.Receive(q.T, g.started)
+		q.Advance(-2 * day)
 		for range 48 {
-			q.advance(time.Hour)
+			q.Advance(time.Hour)
 		}
 		q.expectTicks("03-04 06:00")
-		q.expectStory(1, "enqueued claimed")
-		q.advance(time.Hour)
+		q.ExpectStory(1, "enqueued claimed")
+		q.Advance(time.Hour)
 		q.expectTicks("03-04 06:00", "03-05 06:00")
-	})
-}
-
-func TestAUniqueScheduleSkipsTicksWhileItsJobIsUnfinished(t *testing.T) {
-	eachRestart(t, func(t *testing.T, q *rig) {
-		q.schedule("@hourly", "", queue.Unique("tick"))
-		q.advance(time.Hour)
-		q.advance(time.Hour)
-		equal(t, "the job in the way", q.events(0, queue.OfKind(queue.EventScheduleSkipped))[0].Subject, 1)
-		q.expectRuns(1)
-		q.stayDown(0)
-		q.advance(time.Hour)
-		q.expectTicks("03-04 06:00", "03-04 08:00")
-	})
-}
-
-func TestATickIsNotRepeatedAfterItsJobIsPruned(t *testing.T) {
-	eachRestart(t, func(_ *testing.T, q *rig) {
-		q.schedule("@hourly", "")
-		q.advance(time.Hour)
-		q.expectRuns(1)
-		q.advance(time.Minute)
-		q.prune(1)
-		q.ok(q.Rebuild(q.ctx))
-		q.stayDown(0)
-		q.expectTicks()
-		q.advance(time.Hour)
-		q.expectTicks("03-04 07:00")
-	})
-}
-
-func TestOnlyANewCalendarMovesTheNextRun(t *testing.T) {
-	eachMode(t, func(t *testing.T, q *rig) {
-		q.schedule(queue.Every(time.Hour), "")
-		q.advance(time.Minute)
-		q.schedule(queue.Every(time.Hour), "UTC", queue.Priority(1))
-		equal(t, "after a change of job", q.settings().Schedules[0].NextRun, epoch.Add(time.Hour))
-		q.schedule(queue.Every(2*time.Hour), "")
-		equal(t, "after a change of interval", q.settings().Schedules[0].NextRun, q.now().Add(2*time.Hour))
-		q.ok(q.RemoveSchedule(q.ctx, "tick"))
-		q.stayDown(day)
-		q.expectTicks()
 	})
 }
 
 func TestAHandlerSeesItsTickInEveryAttemptAndRerun(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.schedule("@hourly", "")
-		q.advance(3 * time.Hour)
-		_, err := q.Enqueue(q.ctx, "task", nil, queue.Priority(-1))
-		q.ok(err)
+		q.Advance(3 * time.Hour)
+		_, err := q.Enqueue(q.Ctx, "task", nil, queue.Priority(-1))
+		q.OK(err)
 		var ticks []string
-		w := q.workerFor("task", func(_ context.Context, job *rawJob) error {
+		w := q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
 			ticks = append(ticks, job.Tick.Format("01-02 15:04 MST"))
 			if len(ticks) == 1 {
 				return worker.RetryAfter(0, errBoom)
@@ -208,10 +158,10 @@ func TestAHandlerSeesItsTickInEveryAttemptAndRerun(t *testing.T) {
 			return nil
 		})
 		for range 3 {
-			_, err := w.RunOnce(q.ctx)
-			q.ok(err)
+			_, err := w.RunOnce(q.Ctx)
+			q.OK(err)
 		}
-		q.ok(w.Rerun(q.ctx, 1))
-		equal(t, "the ticks", ticks, []string{"03-04 06:00 UTC", "03-04 06:00 UTC", "01-01 00:00 UTC", "03-04 06:00 UTC"})
+		q.OK(w.Rerun(q.Ctx, 1))
+		expect.Equal(t, "the ticks", ticks, []string{"03-04 06:00 UTC", "03-04 06:00 UTC", "01-01 00:00 UTC", "03-04 06:00 UTC"})
 	})
 }

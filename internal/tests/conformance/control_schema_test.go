@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -16,19 +17,19 @@ var emailSchema = []byte(`{"type": "object", "required": ["to"], "properties": {
 
 func TestASchemaRefusesAPayloadAndNamesItsField(t *testing.T) {
 	eachRestart(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", "older than the schema")
-		q.ok(q.SetSchema(q.ctx, "task", emailSchema))
-		q.restart()
+		q.MustEnqueue("task", "older than the schema")
+		q.OK(q.SetSchema(q.Ctx, "task", emailSchema))
+		q.Restart()
 		good := email{To: "a@example.com"}
-		fails(t, errorOf(q.Enqueue(q.ctx, "task", map[string]int{"to": 1})), queue.ErrInvalid, `"task"`, "/to", "string")
-		fails(t, errorOf(q.Enqueue(q.ctx, "task", struct{}{})), queue.ErrInvalid, "missing", "'to'")
-		fails(t, errorOf(queue.NewTask[email]("task").EnqueueMany(q.ctx, q.Queue, []email{good, {To: "nobody"}})), queue.ErrInvalid, "entry 2 of 2", "/to")
-		fails(t, q.SetSchedule(q.ctx, queue.Schedule{Name: "s", Cron: "@daily", Job: withPayload(struct{}{})}), queue.ErrInvalid, "'to'")
-		equal(t, "events", q.stats().Seq, 2)
+		expect.Fails(t, expect.ErrorOf(q.Enqueue(q.Ctx, "task", map[string]int{"to": 1})), queue.ErrInvalid, `"task"`, "/to", "string")
+		expect.Fails(t, expect.ErrorOf(q.Enqueue(q.Ctx, "task", struct{}{})), queue.ErrInvalid, "missing", "'to'")
+		expect.Fails(t, expect.ErrorOf(queue.NewTask[email]("task").EnqueueMany(q.Ctx, q.Queue, []email{good, {To: "nobody"}})), queue.ErrInvalid, "entry 2 of 2", "/to")
+		expect.Fails(t, q.SetSchedule(q.Ctx, queue.Schedule{Name: "s", Cron: "@daily", Job: withPayload(struct{}{})}), queue.ErrInvalid, "'to'")
+		expect.Equal(t, "events", q.MustStats().Seq, 2)
 
-		q.enqueue("task", good)
-		q.ok(q.SetSchema(q.ctx, "task", nil))
-		q.enqueue("task", 1)
+		q.MustEnqueue("task", good)
+		q.OK(q.SetSchema(q.Ctx, "task", nil))
+		q.MustEnqueue("task", 1)
 		q.expectRuns(1, 2, 3)
 	})
 }
@@ -43,13 +44,13 @@ func TestASchemaNeverReadsAFileOrAURL(t *testing.T) {
 		}))
 		defer server.Close()
 		file := filepath.ToSlash(filepath.Join(t.TempDir(), "schema.json"))
-		q.ok(os.WriteFile(file, []byte("{}"), 0o600))
+		q.OK(os.WriteFile(file, []byte("{}"), 0o600))
 		for _, address := range []string{server.URL + "/schema.json", "file://" + file, file} {
 			for _, form := range []string{`{"$ref": %q}`, `{"$dynamicRef": %q}`, `{"$schema": %q}`, `{"items": {"$ref": %q}}`} {
-				fails(t, q.SetSchema(q.ctx, "task", fmt.Appendf(nil, form, address)), queue.ErrInvalid, "only to its own parts")
+				expect.Fails(t, q.SetSchema(q.Ctx, "task", fmt.Appendf(nil, form, address)), queue.ErrInvalid, "only to its own parts")
 			}
 		}
-		equal(t, "requests", requests.Load(), 0)
+		expect.Equal(t, "requests", requests.Load(), 0)
 		q.expectNothingStored()
 	})
 }

@@ -7,13 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
 func (q *rig) setEverything() {
-	q.t.Helper()
-	q.ok(errors.Join(q.Pause(q.ctx, "mail"), q.Resume(q.ctx, "other"), q.SetSchema(q.ctx, "mail", emailSchema)))
+	q.T.Helper()
+	q.OK(errors.Join(q.Pause(q.Ctx, "mail"), q.Resume(q.Ctx, "other"), q.SetSchema(q.Ctx, "mail", emailSchema)))
 	q.limit(queue.Limit{Concurrency: 3, Rate: 10})
 	q.limit(queue.Limit{Rate: 5, Per: time.Minute, PerKey: true})
 	q.schedule("0 9 * * *", "Europe/Berlin", queue.Unique("u"), queue.Timeout(time.Minute))
@@ -22,14 +23,14 @@ func (q *rig) setEverything() {
 func TestSettingTheSameValuesAgainChangesNothing(t *testing.T) {
 	eachRestart(t, func(t *testing.T, q *rig) {
 		q.setEverything()
-		settings := q.settings()
+		settings := q.MustSettings()
 		q.setEverything()
-		q.stayDown(time.Minute)
+		q.StayDown(time.Minute)
 		q.setEverything()
-		q.ok(q.Compact(q.ctx))
+		q.OK(q.Compact(q.Ctx))
 		q.setEverything()
-		equal(t, "events", q.stats().Seq, 5)
-		equal(t, "settings", q.settings(), settings)
+		expect.Equal(t, "events", q.MustStats().Seq, 5)
+		expect.Equal(t, "settings", q.MustSettings(), settings)
 	})
 }
 
@@ -39,18 +40,18 @@ func TestThePastHasItsOwnSettings(t *testing.T) {
 		for _, step := range []func(){
 			func() {},
 			q.setEverything,
-			func() { q.advance(day) },
-			func() { q.ok(errors.Join(q.Resume(q.ctx, "mail"), q.SetSchema(q.ctx, "mail", nil))) },
-			func() { q.ok(q.RemoveSchedule(q.ctx, "tick")) },
+			func() { q.Advance(day) },
+			func() { q.OK(errors.Join(q.Resume(q.Ctx, "mail"), q.SetSchema(q.Ctx, "mail", nil))) },
+			func() { q.OK(q.RemoveSchedule(q.Ctx, "tick")) },
 		} {
 			step()
-			then[q.now()] = q.settings()
-			q.stayDown(time.Minute)
+			then[q.Now()] = q.MustSettings()
+			q.StayDown(time.Minute)
 		}
 		for at, want := range then {
-			got, err := q.At(queue.AtTime(at)).Settings(q.ctx)
-			q.ok(err)
-			equal(t, "the settings at "+at.String(), got, want)
+			got, err := q.At(queue.AtTime(at)).Settings(q.Ctx)
+			q.OK(err)
+			expect.Equal(t, "the settings at "+at.String(), got, want)
 		}
 	})
 }
@@ -58,13 +59,13 @@ func TestThePastHasItsOwnSettings(t *testing.T) {
 func TestJobControlShowsInTheSQLiteFile(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.setEverything()
-		q.enqueueAll(request(queue.Key("k"), queue.Idempotent("i")), request(queue.AfterEntries(0), queue.InQueue("mail")), request(queue.AfterEntries(1)))
-		q.drain(q.workerFor("task", stepsGiving("done")))
-		q.advance(day)
+		q.MustEnqueueMany(request(queue.Key("k"), queue.Idempotent("i")), request(queue.AfterEntries(0), queue.InQueue("mail")), request(queue.AfterEntries(1)))
+		q.Drain(q.WorkerFor("task", stepsGiving("done")))
+		q.Advance(day)
 		path := filepath.Join(t.TempDir(), "jobs.sqlite")
-		q.ok(errorOf(sqlexport.Export(q.ctx, q.Queue, path)))
+		q.OK(expect.ErrorOf(sqlexport.Export(q.Ctx, q.Queue, path)))
 		db, err := sql.Open("sqlite", path)
-		q.ok(err)
+		q.OK(err)
 		defer db.Close()
 		for query, want := range map[string]string{
 			`state AS v FROM jobs ORDER BY id`:                                   "succeeded,queued,waiting,queued",
@@ -78,8 +79,8 @@ func TestJobControlShowsInTheSQLiteFile(t *testing.T) {
 			`data_json ->> 'schedule' AS v FROM events WHERE job_id IS NOT NULL`: "tick",
 		} {
 			var got sql.NullString
-			q.ok(db.QueryRow("SELECT group_concat(v) FROM (SELECT " + query + ")").Scan(&got))
-			equal(t, query, got.String, want)
+			q.OK(db.QueryRow("SELECT group_concat(v) FROM (SELECT " + query + ")").Scan(&got))
+			expect.Equal(t, query, got.String, want)
 		}
 	})
 }

@@ -6,97 +6,98 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // reads makes each call that only looks, and returns their errors by name.
 func reads(ctx context.Context, q *queue.Queue) map[string]error {
 	return map[string]error{
-		"Get": errorOf(q.Get(ctx, 1)), "History": errorOf(q.History(ctx, 1)), "Wait": errorOf(q.Wait(ctx, 1)),
+		"Get": expect.ErrorOf(q.Get(ctx, 1)), "History": expect.ErrorOf(q.History(ctx, 1)), "Wait": expect.ErrorOf(q.Wait(ctx, 1)),
 		"List": firstError(q.List(ctx, queue.Filter{})), "Events": firstError(q.Events(ctx, 0)),
-		"Stats": errorOf(q.Stats(ctx)), "Workers": errorOf(q.Workers(ctx)), "Info": errorOf(q.Info(ctx)), "Verify": q.Verify(ctx),
+		"Stats": expect.ErrorOf(q.Stats(ctx)), "Workers": expect.ErrorOf(q.Workers(ctx)), "Info": expect.ErrorOf(q.Info(ctx)), "Verify": q.Verify(ctx),
 	}
 }
 
 func writes(ctx context.Context, q *queue.Queue) map[string]error {
 	return map[string]error{
-		"Enqueue": errorOf(q.Enqueue(ctx, "task", nil)), "Retry": q.Retry(ctx, 1), "Cancel": q.Cancel(ctx, 1),
-		"EnqueueMany": errorOf(q.EnqueueMany(ctx, []queue.Request{{Task: "task"}})),
+		"Enqueue": expect.ErrorOf(q.Enqueue(ctx, "task", nil)), "Retry": q.Retry(ctx, 1), "Cancel": q.Cancel(ctx, 1),
+		"EnqueueMany": expect.ErrorOf(q.EnqueueMany(ctx, []queue.Request{{Task: "task"}})),
 	}
 }
 
 func allFail(t *testing.T, errs map[string]error, kind error) {
 	t.Helper()
 	for call, err := range errs {
-		t.Run(call, func(t *testing.T) { fails(t, err, kind) })
+		t.Run(call, func(t *testing.T) { expect.Fails(t, err, kind) })
 	}
 }
 
 func TestAnUnknownIDIsNotFound(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", nil)
+		q.MustEnqueue("task", nil)
 		for _, id := range []int64{-1, 0, 2, 1<<63 - 1} {
 			for _, err := range []error{
-				errorOf(q.Get(q.ctx, id)), errorOf(q.History(q.ctx, id)), errorOf(q.Wait(q.ctx, id)), q.Retry(q.ctx, id), q.Cancel(q.ctx, id),
+				expect.ErrorOf(q.Get(q.Ctx, id)), expect.ErrorOf(q.History(q.Ctx, id)), expect.ErrorOf(q.Wait(q.Ctx, id)), q.Retry(q.Ctx, id), q.Cancel(q.Ctx, id),
 			} {
-				fails(t, err, queue.ErrNotFound, "not found")
+				expect.Fails(t, err, queue.ErrNotFound, "not found")
 			}
 		}
-		equal(t, "events", q.stats().Seq, 1)
+		expect.Equal(t, "events", q.MustStats().Seq, 1)
 	})
 }
 
 func TestEveryCallFailsAfterClose(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		defer q.restart()
-		q.ok(q.Close())
-		q.ok(q.Close())
-		allFail(t, reads(q.ctx, q.Queue), queue.ErrClosed)
-		allFail(t, writes(q.ctx, q.Queue), queue.ErrClosed)
-		fails(t, q.workerFor("task", succeed).Run(q.ctx), queue.ErrClosed)
+		defer q.Restart()
+		q.OK(q.Close())
+		q.OK(q.Close())
+		allFail(t, reads(q.Ctx, q.Queue), queue.ErrClosed)
+		allFail(t, writes(q.Ctx, q.Queue), queue.ErrClosed)
+		expect.Fails(t, q.WorkerFor("task", succeed).Run(q.Ctx), queue.ErrClosed)
 	})
 }
 
 func TestCloseEndsCallsThatWait(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		defer q.restart()
-		q.enqueue("task", nil, queue.Delay(1))
+		defer q.Restart()
+		q.MustEnqueue("task", nil, queue.Delay(1))
 		ended := make(chan error, 3)
-		go func() { ended <- errorOf(q.Wait(q.ctx, 1)) }()
-		go func() { ended <- firstError(q.Events(q.ctx, 0, queue.Follow())) }()
-		go func() { ended <- q.workerFor("task", succeed).Run(q.ctx) }()
-		q.awaitWorkers(1)
-		q.ok(q.Close())
+		go func() { ended <- expect.ErrorOf(q.Wait(q.Ctx, 1)) }()
+		go func() { ended <- firstError(q.Events(q.Ctx, 0, queue.Follow())) }()
+		go func() { ended <- q.WorkerFor("task", succeed).Run(q.Ctx) }()
+		q.AwaitWorkers(1)
+		q.OK(q.Close())
 		for range cap(ended) {
-			fails(t, receive(q, ended), queue.ErrClosed)
+			expect.Fails(t, expect.Receive(q.T, ended), queue.ErrClosed)
 		}
 	})
 }
 
 func TestAReadOnlyQueueOnlyLooks(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.ok(q.Cancel(q.ctx, q.enqueue("task", nil).ID))
-		q.ok(q.Close())
-		defer q.restart()
+		q.OK(q.Cancel(q.Ctx, q.MustEnqueue("task", nil).ID))
+		q.OK(q.Close())
+		defer q.Restart()
 		var err error
-		q.Queue, err = queue.Open(q.address, queue.ReadOnly(), q.configure)
-		q.ok(err)
-		allFail(t, writes(q.ctx, q.Queue), queue.ErrReadOnly)
-		fails(t, q.workerFor("task", succeed).Run(q.ctx), queue.ErrReadOnly)
-		for call, err := range reads(q.ctx, q.Queue) {
-			equal(t, call, err, nil)
+		q.Queue, err = queue.Open(q.Address, queue.ReadOnly(), q.Configure)
+		q.OK(err)
+		allFail(t, writes(q.Ctx, q.Queue), queue.ErrReadOnly)
+		expect.Fails(t, q.WorkerFor("task", succeed).Run(q.Ctx), queue.ErrReadOnly)
+		for call, err := range reads(q.Ctx, q.Queue) {
+			expect.Equal(t, call, err, nil)
 		}
-		q.expectStory(1, "enqueued cancelled")
+		q.ExpectStory(1, "enqueued cancelled")
 	})
 }
 
 func TestACallWhoseContextHasEndedIsNotSent(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		ctx, cancel := context.WithCancel(q.ctx)
+		ctx, cancel := context.WithCancel(q.Ctx)
 		cancel()
 		allFail(t, reads(ctx, q.Queue), context.Canceled)
 		for call, err := range writes(ctx, q.Queue) {
-			equal(t, call, err, context.Canceled)
+			expect.Equal(t, call, err, context.Canceled)
 		}
 		q.expectNothingStored()
 	})
@@ -104,25 +105,25 @@ func TestACallWhoseContextHasEndedIsNotSent(t *testing.T) {
 
 func TestGivingUpOnASentWriteLeavesItsOutcomeUnknown(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		ctx, cancel := context.WithCancel(q.ctx)
+		ctx, cancel := context.WithCancel(q.Ctx)
 		gaveUp := make(chan struct{})
-		q.wrapNextCommit(func(commit func() error) error {
+		q.WrapNextCommit(func(commit func() error) error {
 			cancel()
 			<-gaveUp
 			return commit()
 		})
 		_, err := q.Enqueue(ctx, "task", nil)
 		close(gaveUp)
-		fails(t, err, queue.ErrOutcomeUnknown)
-		fails(t, err, context.Canceled)
-		q.expectStory(1, "enqueued")
+		expect.Fails(t, err, queue.ErrOutcomeUnknown)
+		expect.Fails(t, err, context.Canceled)
+		q.ExpectStory(1, "enqueued")
 	})
 }
 
 func TestAFailedCommitLeavesItsOutcomeUnknown(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.wrapNextCommit(func(func() error) error { return errBoom })
-		fails(t, errorOf(q.Enqueue(q.ctx, "task", nil)), queue.ErrOutcomeUnknown, "boom")
+		q.WrapNextCommit(func(func() error) error { return errBoom })
+		expect.Fails(t, expect.ErrorOf(q.Enqueue(q.Ctx, "task", nil)), queue.ErrOutcomeUnknown, "boom")
 		q.expectNothingStored()
 	})
 }
@@ -132,9 +133,9 @@ func TestAWriteToAFileThatHasMovedIsNotAcknowledged(t *testing.T) {
 		t.Skip("Windows does not move an open file")
 	}
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.ok(os.Rename(q.path, q.path+".moved"))
-		fails(t, errorOf(q.Enqueue(q.ctx, "task", nil)), queue.ErrMoved)
-		q.ok(os.Rename(q.path+".moved", q.path))
-		q.restart()
+		q.OK(os.Rename(q.Path, q.Path+".moved"))
+		expect.Fails(t, expect.ErrorOf(q.Enqueue(q.Ctx, "task", nil)), queue.ErrMoved)
+		q.OK(os.Rename(q.Path+".moved", q.Path))
+		q.Restart()
 	})
 }

@@ -5,66 +5,68 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 func TestCompactGivesBackTheSpaceOfPrunedJobs(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", "kept", queue.Delay(time.Hour))
+		q.MustEnqueue("task", "kept", queue.Delay(time.Hour))
 		for range 40 {
-			q.ok(q.Cancel(q.ctx, q.enqueue("task", ofSize(valueBytes/2)).ID))
+			q.OK(q.Cancel(q.Ctx, q.MustEnqueue("task", ofSize(valueBytes/2)).ID))
 		}
 		// A follower's file is a moment behind its leader's.
-		q.until("the file holds the jobs", func() bool { return q.stats().FileBytes >= 40*valueBytes/2 })
-		q.pruned(queue.PruneOptions{})
-		before, jobs := q.stats(), q.allJobs()
-		q.until("compacting shrinks the file", func() bool {
-			q.ok(q.Compact(q.ctx))
-			return q.stats().FileBytes <= before.FileBytes/4
+		expect.Eventually(q.T, "the file holds the jobs", func() bool { return q.MustStats().FileBytes >= 40*valueBytes/2 })
+		q.MustPrune(queue.PruneOptions{})
+		before, jobs := q.MustStats(), q.allJobs()
+		expect.Eventually(q.T, "compacting shrinks the file", func() bool {
+			q.OK(q.Compact(q.Ctx))
+			return q.MustStats().FileBytes <= before.FileBytes/4
 		})
-		equal(t, "stats", timeless(q.stats()), timeless(before))
-		equal(t, "jobs", q.allJobs(), jobs)
+		expect.Equal(t, "stats", timeless(q.MustStats()), timeless(before))
+		expect.Equal(t, "jobs", q.allJobs(), jobs)
 	})
 }
 
 func TestRunningJobsDoNotNoticeARebuild(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueueN("task", 2, queue.Key("key"))
+		q.EnqueueN("task", 2, queue.Key("key"))
 		g, noted := &gate{make(chan int64, 9), make(chan error, 9), make(chan error, 9)}, q.follow(queue.EventNoted)
-		q.start(q.workerFor("task", func(ctx context.Context, job *rawJob) error {
+		q.Start(q.WorkerFor("task", func(ctx context.Context, job *rawJob) error {
 			job.Logger().Info("before")
 			defer job.Logger().Info("after")
 			return g.handle(ctx, job)
 		}))
 		t.Cleanup(func() { close(g.outcome) })
 		noted()
-		receive(q, g.started)
+		expect.Receive(q.T, g.started)
 
-		q.ok(q.Rebuild(q.ctx))
-		equal(t, "the key's next job", q.get(2).State, queue.Queued)
+		q.OK(q.Rebuild(q.Ctx))
+		expect.Equal(t, "the key's next job", q.MustGet(2).State, queue.Queued)
 		g.outcome <- nil
-		equal(t, "the next start", receive(q, g.started), 2)
-		q.expectStory(1, "enqueued claimed succeeded")
-		equal(t, "log", q.logOf(1), []string{"1: before", "1: after"})
+		expect.Equal(t, "the next start", expect.Receive(q.T, g.started), 2)
+		q.ExpectStory(1, "enqueued claimed succeeded")
+		expect.Equal(t, "log", q.logOf(1), []string{"1: before", "1: after"})
 
-		q.ok(q.Compact(q.ctx))
-		q.ok(q.Cancel(q.ctx, 2))
-		fails(t, receive(q, g.stopped), worker.ErrCancelled)
+		q.OK(q.Compact(q.Ctx))
+		q.OK(q.Cancel(q.Ctx, 2))
+		expect.Fails(t, expect.Receive(q.T, g.stopped), worker.ErrCancelled)
 	})
 }
 
 func TestAnIdleWorkerIsWokenForADelayedJobAfterARebuild(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueue("task", nil, queue.Delay(time.Hour))
-		q.start(q.workerFor("task", succeed))
-		q.awaitWorkers(1)
-		q.ok(q.Rebuild(q.ctx))
-		q.until("the job has run", func() bool {
-			q.clock.Advance(time.Hour)
-			return q.stats().Succeeded == 1
+		q.MustEnqueue("task", nil, queue.Delay(time.Hour))
+		q.Start(q.WorkerFor("task", succeed))
+		q.AwaitWorkers(1)
+		q.OK(q.Rebuild(q.Ctx))
+		expect.Eventually(q.T, "the job has run", func() bool {
+			q.Clock.Advance(time.Hour)
+			return q.MustStats().Succeeded == 1
 		})
-		q.expectStory(1, "enqueued claimed succeeded")
+		q.ExpectStory(1, "enqueued claimed succeeded")
 	})
 }
 
@@ -75,21 +77,21 @@ func TestAllUpkeepAtOnceUnderLoadLosesAndRepeatsNothing(t *testing.T) {
 		for range 4 {
 			traffic.flow()
 			path, done := t.TempDir()+"/backup.db", make(chan error, 3)
-			go func() { done <- q.Compact(q.ctx) }()
-			go func() { done <- q.Verify(q.ctx) }()
-			go func() { done <- q.Backup(q.ctx, path) }()
-			pruned += q.pruned(queue.PruneOptions{})
+			go func() { done <- q.Compact(q.Ctx) }()
+			go func() { done <- q.Verify(q.Ctx) }()
+			go func() { done <- q.Backup(q.Ctx, path) }()
+			pruned += q.MustPrune(queue.PruneOptions{})
 			for range cap(done) {
-				q.ok(receive(q, done))
+				q.OK(expect.Receive(q.T, done))
 			}
 			q.openAlso(path, queue.ReadOnly())
 		}
 		traffic.flow()
 		jobs := traffic.stop()
-		equal(t, "counts", q.stats().Counts, queue.Counts{Succeeded: jobs - pruned})
+		expect.Equal(t, "counts", q.MustStats().Counts, queue.Counts{Succeeded: jobs - pruned})
 		for _, job := range q.allJobs() {
-			q.expectStory(job.ID, "enqueued claimed succeeded")
+			q.ExpectStory(job.ID, "enqueued claimed succeeded")
 		}
-		equal(t, "the next id", q.enqueue("traffic", nil).ID, jobs+1)
-	}, checkpointEvery(100))
+		expect.Equal(t, "the next id", q.MustEnqueue("traffic", nil).ID, jobs+1)
+	}, testqueue.CheckpointEvery(100))
 }

@@ -6,14 +6,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 func (q *rig) errorGroups(filter queue.ErrorFilter) []queue.ErrorGroup {
-	q.t.Helper()
-	groups, err := q.Errors(q.ctx, filter)
-	q.ok(err)
+	q.T.Helper()
+	groups, err := q.Errors(q.Ctx, filter)
+	q.OK(err)
 	return groups
 }
 
@@ -23,20 +25,20 @@ func refuseConnection(_ context.Context, job *rawJob) error {
 
 func TestErrorsAreGroupedByTaskCauseAndMaskedMessage(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		equal(t, "groups in an empty queue", len(q.errorGroups(queue.ErrorFilter{})), 0)
-		q.enqueueN("task", 2, queue.MaxAttempts(2))
-		w := q.workerFor("task", refuseConnection, worker.Concurrency(1))
-		q.drain(w)
-		q.clock.Advance(time.Minute)
-		q.enqueue("task", nil)
-		q.drain(w)
-		q.enqueue("other", nil, queue.MaxAttempts(1))
-		q.runOnce(q.workerFor("other", refuseConnection))
-		q.enqueue("task", nil)
-		q.runOnce(q.workerFor("task", explode))
+		expect.Equal(t, "groups in an empty queue", len(q.errorGroups(queue.ErrorFilter{})), 0)
+		q.EnqueueN("task", 2, queue.MaxAttempts(2))
+		w := q.WorkerFor("task", refuseConnection, worker.Concurrency(1))
+		q.Drain(w)
+		q.Clock.Advance(time.Minute)
+		q.MustEnqueue("task", nil)
+		q.Drain(w)
+		q.MustEnqueue("other", nil, queue.MaxAttempts(1))
+		q.RunOnce(q.WorkerFor("other", refuseConnection))
+		q.MustEnqueue("task", nil)
+		q.RunOnce(q.WorkerFor("task", explode))
 
-		failed, now := q.events(0, queue.OfKind(queue.EventFailed)), q.now()
-		equal(t, "groups", q.errorGroups(queue.ErrorFilter{}), []queue.ErrorGroup{{
+		failed, now := q.MustEvents(0, queue.OfKind(queue.EventFailed)), q.Now()
+		expect.Equal(t, "groups", q.errorGroups(queue.ErrorFilter{}), []queue.ErrorGroup{{
 			Task: "task", Cause: queue.CauseError, Message: "order <n>: dial <n>: refused", Count: 5, Dead: 2,
 			First: epoch, Last: now, FirstSeq: failed[0].Seq, SampleJob: 2, SampleError: "order 2: dial 10.0.0.2:443: refused",
 		}, {
@@ -70,23 +72,23 @@ func TestErrorsCanBeNarrowed(t *testing.T) {
 			for _, group := range q.errorGroups(filter) {
 				got[0], got[1] = got[0]+group.Count, got[1]+group.Dead
 			}
-			equal(t, fmt.Sprintf("failures and deaths under %+v", filter), got, want)
+			expect.Equal(t, fmt.Sprintf("failures and deaths under %+v", filter), got, want)
 		}
-		fails(t, errorOf(q.Errors(q.ctx, queue.ErrorFilter{State: "asleep"})), queue.ErrInvalid, "asleep")
-		q.pruned(queue.PruneOptions{Dead: true})
-		equal(t, "failures after a prune", q.errorGroups(queue.ErrorFilter{Task: "odd"})[0].Count, 300)
-	}, checkpointEvery(1000))
+		expect.Fails(t, expect.ErrorOf(q.Errors(q.Ctx, queue.ErrorFilter{State: "asleep"})), queue.ErrInvalid, "asleep")
+		q.MustPrune(queue.PruneOptions{Dead: true})
+		expect.Equal(t, "failures after a prune", q.errorGroups(queue.ErrorFilter{Task: "odd"})[0].Count, 300)
+	}, testqueue.CheckpointEvery(1000))
 }
 
 func TestEndlessKindsOfErrorMakeABoundedListThatCountsAll(t *testing.T) {
 	const groups, jobs = 10_000, 10_300
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueueN("task", jobs, queue.MaxAttempts(1))
-		q.drain(q.workerFor("task", func(_ context.Context, job *rawJob) error {
+		q.EnqueueN("task", jobs, queue.MaxAttempts(1))
+		q.Drain(q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
 			return fmt.Errorf("no such word: %c%c%c", 'a'+job.ID%26, 'a'+job.ID/26%26, 'a'+job.ID/26/26)
 		}, worker.Concurrency(1000)))
 		all := q.errorGroups(queue.ErrorFilter{})
-		equal(t, "groups", len(all), groups+1)
-		equal(t, "the largest", []any{all[0].Message, all[0].Count}, []any{"(other messages)", int64(jobs - groups)})
+		expect.Equal(t, "groups", len(all), groups+1)
+		expect.Equal(t, "the largest", []any{all[0].Message, all[0].Count}, []any{"(other messages)", int64(jobs - groups)})
 	})
 }

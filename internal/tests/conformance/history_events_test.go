@@ -5,13 +5,15 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // reader returns a function that waits for the next event, and holds nothing between calls.
 func (q *rig) reader(from int64, options ...queue.EventOption) func() (queue.Event, error) {
-	next, stop := iter.Pull2(q.Events(q.ctx, from, append(options, queue.Follow())...))
-	q.t.Cleanup(stop)
+	next, stop := iter.Pull2(q.Events(q.Ctx, from, append(options, queue.Follow())...))
+	q.T.Cleanup(stop)
 	return func() (queue.Event, error) {
 		event, err, _ := next()
 		return event, err
@@ -19,10 +21,10 @@ func (q *rig) reader(from int64, options ...queue.EventOption) func() (queue.Eve
 }
 
 func (q *rig) read(next func() (queue.Event, error), n int) (events []queue.Event) {
-	q.t.Helper()
+	q.T.Helper()
 	for range n {
 		event, err := next()
-		q.ok(err)
+		q.OK(err)
 		events = append(events, event)
 	}
 	return events
@@ -32,19 +34,19 @@ func TestFiltersOfEventsAddUpAcrossPages(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.fillWithCrowd()
 		const from = 1500
-		want := slices.DeleteFunc(q.events(from), func(e queue.Event) bool {
+		want := slices.DeleteFunc(q.MustEvents(from), func(e queue.Event) bool {
 			return crowdTask(e.Job) != "odd" || crowdQueue(e.Job) != "b" || e.Kind != queue.EventEnqueued && e.Kind != queue.EventDead
 		})
-		equal(t, "matching events", len(want), 250+100)
+		expect.Equal(t, "matching events", len(want), 250+100)
 		filters := []queue.EventOption{queue.OfTask("odd"), queue.OfQueue("b"), queue.OfKind(queue.EventEnqueued, queue.EventDead)}
-		equal(t, "read", q.events(from, filters...), want)
+		expect.Equal(t, "read", q.MustEvents(from, filters...), want)
 
 		next := q.reader(from, filters...)
-		equal(t, "followed", q.read(next, len(want)), want)
-		q.enqueue("even", nil, queue.InQueue("b"))
-		q.enqueue("odd", nil, queue.InQueue("a"))
-		latest := q.enqueue("odd", nil, queue.InQueue("b"))
-		equal(t, "the next to match", q.read(next, 1)[0].Job, latest.ID)
+		expect.Equal(t, "followed", q.read(next, len(want)), want)
+		q.MustEnqueue("even", nil, queue.InQueue("b"))
+		q.MustEnqueue("odd", nil, queue.InQueue("a"))
+		latest := q.MustEnqueue("odd", nil, queue.InQueue("b"))
+		expect.Equal(t, "the next to match", q.read(next, 1)[0].Job, latest.ID)
 	})
 }
 
@@ -53,26 +55,26 @@ func TestFollowersKeepUpWithTrafficAndCompaction(t *testing.T) {
 		eager, stalled, traffic := q.reader(0), q.reader(0), q.startTraffic()
 		seen, first := q.read(eager, 100), q.read(stalled, 1)
 		for range 3 {
-			q.ok(q.Compact(q.ctx))
+			q.OK(q.Compact(q.Ctx))
 			seen = append(seen, q.read(eager, 300)...)
 		}
 		traffic.stop()
-		all := q.events(0)
-		equal(t, "the log", seqs(all), upTo(q.stats().Seq))
-		equal(t, "the eager reader's events", append(seen, q.read(eager, len(all)-len(seen))...), all)
-		equal(t, "the stalled reader's events", append(first, q.read(stalled, len(all)-1)...), all)
-	}, checkpointEvery(100))
+		all := q.MustEvents(0)
+		expect.Equal(t, "the log", seqs(all), upTo(q.MustStats().Seq))
+		expect.Equal(t, "the eager reader's events", append(seen, q.read(eager, len(all)-len(seen))...), all)
+		expect.Equal(t, "the stalled reader's events", append(first, q.read(stalled, len(all)-1)...), all)
+	}, testqueue.CheckpointEvery(100))
 }
 
 func TestAPruneTellsAFollowerWhatItHasMissed(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", nil)
+		q.MustEnqueue("task", nil)
 		current, late := q.reader(0), q.reader(0)
 		q.read(late, 1)
-		q.drain(q.workerFor("task", succeed))
-		q.read(current, int(q.stats().Seq))
-		q.pruned(queue.PruneOptions{})
-		equal(t, "the jobs that are gone", slices.Collect(q.read(current, 1)[0].Pruned.All()), []int64{1})
-		fails(t, errorOf(late()), queue.ErrPruned)
+		q.Drain(q.WorkerFor("task", succeed))
+		q.read(current, int(q.MustStats().Seq))
+		q.MustPrune(queue.PruneOptions{})
+		expect.Equal(t, "the jobs that are gone", slices.Collect(q.read(current, 1)[0].Pruned.All()), []int64{1})
+		expect.Fails(t, expect.ErrorOf(late()), queue.ErrPruned)
 	})
 }

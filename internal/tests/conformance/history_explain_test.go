@@ -6,16 +6,18 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 func (q *rig) explanation(id int64) (codes, sentences string) {
-	q.t.Helper()
-	explanation, err := q.Explain(q.ctx, id)
-	q.ok(err)
-	job := q.get(id)
-	equal(q.t, "the job explained", []any{explanation.ID, explanation.Task, explanation.State}, []any{id, job.Task, job.State})
+	q.T.Helper()
+	explanation, err := q.Explain(q.Ctx, id)
+	q.OK(err)
+	job := q.MustGet(id)
+	expect.Equal(q.T, "the job explained", []any{explanation.ID, explanation.Task, explanation.State}, []any{id, job.Task, job.State})
 	for _, finding := range explanation.Findings {
 		codes, sentences = codes+" "+finding.Code, sentences+finding.Why+" "+finding.Next+"\n"
 	}
@@ -24,45 +26,45 @@ func (q *rig) explanation(id int64) (codes, sentences string) {
 
 // expectReasons compares the codes of a job's findings with a line like "failed not_due".
 func (q *rig) expectReasons(id int64, want string, phrases ...string) {
-	q.t.Helper()
+	q.T.Helper()
 	codes, sentences := q.explanation(id)
-	equal(q.t, "the reasons in\n"+sentences, codes, want)
-	contains(q.t, sentences, phrases...)
+	expect.Equal(q.T, "the reasons in\n"+sentences, codes, want)
+	expect.Contains(q.T, sentences, phrases...)
 }
 
 func TestExplainSaysHowAJobEnded(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		for _, outcome := range []error{nil, errBoom, worker.Permanent(errBoom)} {
-			q.enqueue("task", nil, queue.MaxAttempts(2), queue.Backoff(0, 0))
-			q.drain(q.workerFor("task", returning(outcome)))
+			q.MustEnqueue("task", nil, queue.MaxAttempts(2), queue.Backoff(0, 0))
+			q.Drain(q.WorkerFor("task", testqueue.Returning(outcome)))
 		}
-		q.enqueue("task", nil)
-		q.enqueue("task", nil, queue.After(4))
-		q.ok(q.Cancel(q.ctx, 4))
-		q.clock.Advance(90 * time.Minute)
+		q.MustEnqueue("task", nil)
+		q.MustEnqueue("task", nil, queue.After(4))
+		q.OK(q.Cancel(q.Ctx, 4))
+		q.Clock.Advance(90 * time.Minute)
 
 		q.expectReasons(1, "succeeded", "attempt 1", "2030-03-04T05:06:07Z (1h30m ago)")
 		q.expectReasons(2, "out_of_attempts", "the last of 2", "boom", "rewindq retry 2")
 		q.expectReasons(3, "permanent", "attempt 1", "boom", "rewindq retry 3")
 		q.expectReasons(4, "cancelled", "rewindq retry 4")
 		q.expectReasons(5, "parent_cancelled", "job 4")
-		fails(t, errorOf(q.Explain(q.ctx, 6)), queue.ErrNotFound)
+		expect.Fails(t, expect.ErrorOf(q.Explain(q.Ctx, 6)), queue.ErrNotFound)
 	})
 }
 
 func TestExplainSaysWhenAJobIsDue(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		for _, outcome := range []error{errBoom, worker.Snooze(time.Hour)} {
-			q.enqueue("task", nil)
-			q.runOnce(q.workerFor("task", returning(outcome)))
+			q.MustEnqueue("task", nil)
+			q.RunOnce(q.WorkerFor("task", testqueue.Returning(outcome)))
 		}
-		q.enqueue("task", nil, queue.Delay(72*time.Hour))
-		q.awaitWorkers(0)
+		q.MustEnqueue("task", nil, queue.Delay(72*time.Hour))
+		q.AwaitWorkers(0)
 		q.expectReasons(1, "failed not_due no_worker", "Attempt 1 of 3 failed: boom", "(in 5s)", "rewindq retry 1")
 		q.expectReasons(2, "not_due no_worker", "snoozed", "(in 1h0m)")
 		q.expectReasons(3, "not_due no_worker", "2030-03-07T05:06:07Z (in 3 days)")
 
-		q.clock.Advance(time.Hour)
+		q.Clock.Advance(time.Hour)
 		q.expectReasons(1, "failed no_worker due", "none has been seen since 2030-03-04T05:06:07Z (1h0m ago)")
 		q.expectReasons(2, "no_worker behind", "behind 1 job.")
 	})
@@ -70,73 +72,73 @@ func TestExplainSaysWhenAJobIsDue(t *testing.T) {
 
 func TestExplainSaysWhichWorkerIsMissing(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueue("tsak", nil, queue.InQueue("typos"))
+		q.MustEnqueue("tsak", nil, queue.InQueue("typos"))
 		q.expectReasons(1, "unknown_task due", `"tsak"`, "spelling")
-		q.enqueue("task", nil, queue.InQueue("mail"))
-		q.start(q.workerFor("task", succeed, worker.Queues("other")))
-		q.awaitWorkers(1)
+		q.MustEnqueue("task", nil, queue.InQueue("mail"))
+		q.Start(q.WorkerFor("task", succeed, worker.Queues("other")))
+		q.AwaitWorkers(1)
 		q.expectReasons(2, "no_worker due", `serves queue "mail"`)
 	})
 }
 
 func TestExplainCountsTheJobsAhead(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueueN("task", 5)
+		q.EnqueueN("task", 5)
 		g, _ := q.startGate("task", worker.Concurrency(1))
-		receive(q, g.started)
+		expect.Receive(q.T, g.started)
 		q.expectReasons(2, "due workers_busy", "1 running job")
 		q.expectReasons(5, "behind workers_busy", "behind 3 jobs")
-		q.enqueue("task", nil, queue.Priority(1))
-		q.enqueue("task", nil, queue.Priority(1), queue.Delay(time.Hour))
+		q.MustEnqueue("task", nil, queue.Priority(1))
+		q.MustEnqueue("task", nil, queue.Priority(1), queue.Delay(time.Hour))
 		q.expectReasons(5, "behind workers_busy", "behind 4 jobs")
 	})
 }
 
 func TestExplainFollowsAHandlerThatWillNotStop(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueue("task", nil, queue.Timeout(time.Minute))
+		q.MustEnqueue("task", nil, queue.Timeout(time.Minute))
 		g, _ := q.startGate("task")
-		receive(q, g.started)
+		expect.Receive(q.T, g.started)
 		q.expectReasons(1, "running", "Attempt 1 of 3 began on worker w", "rewindq cancel 1")
-		q.clock.Advance(2 * time.Minute)
+		q.Clock.Advance(2 * time.Minute)
 		q.expectReasons(1, "running past_timeout", "timeout of 1m0s")
-		q.ok(q.Cancel(q.ctx, 1))
+		q.OK(q.Cancel(q.Ctx, 1))
 		q.expectReasons(1, "cancelled handler_running", "on worker w.")
-		q.ok(q.Retry(q.ctx, 1))
+		q.OK(q.Retry(q.Ctx, 1))
 		codes, sentences := q.explanation(1)
-		contains(q.t, codes+sentences, "handler_running", "on worker w.")
+		expect.Contains(q.T, codes+sentences, "handler_running", "on worker w.")
 	})
 }
 
 func TestExplainNoticesASilentWorker(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueueN("task", 2)
+		q.EnqueueN("task", 2)
 		frozen := backend.WorkerInfo{ID: "frozen", Name: "frozen", Tasks: []string{"task"}, Concurrency: 2}
-		q.ok(q.backend().Do(q.ctx, &backend.Exchange{Worker: frozen, Turn: 1, Free: 1}))
-		q.until("the worker is silent", func() bool { return q.workers()[0].Silent }) // Silence is in real time.
+		q.OK(testqueue.Backend(q.Queue).Do(q.Ctx, &backend.Exchange{Worker: frozen, Turn: 1, Free: 1}))
+		expect.Eventually(q.T, "the worker is silent", func() bool { return q.MustWorkers()[0].Silent }) // Silence is in real time.
 		q.expectReasons(1, "running worker_silent", "silent since")
 		q.expectReasons(2, "worker_silent due", "(1 worker)")
-	}, func(c *backend.Config) { c.Lease = hangAfter })
+	}, func(c *backend.Config) { c.Lease = expect.HangAfter })
 }
 
 func TestExplainKnowsOfDeadWorkers(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueue("task", false)
-		q.address = q.path // A remote worker's death would show only after its lease.
+		q.MustEnqueue("task", false)
+		q.Address = q.Path // A remote worker's death would show only after its lease.
 		for range 2 {
-			q.killDuringJob()
-			q.awaitWorkers(0)
+			q.killDuring(oneJob)
+			q.AwaitWorkers(0)
 		}
-		q.restart()
+		q.Restart()
 		q.expectReasons(1, "failed no_worker due suspect", "process ended", "starts no other job")
 	})
 }
 
 func TestExplainSaysThatNobodyServesACopy(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.enqueue("task", nil)
+		q.MustEnqueue("task", nil)
 		g, _ := q.startGate("task")
-		receive(q, g.started)
+		expect.Receive(q.T, g.started)
 		q.openAlso(q.backUp(q.Queue), queue.ReadOnly()).expectReasons(1, "running worker_gone", "no process is serving")
 	})
 }
@@ -144,10 +146,10 @@ func TestExplainSaysThatNobodyServesACopy(t *testing.T) {
 func TestExplainNamesTheParents(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		for _, outcome := range []error{nil, worker.Permanent(errBoom), errBoom} {
-			q.enqueue("task", nil)
-			q.runOnce(q.workerFor("task", returning(outcome)))
+			q.MustEnqueue("task", nil)
+			q.RunOnce(q.WorkerFor("task", testqueue.Returning(outcome)))
 		}
-		q.enqueue("task", nil, queue.After(1, 2, 3))
+		q.MustEnqueue("task", nil, queue.After(1, 2, 3))
 		q.expectReasons(4, "waiting parent_dead parent_pending", "2 of its 3 parents", "rewindq retry 2", "job 3, which is retrying")
 	})
 }
@@ -169,10 +171,10 @@ func TestExplainNamesWhatHoldsAJobBack(t *testing.T) {
 	} {
 		t.Run(reasons, func(t *testing.T) {
 			eachMode(t, func(_ *testing.T, q *rig) {
-				q.ok(q.SetLimit(q.ctx, queue.DefaultQueue, c.limit))
-				q.enqueueN("task", 3, c.options...)
+				q.OK(q.SetLimit(q.Ctx, queue.DefaultQueue, c.limit))
+				q.EnqueueN("task", 3, c.options...)
 				g, _ := q.startGate("task")
-				receive(q, g.started)
+				expect.Receive(q.T, g.started)
 				q.expectReasons(c.job, reasons, c.phrase)
 			})
 		})
@@ -181,13 +183,13 @@ func TestExplainNamesWhatHoldsAJobBack(t *testing.T) {
 
 func TestExplainCountsOnlyJobsThatCanStartFirst(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
-		q.ok(q.Pause(q.ctx, "resting"))
-		q.enqueueN("task", 3, queue.InQueue("resting"))
-		q.ok(q.SetLimit(q.ctx, "slow", queue.Limit{Rate: 1, Per: time.Hour}))
-		q.enqueueN("task", 3, queue.InQueue("slow"))
-		q.enqueue("task", nil)
+		q.OK(q.Pause(q.Ctx, "resting"))
+		q.EnqueueN("task", 3, queue.InQueue("resting"))
+		q.OK(q.SetLimit(q.Ctx, "slow", queue.Limit{Rate: 1, Per: time.Hour}))
+		q.EnqueueN("task", 3, queue.InQueue("slow"))
+		q.MustEnqueue("task", nil)
 		g, _ := q.startGate("task", worker.Concurrency(1))
-		receive(q, g.started)
+		expect.Receive(q.T, g.started)
 		q.expectReasons(1, "paused workers_busy", `"resting" is paused`, "rewindq resume")
 		q.expectReasons(7, "due workers_busy", "no job is ahead")
 	})

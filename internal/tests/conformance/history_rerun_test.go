@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -22,50 +23,50 @@ func TestARerunGetsTheRecordedJobAndLeavesTheLogAlone(t *testing.T) {
 				return errBoom
 			}
 			second, err := worker.Step(ctx, job, "second", func() (string, error) { return "done", nil })
-			q.ok(err)
+			q.OK(err)
 			return job.SetResult(second)
 		}
-		q.enqueue("task", 7, queue.MaxAttempts(2), queue.Backoff(0, 0))
-		q.drain(q.workerFor("task", handler))
-		log, commits := q.events(0), q.commits.Load()
+		q.MustEnqueue("task", 7, queue.MaxAttempts(2), queue.Backoff(0, 0))
+		q.Drain(q.WorkerFor("task", handler))
+		log, commits := q.MustEvents(0), q.Commits.Load()
 
 		for name, reached := range map[string]*rig{
 			"writable":  q,
-			"read-only": q.openAlso(q.path, queue.ReadOnly()),
+			"read-only": q.openAlso(q.Path, queue.ReadOnly()),
 			"a backup":  q.openAlso(q.backUp(q.Queue), queue.ReadOnly()),
 		} {
 			calls = nil
 			var result json.RawMessage
-			w := reached.workerFor("task", handler)
-			fails(t, w.Rerun(q.ctx, 1), errBoom, "job 1")
-			q.ok(w.Rerun(q.ctx, 1, worker.AsAttempt(1), worker.ResultTo(&result)))
-			equal(t, name+": calls", calls, []string{"7, attempt 2, step 100, rerun true", "7, attempt 1, step 100, rerun true"})
-			equal(t, name+": result", string(result), `"done"`)
-			equal(t, name+": log", reached.events(0), log)
+			w := reached.WorkerFor("task", handler)
+			expect.Fails(t, w.Rerun(q.Ctx, 1), errBoom, "job 1")
+			q.OK(w.Rerun(q.Ctx, 1, worker.AsAttempt(1), worker.ResultTo(&result)))
+			expect.Equal(t, name+": calls", calls, []string{"7, attempt 2, step 100, rerun true", "7, attempt 1, step 100, rerun true"})
+			expect.Equal(t, name+": result", string(result), `"done"`)
+			expect.Equal(t, name+": log", reached.MustEvents(0), log)
 		}
-		equal(t, "commits", q.commits.Load(), commits)
+		expect.Equal(t, "commits", q.Commits.Load(), commits)
 	})
 }
 
 func TestARerunSaysWhyItFailed(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", "text")
-		w, typed := q.workerFor("task", succeed), q.newWorker()
+		q.MustEnqueue("task", "text")
+		w, typed := q.WorkerFor("task", succeed), q.NewWorker()
 		worker.Handle(typed, queue.NewTask[int]("task"), func(context.Context, *worker.Job[int]) error { return nil })
-		fails(t, w.Rerun(q.ctx, 2), queue.ErrNotFound)
-		fails(t, w.Rerun(q.ctx, 1, worker.AsAttempt(2)), queue.ErrInvalid, "no attempt 2")
+		expect.Fails(t, w.Rerun(q.Ctx, 2), queue.ErrNotFound)
+		expect.Fails(t, w.Rerun(q.Ctx, 1, worker.AsAttempt(2)), queue.ErrInvalid, "no attempt 2")
 		for phrase, failing := range map[string]*worker.Worker{
-			"in the handler": q.workerFor("task", explode),
-			`"task"`:         q.workerFor("other", succeed),
+			"in the handler": q.WorkerFor("task", explode),
+			`"task"`:         q.WorkerFor("other", succeed),
 			"payload":        typed,
-			"result": q.workerFor("task", func(_ context.Context, job *rawJob) error {
+			"result": q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
 				_ = job.SetResult(make(chan int)) // The attempt fails even if its handler ignores this.
 				return nil
 			}),
 		} {
-			contains(t, fmt.Sprint(failing.Rerun(q.ctx, 1)), phrase)
+			expect.Contains(t, fmt.Sprint(failing.Rerun(q.Ctx, 1)), phrase)
 		}
-		q.ok(w.Rerun(q.ctx, 1))
-		equal(t, "events", q.stats().Seq, 1)
+		q.OK(w.Rerun(q.Ctx, 1))
+		expect.Equal(t, "events", q.MustStats().Seq, 1)
 	})
 }

@@ -4,17 +4,19 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func TestSearchAndSinceSeeAJobAsItStoodAtThePoint(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", email{To: "Zoë@Example.com"})
-		q.enqueue("task", "100% <sure>.*", queue.Delay(time.Hour))
-		q.clock.Advance(time.Minute)
-		q.runOnce(q.workerFor("task", returning(errBoom)))
-		q.clock.Advance(time.Minute)
-		q.runOnce(q.workerFor("task", refuseConnection))
+		q.MustEnqueue("task", email{To: "Zoë@Example.com"})
+		q.MustEnqueue("task", "100% <sure>.*", queue.Delay(time.Hour))
+		q.Clock.Advance(time.Minute)
+		q.RunOnce(q.WorkerFor("task", testqueue.Returning(errBoom)))
+		q.Clock.Advance(time.Minute)
+		q.RunOnce(q.WorkerFor("task", refuseConnection))
 
 		for _, c := range []struct {
 			minute time.Duration
@@ -37,9 +39,9 @@ func TestSearchAndSinceSeeAJobAsItStoodAtThePoint(t *testing.T) {
 		} {
 			at := epoch.Add(c.minute * time.Minute)
 			what := "searching " + c.filter.Search + " since " + c.filter.Since.String() + " at " + at.String()
-			equal(t, what, ids(collect(t, q.At(queue.AtTime(at)).List(q.ctx, c.filter))), c.want)
-			if at.Equal(q.now()) {
-				equal(t, what+", the present", ids(q.list(c.filter)), c.want)
+			expect.Equal(t, what, ids(expect.All(t, q.At(queue.AtTime(at)).List(q.Ctx, c.filter))), c.want)
+			if at.Equal(q.Now()) {
+				expect.Equal(t, what+", the present", ids(q.MustList(c.filter)), c.want)
 			}
 		}
 	})

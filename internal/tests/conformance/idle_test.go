@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -14,15 +15,15 @@ func TestAnIdleQueueWritesNothing(t *testing.T) {
 		var names []string
 		for i := range 50 {
 			names = append(names, fmt.Sprint("queue ", i))
-			q.enqueue("task", nil, queue.InQueue(names[i]), queue.Delay(time.Hour))
+			q.MustEnqueue("task", nil, queue.InQueue(names[i]), queue.Delay(time.Hour))
 		}
-		q.start(q.workerFor("task", succeed, worker.Queues(names...)))
-		q.awaitWorkers(1)
-		before := q.commits.Load()
+		q.Start(q.WorkerFor("task", succeed, worker.Queues(names...)))
+		q.AwaitWorkers(1)
+		before := q.Commits.Load()
 		for range 60 {
-			q.clock.Advance(time.Second)
-			fails(t, q.Cancel(q.ctx, 0), queue.ErrNotFound) // The writer takes a turn at the new time.
+			q.Clock.Advance(time.Second)
+			expect.Fails(t, q.Cancel(q.Ctx, 0), queue.ErrNotFound) // The writer takes a turn at the new time.
 		}
-		equal(t, "commits in a minute", q.commits.Load()-before, 0)
+		expect.Equal(t, "commits in a minute", q.Commits.Load()-before, 0)
 	})
 }

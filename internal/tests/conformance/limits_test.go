@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -34,9 +35,9 @@ func TestValuesAtTheirLimitsPass(t *testing.T) {
 	wide := json.RawMessage("[" + strings.Repeat("[],", 2*valueDepth) + "0]")
 	eachMode(t, func(t *testing.T, q *rig) {
 		for _, value := range []json.RawMessage{ofSize(valueBytes), ofDepth(valueDepth), wide} {
-			id := q.enqueue("echo", value).ID
-			q.drain(q.workerFor("echo", echo))
-			equal(t, "the result", string(q.get(id).Result), string(value))
+			id := q.MustEnqueue("echo", value).ID
+			q.Drain(q.WorkerFor("echo", echo))
+			expect.Equal(t, "the result", string(q.MustGet(id).Result), string(value))
 		}
 	})
 }
@@ -71,14 +72,14 @@ func TestAGoValueOfAnyDepthIsRefused(t *testing.T) {
 func TestAResultThatCannotBeStoredFailsItsAttempt(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		for why, result := range map[string]any{"512 KiB": ofSize(valueBytes + 1), "200 levels": ofDepth(valueDepth + 1), "NaN": math.NaN()} {
-			id := q.enqueue("task", nil, queue.MaxAttempts(1)).ID
-			q.drain(q.workerFor("task", func(_ context.Context, job *rawJob) error {
-				fails(t, job.SetResult(result), queue.ErrInvalid, why)
+			id := q.MustEnqueue("task", nil, queue.MaxAttempts(1)).ID
+			q.Drain(q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
+				expect.Fails(t, job.SetResult(result), queue.ErrInvalid, why)
 				return nil
 			}))
-			q.expectStory(id, "enqueued claimed failed:error dead:exhausted")
-			contains(t, q.get(id).LastError, why)
-			equal(t, "the result", q.get(id).Result, nil)
+			q.ExpectStory(id, "enqueued claimed failed:error dead:exhausted")
+			expect.Contains(t, q.MustGet(id).LastError, why)
+			expect.Equal(t, "the result", q.MustGet(id).Result, nil)
 		}
 	})
 }
@@ -96,10 +97,10 @@ func TestNamesAreLimited(t *testing.T) {
 		}
 		q.expectNothingStored()
 
-		id := q.enqueue(longest, nil, queue.InQueue(longest)).ID
-		q.drain(q.workerFor(longest, succeed))
-		q.restart()
-		equal(t, "jobs", ids(q.list(queue.Filter{Task: longest, Queue: longest, State: queue.Succeeded})), []int64{id})
+		id := q.MustEnqueue(longest, nil, queue.InQueue(longest)).ID
+		q.Drain(q.WorkerFor(longest, succeed))
+		q.Restart()
+		expect.Equal(t, "jobs", ids(q.MustList(queue.Filter{Task: longest, Queue: longest, State: queue.Succeeded})), []int64{id})
 	})
 }
 
@@ -107,22 +108,22 @@ func TestOptionsAtTheirEdgesAreKept(t *testing.T) {
 	first, last := time.Unix(0, 0).UTC(), time.Date(2262, 1, 1, 0, 0, 0, -1, time.UTC)
 	eachMode(t, func(t *testing.T, q *rig) {
 		want := []queue.Job{
-			q.enqueue("task", nil, queue.RunAt(first), queue.Priority(math.MinInt32), queue.MaxAttempts(1), queue.Timeout(1), queue.Backoff(0, 0)),
-			q.enqueue("task", nil, queue.RunAt(last), queue.Priority(math.MaxInt32), queue.MaxAttempts(1e9),
+			q.MustEnqueue("task", nil, queue.RunAt(first), queue.Priority(math.MinInt32), queue.MaxAttempts(1), queue.Timeout(1), queue.Backoff(0, 0)),
+			q.MustEnqueue("task", nil, queue.RunAt(last), queue.Priority(math.MaxInt32), queue.MaxAttempts(1e9),
 				queue.Timeout(math.MaxInt64), queue.Backoff(math.MaxInt64, math.MaxInt64)),
 		}
-		q.restart()
-		equal(t, "jobs", q.list(queue.Filter{}), want)
-		equal(t, "run times", []time.Time{want[0].RunAt, want[1].RunAt}, []time.Time{first, last})
-		equal(t, "the shortest timeout", q.history(1)[0].Timeout, 1)
-		equal(t, "the longest timeout", q.history(2)[0].Timeout, math.MaxInt64)
+		q.Restart()
+		expect.Equal(t, "jobs", q.MustList(queue.Filter{}), want)
+		expect.Equal(t, "run times", []time.Time{want[0].RunAt, want[1].RunAt}, []time.Time{first, last})
+		expect.Equal(t, "the shortest timeout", q.MustHistory(1)[0].Timeout, 1)
+		expect.Equal(t, "the longest timeout", q.MustHistory(2)[0].Timeout, math.MaxInt64)
 	})
 }
 
 func TestABatchOfTooManyJobsIsRefused(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		_, err := queue.NewTask[struct{}]("task").EnqueueMany(q.ctx, q.Queue, make([]struct{}, batchJobs+1))
-		fails(t, err, queue.ErrInvalid, "1000000 jobs")
+		_, err := queue.NewTask[struct{}]("task").EnqueueMany(q.Ctx, q.Queue, make([]struct{}, batchJobs+1))
+		expect.Fails(t, err, queue.ErrInvalid, "1000000 jobs")
 		q.expectNothingStored()
 	})
 }
@@ -145,8 +146,8 @@ func TestHugePayloadIsRefusedForItsOwnLimit(t *testing.T) {
 func TestHugeBatchOfTheMostJobs(t *testing.T) {
 	huge(t)
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueueN("task", batchJobs)
-		equal(t, "queued", q.stats().Queued, batchJobs)
+		q.EnqueueN("task", batchJobs)
+		expect.Equal(t, "queued", q.MustStats().Queued, batchJobs)
 	})
 }
 
@@ -154,8 +155,8 @@ func TestHugeBatchOfTheMostBytes(t *testing.T) {
 	huge(t)
 	full := slices.Repeat([]queue.Request{withPayload(ofSize(valueBytes))}, batchBytes/valueBytes)
 	eachMode(t, func(t *testing.T, q *rig) {
-		fails(t, errorOf(q.EnqueueMany(q.ctx, slices.Concat(full, []queue.Request{withPayload(0)}))), queue.ErrInvalid, "256 MiB")
-		q.ok(errorOf(q.EnqueueMany(q.ctx, full)))
-		equal(t, "queued", q.stats().Queued, int64(len(full)))
+		expect.Fails(t, expect.ErrorOf(q.EnqueueMany(q.Ctx, slices.Concat(full, []queue.Request{withPayload(0)}))), queue.ErrInvalid, "256 MiB")
+		q.OK(expect.ErrorOf(q.EnqueueMany(q.Ctx, full)))
+		expect.Equal(t, "queued", q.MustStats().Queued, int64(len(full)))
 	})
 }

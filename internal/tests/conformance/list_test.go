@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -49,17 +51,17 @@ func (q *rig) fillWithCrowd() {
 		}
 		requests = append(requests, queue.Request{Task: crowdTask(id), Payload: fmt.Sprintf("Order %d.", id), Options: options})
 	}
-	q.ok(errorOf(q.EnqueueMany(q.ctx, requests)))
-	q.clock.Advance(time.Second)
+	q.OK(expect.ErrorOf(q.EnqueueMany(q.Ctx, requests)))
+	q.Clock.Advance(time.Second)
 	handler := func(_ context.Context, job *rawJob) error {
 		return map[queue.State]error{queue.Dead: worker.Permanent(errBoom), queue.Retrying: errBoom}[crowdState(job.ID)]
 	}
-	w := q.workerFor("even", handler, worker.Concurrency(100))
-	handle(w, "odd", handler)
-	q.drain(w)
-	q.clock.Advance(time.Second)
+	w := q.WorkerFor("even", handler, worker.Concurrency(100))
+	testqueue.Handle(w, "odd", handler)
+	q.Drain(w)
+	q.Clock.Advance(time.Second)
 	for _, id := range crowdIDs(inState(queue.Cancelled)) {
-		q.ok(q.Cancel(q.ctx, id))
+		q.OK(q.Cancel(q.Ctx, id))
 	}
 }
 
@@ -91,45 +93,45 @@ func TestFiltersSelectExactlyAmongThousands(t *testing.T) {
 		q.fillWithCrowd()
 		for _, when := range []string{"between checkpoints", "after a restart"} {
 			for i, c := range cases {
-				equal(t, fmt.Sprint("filter ", i, " ", when), ids(q.list(c.filter)), c.want)
+				expect.Equal(t, fmt.Sprint("filter ", i, " ", when), ids(q.MustList(c.filter)), c.want)
 			}
-			stats := q.stats()
-			equal(t, "counts "+when, stats.Counts, queue.Counts{Queued: 594, Succeeded: 1200, Dead: 600, Retrying: 600, Cancelled: 6, Retries: 600})
-			equal(t, "jobs in one queue "+when, stats.Queues["b"].Total(), crowd/3)
-			q.restart()
+			stats := q.MustStats()
+			expect.Equal(t, "counts "+when, stats.Counts, queue.Counts{Queued: 594, Succeeded: 1200, Dead: 600, Retrying: 600, Cancelled: 6, Retries: 600})
+			expect.Equal(t, "jobs in one queue "+when, stats.Queues["b"].Total(), crowd/3)
+			q.Restart()
 		}
-	}, checkpointEvery(1000))
+	}, testqueue.CheckpointEvery(1000))
 }
 
 func TestSearchFindsAnEscapedCharacter(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		for _, payload := range []string{`"Caf\u00e9"`, `"cafe"`, `{"café":1}`} {
-			q.enqueue("task", json.RawMessage(payload))
+			q.MustEnqueue("task", json.RawMessage(payload))
 		}
-		equal(t, "jobs", ids(q.list(queue.Filter{Search: "CAFÉ"})), []int64{1, 3})
+		expect.Equal(t, "jobs", ids(q.MustList(queue.Filter{Search: "CAFÉ"})), []int64{1, 3})
 	})
 }
 
 func TestAListMissesNothingWhileItsLoopChangesTheQueue(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueueN("task", crowd)
+		q.EnqueueN("task", crowd)
 		var seen []int64
-		for job, err := range q.List(q.ctx, queue.Filter{}) {
-			q.ok(err)
+		for job, err := range q.List(q.Ctx, queue.Filter{}) {
+			q.OK(err)
 			seen = append(seen, job.ID)
 			if job.ID == 1 {
-				q.drain(q.workerFor("task", succeed, worker.Concurrency(500)))
+				q.Drain(q.WorkerFor("task", succeed, worker.Concurrency(500)))
 			}
 		}
-		equal(t, "jobs", seen, upTo(crowd))
-	}, checkpointEvery(700))
+		expect.Equal(t, "jobs", seen, upTo(crowd))
+	}, testqueue.CheckpointEvery(700))
 }
 
 func TestLargePayloadsSpanPagesWithoutGaps(t *testing.T) {
 	const jobs = 10
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.ok(errorOf(q.EnqueueMany(q.ctx, slices.Repeat([]queue.Request{withPayload(ofSize(valueBytes))}, jobs))))
-		equal(t, "jobs", ids(q.list(queue.Filter{})), upTo(jobs))
-		equal(t, "events", seqs(q.events(0)), upTo(jobs))
+		q.OK(expect.ErrorOf(q.EnqueueMany(q.Ctx, slices.Repeat([]queue.Request{withPayload(ofSize(valueBytes))}, jobs))))
+		expect.Equal(t, "jobs", ids(q.MustList(queue.Filter{})), upTo(jobs))
+		expect.Equal(t, "events", seqs(q.MustEvents(0)), upTo(jobs))
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -50,22 +52,22 @@ func TestACrashIsRecordedAndTheWorkerGoesOn(t *testing.T) {
 		{"handler", explode, []string{"panic: in the handler", ".explode(", "misbehaving_test.go:"}},
 		{"middleware", succeed, []string{"panic: in middleware", "panicInMiddleware"}},
 		{"logger", func(_ context.Context, job *rawJob) error { job.Logger().Info("hello"); return nil }, []string{"panic: in the logger"}},
-		{"error method", returning(panickyError{}), []string{"panickyError"}},
-		{"typed nil", returning((*pointerError)(nil)), []string{"pointerError"}},
+		{"error method", testqueue.Returning(panickyError{}), []string{"panickyError"}},
+		{"typed nil", testqueue.Returning((*pointerError)(nil)), []string{"pointerError"}},
 		{"nil panic", func(context.Context, *rawJob) error { panic(nil) }, []string{"nil argument"}}, //nolint:govet // It is the case under test.
 		{"goexit", func(context.Context, *rawJob) error { runtime.Goexit(); return nil }, []string{"Goexit"}},
 	}
 	eachMode(t, func(t *testing.T, q *rig) {
-		w := q.workerFor("good", succeed, worker.Concurrency(1), worker.Use(panicInMiddleware))
+		w := q.WorkerFor("good", succeed, worker.Concurrency(1), worker.Use(panicInMiddleware))
 		for _, crash := range crashes {
-			handle(w, crash.task, crash.handler)
+			testqueue.Handle(w, crash.task, crash.handler)
 		}
-		q.start(w)
+		q.Start(w)
 		for _, crash := range crashes {
-			job := q.wait(q.enqueue(crash.task, nil, queue.MaxAttempts(1)).ID)
-			q.expectStory(job.ID, "enqueued claimed failed:panic dead:exhausted")
-			contains(t, job.LastError, crash.want...)
-			equal(t, "the job after "+crash.task, q.wait(q.enqueue("good", nil).ID).State, queue.Succeeded)
+			job := q.MustWait(q.MustEnqueue(crash.task, nil, queue.MaxAttempts(1)).ID)
+			q.ExpectStory(job.ID, "enqueued claimed failed:panic dead:exhausted")
+			expect.Contains(t, job.LastError, crash.want...)
+			expect.Equal(t, "the job after "+crash.task, q.MustWait(q.MustEnqueue("good", nil).ID).State, queue.Succeeded)
 		}
 	}, queue.WithLogger(slog.New(panickyLog{})))
 }
@@ -73,18 +75,18 @@ func TestACrashIsRecordedAndTheWorkerGoesOn(t *testing.T) {
 func TestAnyErrorTextIsStoredReadably(t *testing.T) {
 	text := "first " + strings.Repeat("\xff\x00\x1b[2J\u009b\r", 1<<17) + " last"
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", nil)
-		q.drain(q.workerFor("task", returning(errors.New(text))))
-		job := q.list(queue.Filter{State: queue.Failed})[0]
-		contains(t, job.LastError, `first \xff\x00\x1b[2J`, "bytes cut", " last")
+		q.MustEnqueue("task", nil)
+		q.Drain(q.WorkerFor("task", testqueue.Returning(errors.New(text))))
+		job := q.MustList(queue.Filter{State: queue.Failed})[0]
+		expect.Contains(t, job.LastError, `first \xff\x00\x1b[2J`, "bytes cut", " last")
 		if len(job.LastError) > 16<<10 || !utf8.ValidString(job.LastError) || strings.ContainsFunc(job.LastError, unicode.IsControl) {
 			t.Errorf("the error is not safe to print: %d bytes, %.200q", len(job.LastError), job.LastError)
 		}
 		encoded, err := json.Marshal(job)
-		q.ok(err)
+		q.OK(err)
 		var decoded queue.Job
-		q.ok(json.Unmarshal(encoded, &decoded))
-		equal(t, "the job through JSON", decoded, job)
+		q.OK(json.Unmarshal(encoded, &decoded))
+		expect.Equal(t, "the job through JSON", decoded, job)
 	})
 }
 
@@ -95,28 +97,28 @@ func TestHandlersThatIgnoreTheirTimeoutsAreReportedAndNeverOverlap(t *testing.T)
 	eachMode(t, func(t *testing.T, q *rig) {
 		started, release := make(chan int64, 2*slots), make(chan struct{})
 		noted := q.follow(queue.EventNoted)
-		q.enqueueN("task", slots, queue.Timeout(time.Second), queue.Backoff(0, 0))
-		stop := q.start(q.workerFor("task", func(_ context.Context, job *rawJob) error {
+		q.EnqueueN("task", slots, queue.Timeout(time.Second), queue.Backoff(0, 0))
+		stop := q.Start(q.WorkerFor("task", func(_ context.Context, job *rawJob) error {
 			started <- job.ID
 			ignoreContext(release)
 			return errBoom
 		}, worker.Concurrency(slots), worker.StopTimeout(time.Millisecond)))
 		for range slots {
-			receive(q, started)
+			expect.Receive(q.T, started)
 		}
-		q.clock.Advance(time.Second)
+		q.Clock.Advance(time.Second)
 		for range slots {
-			contains(t, noted().Text, "timed out", ".ignoreContext(")
+			expect.Contains(t, noted().Text, "timed out", ".ignoreContext(")
 		}
 		stop() // It returns although no handler has.
 
-		other := q.workerFor("task", succeed)
-		equal(t, "a job ran beside its handler", q.runOnce(other), false)
+		other := q.WorkerFor("task", succeed)
+		expect.Equal(t, "a job ran beside its handler", q.RunOnce(other), false)
 		close(release)
-		q.awaitWorkers(0)
-		q.drain(other)
+		q.AwaitWorkers(0)
+		q.Drain(other)
 		for id := range int64(slots) {
-			q.expectStory(id+1, "enqueued claimed failed:timeout retried claimed succeeded")
+			q.ExpectStory(id+1, "enqueued claimed failed:timeout retried claimed succeeded")
 		}
 	})
 }

@@ -36,10 +36,9 @@ const (
 )
 
 // runInModes runs the tests. For a cluster it starts three NATS servers, which they all share.
-func runInModes(m *testing.M) {
+func runInModes(m *testing.M) int {
 	if os.Getenv(clusterVariable) == "" {
-		m.Run()
-		return
+		return m.Run()
 	}
 	dir, err := os.MkdirTemp("", "rewindq-nats-")
 	if err != nil {
@@ -54,7 +53,7 @@ func runInModes(m *testing.M) {
 	modesToRun = []mode{{"cluster", func(path string, settings queue.OpenOption) (string, func() error, error) {
 		return hostCluster(nats, path, settings)
 	}}}
-	m.Run()
+	return m.Run()
 }
 
 // hostCluster starts three servers. The one at path leads, and the address begins with the others.

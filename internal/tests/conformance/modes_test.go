@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
 )
@@ -14,15 +15,11 @@ import (
 // A mode is a way of reaching a queue.
 type mode struct {
 	name string
-	// host starts whatever must be running before the queue under test is opened.
-	// It returns the address to open, and how to stop what it started.
-	host func(path string, settings queue.OpenOption) (address string, stop func() error, err error)
+	host testqueue.Host
 }
 
 var modes = []mode{
-	{"owner", func(path string, _ queue.OpenOption) (string, func() error, error) {
-		return path, func() error { return nil }, nil
-	}},
+	{"owner", testqueue.NoHost},
 	{"guest", func(path string, settings queue.OpenOption) (string, func() error, error) {
 		owner, err := queue.Open(path, settings)
 		return path, owner.Close, err
@@ -60,7 +57,7 @@ func eachMode(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOp
 				t.Skip(notOfClusters[name])
 			}
 			t.Parallel()
-			test(t, newRig(t, m, options))
+			test(t, newRig(t, m, options...))
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -19,42 +20,42 @@ func TestPayloadsAndResultsComeBackByteForByte(t *testing.T) {
 	}
 	eachMode(t, func(t *testing.T, q *rig) {
 		for _, value := range values {
-			equal(t, "Enqueue", string(q.enqueue("echo", json.RawMessage(value)).Payload), value)
+			expect.Equal(t, "Enqueue", string(q.MustEnqueue("echo", json.RawMessage(value)).Payload), value)
 		}
-		q.drain(q.workerFor("echo", echo))
-		q.restart()
-		jobs, events := q.list(queue.Filter{}), q.events(0, queue.OfKind(queue.EventEnqueued))
+		q.Drain(q.WorkerFor("echo", echo))
+		q.Restart()
+		jobs, events := q.MustList(queue.Filter{}), q.MustEvents(0, queue.OfKind(queue.EventEnqueued))
 		for i, value := range values {
-			equal(t, "List", string(jobs[i].Payload), value)
-			equal(t, "Events", string(events[i].Payload), value)
-			equal(t, "Get", string(q.get(jobs[i].ID).Payload), value)
-			equal(t, "History", string(q.history(jobs[i].ID)[0].Job.Payload), value)
+			expect.Equal(t, "List", string(jobs[i].Payload), value)
+			expect.Equal(t, "Events", string(events[i].Payload), value)
+			expect.Equal(t, "Get", string(q.MustGet(jobs[i].ID).Payload), value)
+			expect.Equal(t, "History", string(q.MustHistory(jobs[i].ID)[0].Job.Payload), value)
 			if value == "null" {
 				value = "" // A null result is no result.
 			}
-			equal(t, "the result", string(jobs[i].Result), value)
+			expect.Equal(t, "the result", string(jobs[i].Result), value)
 		}
 	})
 }
 
 func TestOnlyWhiteSpaceBetweenTokensIsDropped(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue("task", json.RawMessage(" {\n\t\"a b\" : [ 1 , \" \" ]\r\n} "))
-		equal(t, "the payload", string(q.get(1).Payload), `{"a b":[1," "]}`)
+		q.MustEnqueue("task", json.RawMessage(" {\n\t\"a b\" : [ 1 , \" \" ]\r\n} "))
+		expect.Equal(t, "the payload", string(q.MustGet(1).Payload), `{"a b":[1," "]}`)
 	})
 }
 
 func TestAPayloadThatDoesNotFitItsHandlerIsKept(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		q.enqueue(sendEmail.Name(), json.RawMessage(`{"to":[1.50]}`), queue.MaxAttempts(1))
-		w := q.newWorker()
+		q.MustEnqueue(sendEmail.Name(), json.RawMessage(`{"to":[1.50]}`), queue.MaxAttempts(1))
+		w := q.NewWorker()
 		worker.Handle(w, sendEmail, func(context.Context, *worker.Job[email]) error {
 			t.Error("the handler ran")
 			return nil
 		})
-		q.drain(w)
-		q.expectStory(1, "enqueued claimed failed:bad_payload dead:exhausted")
-		equal(t, "the payload", string(q.get(1).Payload), `{"to":[1.50]}`)
-		contains(t, q.get(1).LastError, "email.to")
+		q.Drain(w)
+		q.ExpectStory(1, "enqueued claimed failed:bad_payload dead:exhausted")
+		expect.Equal(t, "the payload", string(q.MustGet(1).Payload), `{"to":[1.50]}`)
+		expect.Contains(t, q.MustGet(1).LastError, "email.to")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -18,12 +19,12 @@ func withPayload(payload any) queue.Request { return queue.Request{Task: "task",
 
 // expectRefused sends a bad request alone, and then among good ones.
 func (q *rig) expectRefused(bad queue.Request, why string) {
-	q.t.Helper()
-	job, err := q.Enqueue(q.ctx, bad.Task, bad.Payload, bad.Options...)
-	fails(q.t, err, queue.ErrInvalid, why)
-	equal(q.t, "the job of a refused request", job, queue.Job{})
-	fails(q.t, errorOf(q.EnqueueMany(q.ctx, []queue.Request{withPayload(1), bad, withPayload(3)})), queue.ErrInvalid, why, "entry 2 of 3")
-	fails(q.t, bad.Check(), queue.ErrInvalid, why)
+	q.T.Helper()
+	job, err := q.Enqueue(q.Ctx, bad.Task, bad.Payload, bad.Options...)
+	expect.Fails(q.T, err, queue.ErrInvalid, why)
+	expect.Equal(q.T, "the job of a refused request", job, queue.Job{})
+	expect.Fails(q.T, expect.ErrorOf(q.EnqueueMany(q.Ctx, []queue.Request{withPayload(1), bad, withPayload(3)})), queue.ErrInvalid, why, "entry 2 of 3")
+	expect.Fails(q.T, bad.Check(), queue.ErrInvalid, why)
 }
 
 func TestWhatJSONCannotHoldIsRefused(t *testing.T) {
@@ -67,16 +68,16 @@ func TestOptionsOutOfRangeAreRefused(t *testing.T) {
 func TestAWorkerWithBadSettingsRefusesToRun(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		for why, w := range map[string]*worker.Worker{
-			"concurrency":  q.workerFor("task", succeed, worker.Concurrency(0)),
-			"grace":        q.workerFor("task", succeed, worker.Grace(-1)),
-			"stop timeout": q.workerFor("task", succeed, worker.StopTimeout(-1)),
-			"worker name":  q.workerFor("task", succeed, worker.Name("")),
-			"queue name":   q.workerFor("task", succeed, worker.Queues("a\nb")),
-			"task name":    q.workerFor("", succeed),
+			"concurrency":  q.WorkerFor("task", succeed, worker.Concurrency(0)),
+			"grace":        q.WorkerFor("task", succeed, worker.Grace(-1)),
+			"stop timeout": q.WorkerFor("task", succeed, worker.StopTimeout(-1)),
+			"worker name":  q.WorkerFor("task", succeed, worker.Name("")),
+			"queue name":   q.WorkerFor("task", succeed, worker.Queues("a\nb")),
+			"task name":    q.WorkerFor("", succeed),
 		} {
-			fails(t, w.Run(q.ctx), queue.ErrInvalid, why)
-			fails(t, w.Drain(q.ctx), queue.ErrInvalid, why)
-			fails(t, errorOf(w.RunOnce(q.ctx)), queue.ErrInvalid, why)
+			expect.Fails(t, w.Run(q.Ctx), queue.ErrInvalid, why)
+			expect.Fails(t, w.Drain(q.Ctx), queue.ErrInvalid, why)
+			expect.Fails(t, expect.ErrorOf(w.RunOnce(q.Ctx)), queue.ErrInvalid, why)
 		}
 		q.expectNothingStored()
 	})
@@ -84,10 +85,10 @@ func TestAWorkerWithBadSettingsRefusesToRun(t *testing.T) {
 
 func TestSenselessReadsAreRefused(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
-		fails(t, firstError(q.List(q.ctx, queue.Filter{State: "done"})), queue.ErrInvalid, `"done"`, "succeeded")
-		fails(t, firstError(q.List(q.ctx, queue.Filter{Limit: -1})), queue.ErrInvalid, "limit")
-		fails(t, firstError(q.Events(q.ctx, -1)), queue.ErrInvalid, "from 1")
-		fails(t, firstError(q.Events(q.ctx, 0, queue.OfKind("made"))), queue.ErrInvalid, `"made"`, "enqueued")
-		fails(t, firstError(q.At(queue.AtSeq(1)).List(q.ctx, queue.Filter{})), queue.ErrInvalid, "no event 1")
+		expect.Fails(t, firstError(q.List(q.Ctx, queue.Filter{State: "done"})), queue.ErrInvalid, `"done"`, "succeeded")
+		expect.Fails(t, firstError(q.List(q.Ctx, queue.Filter{Limit: -1})), queue.ErrInvalid, "limit")
+		expect.Fails(t, firstError(q.Events(q.Ctx, -1)), queue.ErrInvalid, "from 1")
+		expect.Fails(t, firstError(q.Events(q.Ctx, 0, queue.OfKind("made"))), queue.ErrInvalid, `"made"`, "enqueued")
+		expect.Fails(t, firstError(q.At(queue.AtSeq(1)).List(q.Ctx, queue.Filter{})), queue.ErrInvalid, "no event 1")
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -21,18 +22,18 @@ import (
 func write(t *testing.T, fill func(story)) image {
 	path := tempPath(t)
 	q, err := open(path)
-	ok(t, err)
+	expect.OK(t, err)
 	s := story{TB: t, Queue: q, worker: worker.New(q, worker.Name("worker"), worker.Concurrency(1))}
 	worker.Handle(s.worker, task, s.handle)
 	fill(s)
-	ok(t, q.Close())
+	expect.OK(t, q.Close())
 	return imageOf(t, path)
 }
 
 func mustOpen(t *testing.T, path string, options ...queue.OpenOption) *queue.Queue {
 	q, err := open(path, options...)
-	ok(t, err)
-	t.Cleanup(func() { ok(t, q.Close()) })
+	expect.OK(t, err)
+	t.Cleanup(func() { expect.OK(t, q.Close()) })
 	return q
 }
 
@@ -43,9 +44,9 @@ func TestADamagedPayloadStopsOnlyItsOwnJob(t *testing.T) {
 		q := mustOpen(t, im.write(t), queue.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
 		w, ran := worker.New(q, worker.Concurrency(concurrency)), new(atomic.Int64)
 		worker.Handle(w, task, func(context.Context, *worker.Job[string]) error { ran.Add(1); return nil })
-		ok(t, w.Drain(t.Context()))
+		expect.OK(t, w.Drain(t.Context()))
 		stats, err := q.Stats(t.Context())
-		ok(t, err)
+		expect.OK(t, err)
 		if ran.Load() != 3 || stats.Succeeded != 3 || stats.Dead != 2 {
 			t.Errorf("%d jobs ran, and the counts are %+v", ran.Load(), stats.Counts)
 		}
@@ -60,7 +61,7 @@ func TestADamagedPayloadStopsOnlyItsOwnJob(t *testing.T) {
 func TestPruningGoesOnPastADamagedJob(t *testing.T) {
 	q := mustOpen(t, write(t, func(s story) {
 		s.enqueueMany(5, "job")
-		ok(t, s.worker.Drain(t.Context()))
+		expect.OK(t, s.worker.Drain(t.Context()))
 	}).spoil(t, `"job 1."`).write(t))
 	_, err := q.Prune(t.Context(), queue.PruneOptions{})
 	expectReport(t, err)
@@ -81,11 +82,11 @@ func TestDamageToAnOpenQueueIsFound(t *testing.T) {
 		}
 		path := im.write(t)
 		q := mustOpen(t, path)
-		ok(t, q.Verify(t.Context()))
+		expect.OK(t, q.Verify(t.Context()))
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		ok(t, err)
+		expect.OK(t, err)
 		_, err = file.WriteAt([]byte{im.file[id*pageSize+10] - 1}, int64(id*pageSize+10)) // One record fewer.
-		ok(t, errors.Join(err, file.Close()))
+		expect.OK(t, errors.Join(err, file.Close()))
 		expectReport(t, q.Verify(t.Context()))
 	}
 }
@@ -94,9 +95,9 @@ func TestSalvageNamesWhatBecameOfEachJob(t *testing.T) {
 	sound := write(t, func(s story) {
 		s.enqueue("finished and gone")
 		s.enqueue("finished")
-		ok(t, s.worker.Drain(t.Context()))
+		expect.OK(t, s.worker.Drain(t.Context()))
 		s.enqueue("child", queue.After(s.enqueue("parent", queue.Delay(never))))
-		ok(t, s.Pause(t.Context(), "mail-queue"))
+		expect.OK(t, s.Pause(t.Context(), "mail-queue"))
 		s.enqueue("newest", queue.Delay(never))
 	})
 	for _, c := range []struct {
@@ -117,7 +118,7 @@ func TestSalvageNamesWhatBecameOfEachJob(t *testing.T) {
 		}
 		path := im.write(t)
 		l, err := queue.Salvage(t.Context(), path, path+".saved")
-		ok(t, err)
+		expect.OK(t, err)
 		if got := fmt.Sprint(l.Events, l.Jobs, l.FinishedJobs, l.MayRunAgain, l.Mended, l.Cancelled, l.Settings); got != c.want {
 			t.Errorf("without %q: got %s, want %s", c.spoilt, got, c.want)
 		}

@@ -28,7 +28,7 @@ func crashedAfter(t *testing.T, commits int) (im image, end int) {
 		q := mustOpen(t, path)
 		for range commits {
 			_, err := task.EnqueueMany(t.Context(), q, make([]string, 10))
-			ok(t, err)
+			expect.OK(t, err)
 		}
 		im = imageOf(t, path)
 	})
@@ -48,7 +48,7 @@ func TestZeroedFramesAtTheEndOfTheTailAreDamage(t *testing.T) {
 	}
 	im.expectAt(t, path, "refusals")
 	losses, err := queue.Salvage(t.Context(), path, path+".saved")
-	ok(t, err)
+	expect.OK(t, err)
 	expect.Equal(t, "the first job that may be lost", losses.JobsFrom, 681)
 	job, err := task.Enqueue(t.Context(), mustOpen(t, path+".saved"), "new")
 	if err != nil || job.ID <= 1000 {
@@ -66,27 +66,27 @@ func TestOneBadFrameIsDroppedAndLoggedAndItsIDsAreSkipped(t *testing.T) {
 	if err != nil || job.ID <= 200 {
 		t.Errorf("the next id is %d; %v", job.ID, err)
 	}
-	ok(t, q.Verify(t.Context()))
+	expect.OK(t, q.Verify(t.Context()))
 }
 
 func TestSalvageCrossesSkippedIDs(t *testing.T) {
 	backup := tempPath(t)
 	write(t, func(s story) {
 		s.enqueue("before")
-		ok(t, s.Backup(t.Context(), backup))
+		expect.OK(t, s.Backup(t.Context(), backup))
 	})
 	q := mustOpen(t, backup)
 	_, err := task.Enqueue(t.Context(), q, "after")
-	ok(t, errors.Join(err, q.Close()))
+	expect.OK(t, errors.Join(err, q.Close()))
 	events, err := collect(mustOpen(t, backup, queue.ReadOnly()).Events(t.Context(), 2, queue.OfKind(queue.EventIDsSkipped)))
-	ok(t, err)
+	expect.OK(t, err)
 	sound := imageOf(t, backup)
 	for _, im := range []image{sound, sound.spoil(t, string(events[0].Run()[12:]))} {
 		path := im.write(t)
 		_, err := queue.Salvage(t.Context(), path, path+".saved")
-		ok(t, err)
+		expect.OK(t, err)
 		stats, err := mustOpen(t, path+".saved").Stats(t.Context())
-		ok(t, err)
+		expect.OK(t, err)
 		expect.Equal(t, "jobs saved", stats.Queued, 2)
 	}
 }
@@ -95,14 +95,14 @@ func TestAnOwnerStopsWhenItsFileIsOverwritten(t *testing.T) {
 	for _, commits := range []int{2, 30} { // without a tail, and with one
 		path, backup := tempPath(t), tempPath(t)
 		q, err := open(path)
-		ok(t, err)
-		ok(t, q.Backup(t.Context(), backup))
+		expect.OK(t, err)
+		expect.OK(t, q.Backup(t.Context(), backup))
 		for range commits {
 			_, err := task.Enqueue(t.Context(), q, "job")
-			ok(t, err)
+			expect.OK(t, err)
 		}
 		copied := imageOf(t, backup).file
-		ok(t, os.WriteFile(path, copied, 0o600))
+		expect.OK(t, os.WriteFile(path, copied, 0o600))
 		for range 3 {
 			_, err = task.Enqueue(t.Context(), q, "job")
 			expect.Fails(t, err, queue.ErrMoved)
@@ -111,7 +111,7 @@ func TestAnOwnerStopsWhenItsFileIsOverwritten(t *testing.T) {
 		if !bytes.Equal(imageOf(t, path).file, copied) {
 			t.Errorf("after %d commits, the owner has written to the copy", commits)
 		}
-		ok(t, mustOpen(t, path).Verify(t.Context()))
+		expect.OK(t, mustOpen(t, path).Verify(t.Context()))
 	}
 }
 
@@ -126,7 +126,7 @@ func TestAPanicInTheWriterIsNoDamage(t *testing.T) {
 	if errors.Is(err, queue.ErrDamaged) || strings.Contains(err.Error(), "salvage") {
 		t.Errorf("a bug is reported as damage: %v", err)
 	}
-	ok(t, errors.Join(q.Pause(t.Context(), "mail"), q.Verify(t.Context())))
+	expect.OK(t, errors.Join(q.Pause(t.Context(), "mail"), q.Verify(t.Context())))
 }
 
 // A buggyClock panics once, when the writer asks it the time.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -42,7 +43,7 @@ func tell(t testing.TB, n int, crashed bool) image {
 			return do()
 		}
 	})
-	ok(t, err)
+	expect.OK(t, err)
 	s := story{t, q, clock, worker.New(q, worker.Name("worker"), worker.Concurrency(64))}
 	worker.Handle(s.worker, task, s.handle)
 	s.pruneSome(n)
@@ -77,7 +78,7 @@ func (s story) handle(ctx context.Context, job *worker.Job[string]) error {
 
 func (s story) enqueue(payload string, options ...queue.Option) int64 {
 	job, err := task.Enqueue(s.Context(), s.Queue, payload, options...)
-	ok(s, err)
+	expect.OK(s, err)
 	return job.ID
 }
 
@@ -88,7 +89,7 @@ func (s story) enqueueMany(n int, name string, options ...queue.Option) {
 		requests[i] = queue.Request{Task: "task", Payload: text, Options: append([]queue.Option{queue.Idempotent("key of " + text)}, options...)}
 	}
 	_, err := s.EnqueueMany(s.Context(), requests)
-	ok(s, err)
+	expect.OK(s, err)
 }
 
 // pruneSome leaves gaps, with a dead job and a queued one before the horizon.
@@ -96,15 +97,15 @@ func (s story) pruneSome(n int) {
 	s.enqueue("die")
 	s.enqueueMany(n/2, "pruned")
 	s.enqueue("early", queue.Delay(never))
-	ok(s, s.worker.Drain(s.Context()))
+	expect.OK(s, s.worker.Drain(s.Context()))
 	s.clock.Advance(time.Hour)
 	_, err := s.Prune(s.Context(), queue.PruneOptions{OlderThan: time.Minute})
-	ok(s, err)
+	expect.OK(s, err)
 }
 
 func (s story) changeSettings() {
 	ctx, tick := s.Context(), queue.Request{Task: "task", Payload: "tick", Options: []queue.Option{queue.Unique("tick"), queue.InQueue("paused")}}
-	ok(s, errors.Join(
+	expect.OK(s, errors.Join(
 		s.Pause(ctx, "paused"), s.Pause(ctx, "default"), s.Resume(ctx, "default"),
 		s.SetLimit(ctx, "default", queue.Limit{Concurrency: 100, Rate: 1_000_000, Per: time.Minute}),
 		s.SetSchema(ctx, "task", []byte(`{"type":"string"}`)),
@@ -114,9 +115,9 @@ func (s story) changeSettings() {
 	))
 	for range 2 { // The second tick is skipped.
 		s.clock.Advance(time.Hour)
-		ok(s, s.Pause(ctx, "paused"))
+		expect.OK(s, s.Pause(ctx, "paused"))
 	}
-	ok(s, s.RemoveSchedule(ctx, "hourly"))
+	expect.OK(s, s.RemoveSchedule(ctx, "hourly"))
 }
 
 func (s story) runJobs(n int) {
@@ -126,6 +127,6 @@ func (s story) runJobs(n int) {
 	for _, payload := range []string{"die", "snooze", "cancel", strings.Repeat("large ", 10*n)} {
 		s.enqueue(payload)
 	}
-	ok(s, s.worker.Drain(s.Context()))
+	expect.OK(s, s.worker.Drain(s.Context()))
 	s.enqueueMany(n/2, "backlog", queue.Delay(never))
 }

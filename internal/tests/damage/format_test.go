@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -32,7 +33,7 @@ func TestTheSamplesOfEachFormatOpenWhole(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
 				want, err := os.ReadFile(base + ".jsonl")
-				ok(t, err)
+				expect.OK(t, err)
 				im := image{file: unzip(t, base+".db.gz")}
 				if crashed {
 					_, err := open(im.write(t))
@@ -62,7 +63,7 @@ func expectSample(t *testing.T, what string, got, want []byte) {
 
 func TestTheStoryHoldsEveryKindOfEvent(t *testing.T) {
 	events, err := collect(mustOpen(t, tell(t, 4, false).write(t)).Events(t.Context(), 0, queue.Kept()))
-	ok(t, err)
+	expect.OK(t, err)
 	for _, kind := range eventlog.Kinds() {
 		// Only a restore or damage skips ids, and TestSalvageCrossesSkippedIDs has such a queue.
 		if kind != eventlog.IDsSkipped && !slices.ContainsFunc(events, func(e queue.Event) bool { return e.Kind == kind }) {
@@ -74,43 +75,43 @@ func TestTheStoryHoldsEveryKindOfEvent(t *testing.T) {
 // dump verifies a queue, and returns a line for each event, each job and its settings.
 func dump(t *testing.T, path string, options ...queue.OpenOption) []byte {
 	q, err := open(path, options...)
-	ok(t, err)
+	expect.OK(t, err)
 	events, eventsErr := collect(q.Events(t.Context(), 0, queue.Kept()))
 	jobs, jobsErr := collect(q.List(t.Context(), queue.Filter{}))
 	settings, settingsErr := q.Settings(t.Context())
-	ok(t, errors.Join(eventsErr, jobsErr, settingsErr, q.Verify(t.Context()), q.Close()))
+	expect.OK(t, errors.Join(eventsErr, jobsErr, settingsErr, q.Verify(t.Context()), q.Close()))
 	var text bytes.Buffer
 	lines := json.NewEncoder(&text)
 	for _, event := range events {
-		ok(t, lines.Encode(event))
+		expect.OK(t, lines.Encode(event))
 	}
 	for _, job := range jobs {
-		ok(t, lines.Encode(job))
+		expect.OK(t, lines.Encode(job))
 	}
-	ok(t, lines.Encode(settings))
+	expect.OK(t, lines.Encode(settings))
 	return text.Bytes()
 }
 
 func recordSample(t *testing.T, base string, im image) {
-	ok(t, os.MkdirAll(filepath.Dir(base), 0o755))
-	ok(t, os.WriteFile(base+".jsonl", dump(t, im.write(t), queue.ReadOnly()), 0o644))
+	expect.OK(t, os.MkdirAll(filepath.Dir(base), 0o755))
+	expect.OK(t, os.WriteFile(base+".jsonl", dump(t, im.write(t), queue.ReadOnly()), 0o644))
 	for suffix, content := range map[string][]byte{".db.gz": im.file, ".db.tail.gz": im.tail} {
 		if content != nil {
 			var zipped bytes.Buffer
 			w := gzip.NewWriter(&zipped)
 			_, err := w.Write(content)
-			ok(t, errors.Join(err, w.Close()))
-			ok(t, os.WriteFile(base+suffix, zipped.Bytes(), 0o644))
+			expect.OK(t, errors.Join(err, w.Close()))
+			expect.OK(t, os.WriteFile(base+suffix, zipped.Bytes(), 0o644))
 		}
 	}
 }
 
 func unzip(t *testing.T, path string) []byte {
 	zipped, err := os.ReadFile(path)
-	ok(t, err)
+	expect.OK(t, err)
 	r, err := gzip.NewReader(bytes.NewReader(zipped))
-	ok(t, err)
+	expect.OK(t, err)
 	content, err := io.ReadAll(r)
-	ok(t, err)
+	expect.OK(t, err)
 	return content
 }

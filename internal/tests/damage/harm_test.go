@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"go.etcd.io/bbolt"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 const (
@@ -46,10 +48,10 @@ func (h harms) flipEach(kind string, at, size int, random *rand.Rand) {
 // pagesOf has bbolt say what the pages are. It lists the first of each that overflows.
 func pagesOf(t *testing.T, im image) (kinds map[int]string, end int) {
 	db, err := bbolt.Open(im.write(t), 0, &bbolt.Options{ReadOnly: true, PreLoadFreelist: true})
-	ok(t, err)
+	expect.OK(t, err)
 	defer db.Close()
 	kinds = map[int]string{}
-	ok(t, db.View(func(tx *bbolt.Tx) error {
+	expect.OK(t, db.View(func(tx *bbolt.Tx) error {
 		for ; ; end++ {
 			info, err := tx.Page(end)
 			if info == nil {

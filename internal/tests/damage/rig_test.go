@@ -11,12 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -28,20 +27,18 @@ var (
 	later = start.Add(48 * time.Hour)
 )
 
-var ok = expect.OK
-
 // tempPath is in memory where it can be, because syncs would take most of the time.
 func tempPath(t testing.TB) string {
 	dir, err := testkit.MemoryDir()
-	ok(t, err)
-	t.Cleanup(func() { ok(t, os.RemoveAll(dir)) })
+	expect.OK(t, err)
+	t.Cleanup(func() { expect.OK(t, os.RemoveAll(dir)) })
 	return filepath.Join(dir, "q.db")
 }
 
 // open opens a queue at a time that stands still, two days after the fixtures began.
 func open(path string, options ...queue.OpenOption) (*queue.Queue, error) {
-	still := func(c *backend.Config) { c.Clock, c.Seed, c.Alone = clockwork.NewFakeClockAt(later), 1, true }
-	return queue.Open(path, append([]queue.OpenOption{still, queue.WithLogger(nil)}, options...)...)
+	seeded := func(c *backend.Config) { c.Seed = 1 }
+	return queue.Open(path, append([]queue.OpenOption{testqueue.StoppedAt(later), testqueue.Alone, seeded, queue.WithLogger(nil)}, options...)...)
 }
 
 // An image is the content of a queue's file and of its tail, which is nil if there is none.
@@ -49,19 +46,19 @@ type image struct{ file, tail []byte }
 
 func imageOf(t testing.TB, path string) image {
 	file, err := os.ReadFile(path)
-	ok(t, err)
+	expect.OK(t, err)
 	tail, err := os.ReadFile(path + eventlog.TailSuffix)
 	if !errors.Is(err, fs.ErrNotExist) {
-		ok(t, err)
+		expect.OK(t, err)
 	}
 	return image{file, tail}
 }
 
 func (im image) write(t testing.TB) (path string) {
 	path = tempPath(t)
-	ok(t, os.WriteFile(path, im.file, 0o600))
+	expect.OK(t, os.WriteFile(path, im.file, 0o600))
 	if im.tail != nil {
-		ok(t, os.WriteFile(path+eventlog.TailSuffix, im.tail, 0o600))
+		expect.OK(t, os.WriteFile(path+eventlog.TailSuffix, im.tail, 0o600))
 	}
 	return path
 }

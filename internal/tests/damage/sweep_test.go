@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -25,17 +26,17 @@ type subject struct {
 
 func study(t *testing.T, im image) *subject {
 	q, err := open(im.write(t))
-	ok(t, err)
+	expect.OK(t, err)
 	defer q.Close()
 	s := &subject{image: im, reads: ask(t.Context(), q)}
 	s.jobs, err = collect(q.List(t.Context(), queue.Filter{}))
-	ok(t, err)
+	expect.OK(t, err)
 	var whole bool
 	s.writes, whole = change(t.Context(), q)
 	if !whole || slices.Concat(s.reads, s.writes).expect(t, slices.Concat(s.reads, s.writes)) > 0 {
 		t.Fatalf("the sound queue fails: %v", s.writes[len(s.writes)-1].err)
 	}
-	ok(t, q.Verify(t.Context()))
+	expect.OK(t, q.Verify(t.Context()))
 	return s
 }
 
@@ -132,7 +133,7 @@ func (s *subject) tryRebuild(t *testing.T, im image, advised bool) {
 		im.expectAt(t, path, "a refusal to rebuild")
 		return
 	}
-	ok(t, q.Verify(t.Context()))
+	expect.OK(t, q.Verify(t.Context()))
 	if ask(t.Context(), q).expect(t, s.reads) > 0 {
 		t.Error("the rebuilt queue reports damage")
 	}
@@ -145,15 +146,15 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		return // Nothing is left of it.
 	}
 	// Verify passes over a bad frame that the log does not need, whereas a salvage suspects it of being the last.
-	ok(t, err)
+	expect.OK(t, err)
 	if verified && (len(losses.Events) > 0 || s.tail == nil && !losses.None()) {
 		t.Errorf("Verify passed, and the losses are %+v", losses)
 	}
 	q, err := open(path + ".saved")
-	ok(t, err)
+	expect.OK(t, err)
 	defer q.Close()
 	jobs, err := collect(q.List(t.Context(), queue.Filter{}))
-	ok(t, err)
+	expect.OK(t, err)
 	saved := map[int64]queue.Job{}
 	for _, job := range jobs {
 		saved[job.ID] = job
@@ -173,7 +174,7 @@ func (s *subject) trySalvage(t *testing.T, path string, verified bool) {
 		}
 	}
 	job, err := task.Enqueue(t.Context(), q, "new")
-	ok(t, err)
+	expect.OK(t, err)
 	if job.ID <= s.jobs[len(s.jobs)-1].ID {
 		t.Errorf("id %d is given out again", job.ID)
 	}

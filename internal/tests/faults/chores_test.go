@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -34,7 +35,7 @@ func doChores(ctx context.Context, q *queue.Queue, p part) {
 func (a activity) do(ctx context.Context, q *queue.Queue, path string) error {
 	switch a {
 	case prune:
-		return errorOf(q.Prune(ctx, queue.PruneOptions{Dead: true}))
+		return expect.ErrorOf(q.Prune(ctx, queue.PruneOptions{Dead: true}))
 	case compact:
 		return q.Compact(ctx)
 	case backup:
@@ -50,12 +51,12 @@ func (a activity) do(ctx context.Context, q *queue.Queue, path string) error {
 	case steer:
 		return errors.Join(
 			q.Pause(ctx, limitedQueue),
-			errorOf(q.RetryAll(ctx, queue.Filter{State: queue.Dead, Limit: 5})),
+			expect.ErrorOf(q.RetryAll(ctx, queue.Filter{State: queue.Dead, Limit: 5})),
 			q.Resume(ctx, limitedQueue))
 	}
 	var errs []error
 	for job, err := range q.List(ctx, queue.Filter{Newest: true, Limit: 20}) {
-		errs = append(errs, err, errorOf(q.Explain(ctx, job.ID)), errorOf(q.History(ctx, job.ID)))
+		errs = append(errs, err, expect.ErrorOf(q.Explain(ctx, job.ID)), expect.ErrorOf(q.History(ctx, job.ID)))
 	}
-	return errors.Join(append(errs, errorOf(q.Errors(ctx, queue.ErrorFilter{})), errorOf(q.Workers(ctx)))...)
+	return errors.Join(append(errs, expect.ErrorOf(q.Errors(ctx, queue.ErrorFilter{})), expect.ErrorOf(q.Workers(ctx)))...)
 }

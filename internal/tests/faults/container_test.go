@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -16,21 +18,21 @@ import (
 func TestAFileMountedWithoutItsFolderHoldsEveryAcknowledgedJob(t *testing.T) {
 	onSmallDisk(t, func(container string) {
 		const jobs = 50
-		host, inside := filepath.Join(t.TempDir(), "q.db"), filepath.Join(container, "q.db")
-		check(t, eventlog.Create(host))
-		check(t, os.WriteFile(inside, nil, 0o600))
-		check(t, syscall.Mount(host, inside, "", syscall.MS_BIND, ""))
+		host, inside := testqueue.Path(t), filepath.Join(container, "q.db")
+		expect.OK(t, eventlog.Create(host))
+		expect.OK(t, os.WriteFile(inside, nil, 0o600))
+		expect.OK(t, syscall.Mount(host, inside, "", syscall.MS_BIND, ""))
 		q, err := queue.Open(inside)
-		check(t, err)
+		expect.OK(t, err)
 		defer q.Close()
 		for range jobs {
-			check(t, errorOf(q.Enqueue(t.Context(), "task", nil)))
+			expect.OK(t, expect.ErrorOf(q.Enqueue(t.Context(), "task", nil)))
 		}
 		left, err := os.ReadFile(host)
-		check(t, err)
-		check(t, os.WriteFile(host+".left", left, 0o600))
+		expect.OK(t, err)
+		expect.OK(t, os.WriteFile(host+".left", left, 0o600))
 		after, err := queue.Open(host+".left", queue.ReadOnly())
-		check(t, err)
+		expect.OK(t, err)
 		defer after.Close()
 		if stats, err := after.Stats(t.Context()); err != nil || stats.Queued != jobs {
 			t.Errorf("the file alone holds %d of %d jobs: %v", stats.Queued, jobs, err)

@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 var imagesFlag = flag.String("images", "", "a file system of its own, which the tests may freeze; scripts/faults makes one")
@@ -33,7 +36,7 @@ func newDevice(t *testing.T) *device {
 	d := &device{t: t, image: filepath.Join(*imagesFlag, "image"), copy: filepath.Join(t.TempDir(), "copy"), folder: t.TempDir()}
 	t.Cleanup(func() {
 		d.unmount()
-		check(t, os.Remove(d.image))
+		expect.OK(t, os.Remove(d.image))
 	})
 	run(t, "mkfs.ext4", "-q", "-b", "4096", "-E", "lazy_itable_init=0,lazy_journal_init=0", d.image, "96M")
 	d.mount()
@@ -50,37 +53,37 @@ func (d *device) mount() {
 
 func (d *device) unmount() {
 	if d.mounted {
-		eventually(d.t, "the device is free", func() bool { return unix.Unmount(d.folder, 0) == nil })
+		expect.Eventually(d.t, "the device is free", func() bool { return unix.Unmount(d.folder, 0) == nil })
 		d.mounted = false
 	}
 }
 
 // An instant is known to lie between two times.
-type instant struct{ after, before time.Time }
+type instant struct{ after, before time.Duration }
 
 // cutPower kills the child, and mounts the device as it was at one instant of the
 // child's life. It freezes the file system that holds the image, which stops the
 // device's writes and flushes nothing of the file system on the device.
-func (d *device) cutPower(c *child) (cut instant, remarks []remark) {
+func (d *device) cutPower(c actor) (cut instant, remarks []child.Remark) {
 	const freeze, thaw = 0xC0045877, 0xC0045878 // FIFREEZE and FITHAW
 	holder, err := os.Open(*imagesFlag)
-	check(d.t, err)
+	expect.OK(d.t, err)
 	defer holder.Close()
-	c.signal(syscall.SIGSTOP) // Freezing takes longer than most steps do.
+	c.Signal(syscall.SIGSTOP) // Freezing takes longer than most steps do.
 	time.Sleep(time.Millisecond)
 	func() {
-		cut.after = time.Now()
-		check(d.t, unix.IoctlSetInt(int(holder.Fd()), freeze, 0))
-		defer func() { check(d.t, unix.IoctlSetInt(int(holder.Fd()), thaw, 0)) }()
-		cut.before = time.Now()
-		c.signal(syscall.SIGCONT)
+		cut.after = child.Now()
+		expect.OK(d.t, unix.IoctlSetInt(int(holder.Fd()), freeze, 0))
+		defer func() { expect.OK(d.t, unix.IoctlSetInt(int(holder.Fd()), thaw, 0)) }()
+		cut.before = child.Now()
+		c.Signal(syscall.SIGCONT)
 		run(d.t, "cp", d.image, d.copy)
 		run(d.t, "cmp", d.image, d.copy) // Nothing has changed while it was copied.
-		c.signal(syscall.SIGKILL)        // It has had time to acknowledge what it should not.
+		c.Signal(syscall.SIGKILL)        // It has had time to acknowledge what it should not.
 	}()
 	remarks = c.kill()
 	d.unmount()
-	check(d.t, os.Remove(d.image))
+	expect.OK(d.t, os.Remove(d.image))
 	run(d.t, "cp", d.copy, d.image)
 	d.mount()
 	return cut, remarks

@@ -9,8 +9,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -18,19 +21,19 @@ import (
 func fill(t *testing.T, folder string) (free func()) {
 	t.Helper()
 	ballast, err := os.CreateTemp(folder, "ballast")
-	check(t, err)
+	expect.OK(t, err)
 	defer ballast.Close()
 	for block := make([]byte, 4<<10); err == nil; {
 		_, err = ballast.Write(block)
 	}
-	fails(t, "fill the disk", err, syscall.ENOSPC)
-	return func() { check(t, os.Remove(ballast.Name())) }
+	expect.Fails(t, err, syscall.ENOSPC)
+	return func() { expect.OK(t, os.Remove(ballast.Name())) }
 }
 
 // expectReads asks each kind of question.
 func expectReads(t *testing.T, q *queue.Queue) {
 	t.Helper()
-	check(t, errors.Join(inspect.do(t.Context(), q, ""), errorOf(q.Stats(t.Context())), q.Verify(t.Context())))
+	expect.OK(t, errors.Join(inspect.do(t.Context(), q, ""), expect.ErrorOf(q.Stats(t.Context())), q.Verify(t.Context())))
 }
 
 func expectNoSpace(t *testing.T, what string, err error) {
@@ -46,16 +49,16 @@ func TestAFullDiskGivesErrorsUntilThereIsSpace(t *testing.T) {
 		p := busy(path)
 		p.TellsSteps = false
 		owner := start(t, p)
-		owner.await(200, succeeded)
+		owner.Await(succeeded, 200)
 		q, err := queue.Open(path)
-		check(t, err)
+		expect.OK(t, err)
 		defer q.Close()
 
 		free := fill(t, folder)
-		owner.await(20, refused)
+		owner.Await(refused, 20)
 		expectReads(t, q)
 		_, err = q.Enqueue(ctx, "large", strings.Repeat(".", 500<<10))
-		fails(t, "enqueue", err, queue.ErrOutcomeUnknown)
+		expect.Fails(t, err, queue.ErrOutcomeUnknown)
 		expectNoSpace(t, "enqueue", err)
 		expectNoSpace(t, "compact", q.Compact(ctx))
 		expectNoSpace(t, "back up", backup.do(ctx, q, path))
@@ -65,13 +68,13 @@ func TestAFullDiskGivesErrorsUntilThereIsSpace(t *testing.T) {
 		expectReads(t, q)
 
 		free()
-		owner.await(owner.count(succeeded)+200, succeeded)
-		check(t, errors.Join(errorOf(q.Prune(ctx, queue.PruneOptions{OlderThan: patience})), q.Compact(ctx), q.Close()))
+		owner.awaitMore(succeeded, 200)
+		expect.OK(t, errors.Join(expect.ErrorOf(q.Prune(ctx, queue.PruneOptions{OlderThan: time.Minute})), q.Compact(ctx), q.Close()))
 		remarks := owner.kill()
-		for _, r := range only(refused, remarks) {
+		for _, r := range child.Only(refused, remarks) {
 			expectNoSpace(t, "a call of the owner", errors.New(r.Text))
 		}
-		t.Logf("%d calls were refused; %s", len(only(refused, remarks)), expectKept(t, path, remarks))
+		t.Logf("%d calls were refused; %s", len(child.Only(refused, remarks)), expectKept(t, path, remarks))
 	})
 }
 
@@ -84,20 +87,20 @@ func TestACrashedQueueOpensOnAFullDisk(t *testing.T) {
 
 		for range 2 { // Closing must not cost the tail either.
 			q, err := queue.Open(path)
-			check(t, err)
+			expect.OK(t, err)
 			expectReads(t, q)
-			expectNoSpace(t, "enqueue", errorOf(orders.Enqueue(ctx, q, order{})))
+			expectNoSpace(t, "enqueue", expect.ErrorOf(orders.Enqueue(ctx, q, order{})))
 			expectKept(t, path, remarks)
 			expectNoSpace(t, "close", q.Close())
-			check(t, errorOf(os.Stat(path+eventlog.TailSuffix)))
+			expect.OK(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)))
 		}
 
 		q, err := queue.Open(path)
-		check(t, err)
+		expect.OK(t, err)
 		free()
 		job, err := orders.Enqueue(ctx, q, order{Name: "afterwards"})
-		check(t, errors.Join(err, q.Close()))
-		fails(t, "look for the tail", errorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
-		t.Log(expectKept(t, path, append(remarks, remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})))
+		expect.OK(t, errors.Join(err, q.Close()))
+		expect.Fails(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+		t.Log(expectKept(t, path, append(remarks, child.Remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})))
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -23,18 +25,18 @@ func (t *tally) add(other tally) {
 
 // expectKept verifies the queue without writing to it, and finds in it each job and
 // completion that a child was told of. Only a job that the log calls pruned may be gone.
-func expectKept(t *testing.T, path string, remarks []remark) (checked tally) {
+func expectKept(t *testing.T, path string, remarks []child.Remark) (checked tally) {
 	t.Helper()
 	q, err := queue.Open(path, queue.ReadOnly())
-	check(t, err)
+	expect.OK(t, err)
 	defer q.Close()
-	check(t, q.Verify(t.Context()))
+	expect.OK(t, q.Verify(t.Context()))
 	jobs, pruned := map[int64]queue.Job{}, map[int64]bool{}
 	for _, job := range jobsOf(t, q) {
 		jobs[job.ID] = job
 	}
 	for event, err := range q.Events(t.Context(), 0, queue.Kept(), queue.OfKind(queue.EventPruned)) {
-		check(t, err)
+		expect.OK(t, err)
 		for id := range event.Pruned.All() {
 			pruned[id] = true
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -55,7 +56,7 @@ func (p *producer) enqueue(ctx context.Context) error {
 	p.made++
 	o := order{Name: fmt.Sprint(p.name, "/", p.made), Padding: strings.Repeat(".", p.random.IntN(200))}
 	var options []queue.Option
-	var child []queue.Request
+	var dependent []queue.Request
 	var cancelled bool
 	switch p.random.IntN(20) {
 	case 0:
@@ -71,7 +72,7 @@ func (p *producer) enqueue(ctx context.Context) error {
 	case 5:
 		options, cancelled = append(options, queue.Delay(time.Hour)), true
 	case 6:
-		child = append(child, orders.Request(o, queue.AfterEntries(0)))
+		dependent = append(dependent, orders.Request(o, queue.AfterEntries(0)))
 	case 7:
 		o.Padding = strings.Repeat(".", 5000) // A frame of several blocks can be torn.
 	case 8:
@@ -79,9 +80,9 @@ func (p *producer) enqueue(ctx context.Context) error {
 	case 9, 10, 11:
 		o.Fate = []fate{failsOnce, dies, takesSteps, takesLong}[p.random.IntN(4)]
 	}
-	jobs, err := p.q.EnqueueMany(ctx, append([]queue.Request{orders.Request(o, options...)}, child...))
+	jobs, err := p.q.EnqueueMany(ctx, append([]queue.Request{orders.Request(o, options...)}, dependent...))
 	for _, job := range jobs {
-		say(remark{Kind: enqueued, Job: job.ID, Text: o.Name})
+		child.Say(child.Remark{Kind: enqueued, Job: job.ID, Text: o.Name})
 	}
 	if err == nil && cancelled {
 		return p.q.Cancel(ctx, jobs[0].ID)
@@ -131,7 +132,7 @@ func watch(ctx context.Context, q *queue.Queue) {
 		for event, err := range q.Events(ctx, stats.Seq+1, queue.Follow(), queue.Kept(), queue.OfKind(queue.EventSucceeded)) {
 			tellError(err)
 			if err == nil {
-				say(remark{Kind: succeeded, Job: event.Job})
+				child.Say(child.Remark{Kind: succeeded, Job: event.Job})
 			}
 		}
 	}

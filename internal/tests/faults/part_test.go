@@ -4,21 +4,16 @@ package faults_test
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 )
-
-const partVariable = "REWINDQ_TEST_PART"
 
 // A part is what a child process does with a queue, until it is killed.
 type part struct {
@@ -39,16 +34,14 @@ type part struct {
 }
 
 // play is the main function of a child.
-func play(encoded string) {
-	var p part
-	must(json.Unmarshal([]byte(encoded), &p))
+func play(lifetime context.Context, p part) {
 	q, err := queue.Open(p.Path, p.configure)
 	for ; err != nil; q, err = queue.Open(p.Path, p.configure) {
 		tellError(err)
 		time.Sleep(10 * time.Millisecond)
 	}
 	ctx := context.Background()
-	say(remark{Kind: opened})
+	child.Say(child.Remark{Kind: child.Opened})
 	for n := range p.Producers {
 		go newProducer(q, p.Seed, n).run(ctx, p.Pause)
 	}
@@ -64,8 +57,7 @@ func play(encoded string) {
 	if p.MeasureEvery > 0 {
 		go measure(ctx, q, p)
 	}
-	_, _ = io.Copy(io.Discard, os.Stdin) // It ends if the test dies.
-	os.Exit(1)
+	<-lifetime.Done()
 }
 
 func (p part) configure(c *backend.Config) {
@@ -90,36 +82,18 @@ type hastyClock struct {
 
 func (c hastyClock) Now() time.Time { return c.since.Add(10 * time.Since(c.since)) }
 
-// A remark is one line of a child's stdout, and so outside the disk under test.
-type remark struct {
-	Kind     remarkKind
-	At       time.Time
-	Job      int64    `json:",omitzero"`
-	Text     string   `json:",omitzero"`
-	Activity activity `json:",omitzero"`
-	Reading  reading  `json:",omitzero"`
-}
-
-type remarkKind string
-
 const (
-	opened    remarkKind = "opened"
-	enqueued  remarkKind = "enqueued"
-	succeeded remarkKind = "succeeded"
-	refused   remarkKind = "refused"
-	began     remarkKind = "began"
-	ended     remarkKind = "ended"
-	measured  remarkKind = "measured"
+	enqueued  child.Kind = "enqueued"
+	succeeded child.Kind = "succeeded"
+	refused   child.Kind = "refused"
+	began     child.Kind = "began"
+	ended     child.Kind = "ended"
+	measured  child.Kind = "measured"
 )
-
-func say(r remark) {
-	r.At = time.Now()
-	must(json.NewEncoder(os.Stdout).Encode(r))
-}
 
 func tellError(err error) {
 	if err != nil {
-		say(remark{Kind: refused, Text: err.Error()})
+		child.Say(child.Remark{Kind: refused, Text: err.Error()})
 	}
 }
 
@@ -127,14 +101,7 @@ func tellError(err error) {
 type activity string
 
 func (a activity) tell(do func() error) error {
-	say(remark{Kind: began, Activity: a})
-	defer say(remark{Kind: ended, Activity: a})
+	child.Say(child.Remark{Kind: began, Text: string(a)})
+	defer child.Say(child.Remark{Kind: ended, Text: string(a)})
 	return do()
-}
-
-func must(err error) {
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
 }

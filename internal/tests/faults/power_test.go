@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/child"
 )
 
 var cutsFlag = flag.Int("cuts", 200, "how often the power is cut")
@@ -54,7 +55,7 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 	for n := range *cutsFlag {
 		aim, p := targets[n%len(targets)], busy(d.path())
 		p.Chores, p.Rest, p.CheckpointEvery = aim.chores, 50*time.Millisecond, aim.checkpointEvery
-		var earlier []remark
+		var earlier []child.Remark
 		if n == 0 || aim.during == activity(eventlog.EndTail) {
 			earlier = killWithATail(t, d.path())
 		}
@@ -91,11 +92,11 @@ func (aim target) skips() int {
 }
 
 // fallsIn reports whether the activity had begun by the instant, and had not ended.
-func (i instant) fallsIn(a activity, remarks []remark) (inside bool) {
+func (i instant) fallsIn(a activity, remarks []child.Remark) (inside bool) {
 	for _, r := range remarks {
-		if r.Activity == a && r.Kind == began && r.At.Before(i.after) {
+		if activity(r.Text) == a && r.Kind == began && r.At < i.after {
 			inside = true
-		} else if r.Activity == a && r.Kind == ended && r.At.Before(i.before) {
+		} else if activity(r.Text) == a && r.Kind == ended && r.At < i.before {
 			inside = false
 		}
 	}
@@ -103,7 +104,7 @@ func (i instant) fallsIn(a activity, remarks []remark) (inside bool) {
 }
 
 // killWithATail leaves a queue whose latest jobs are only in its tail.
-func killWithATail(t *testing.T, path string) []remark {
+func killWithATail(t *testing.T, path string) []child.Remark {
 	t.Helper()
 	p := busy(path)
 	p.CheckpointEvery = never

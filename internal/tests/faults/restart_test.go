@@ -14,6 +14,8 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -62,11 +64,11 @@ func TestARestartAroundUpkeepKeepsJobsAndStates(t *testing.T) {
 				config.Logger = slog.New(slog.DiscardHandler)
 				config.Alone, config.Intercept, config.CheckpointEvery = true, c.intercept, 3
 			})
-			check(t, err)
+			expect.OK(t, err)
 			defer q.Close()
 			before := makeHistory(t, q)
 			c.turn(true)
-			check(t, chore.do(t.Context(), q, ""))
+			expect.OK(t, chore.do(t.Context(), q, ""))
 			c.turn(false)
 			after := jobsOf(t, q)
 			if changed := !reflect.DeepEqual(before, after); changed != (chore == prune) {
@@ -92,29 +94,25 @@ func makeHistory(t *testing.T, q *queue.Queue) []queue.Job {
 	ctx, w := t.Context(), worker.New(q)
 	worker.Handle(w, orders, handle)
 	for _, f := range []fate{"", failsOnce, dies, takesSteps, "", ""} {
-		check(t, errorOf(orders.Enqueue(ctx, q, order{Fate: f}, queue.Backoff(time.Hour, time.Hour))))
-		check(t, w.Drain(ctx))
+		expect.OK(t, expect.ErrorOf(orders.Enqueue(ctx, q, order{Fate: f}, queue.Backoff(time.Hour, time.Hour))))
+		expect.OK(t, w.Drain(ctx))
 	}
-	check(t, errorOf(q.EnqueueMany(ctx, []queue.Request{
+	expect.OK(t, expect.ErrorOf(q.EnqueueMany(ctx, []queue.Request{
 		orders.Request(order{}), orders.Request(order{}, queue.AfterEntries(0)), orders.Request(order{}),
 	})))
-	check(t, errors.Join(q.Cancel(ctx, 9), q.Pause(ctx, "other")))
+	expect.OK(t, errors.Join(q.Cancel(ctx, 9), q.Pause(ctx, "other")))
 	return jobsOf(t, q)
 }
 
 func expectRestart(t *testing.T, s shot, want []queue.Job) {
 	q, err := queue.Open(filepath.Join(s.folder, "q.db"))
-	check(t, err)
+	expect.OK(t, err)
 	if got := jobsOf(t, q); !reflect.DeepEqual(got, want) {
 		t.Errorf("a restart %s has the jobs\n%+v, want\n%+v", s.when, got, want)
 	}
-	check(t, errors.Join(q.Verify(t.Context()), q.Close()))
+	expect.OK(t, testqueue.VerifyAndClose(q))
 }
 
-func jobsOf(t *testing.T, q *queue.Queue) (jobs []queue.Job) {
-	for job, err := range q.List(t.Context(), queue.Filter{}) {
-		check(t, err)
-		jobs = append(jobs, job)
-	}
-	return jobs
+func jobsOf(t *testing.T, q *queue.Queue) []queue.Job {
+	return expect.All(t, q.List(t.Context(), queue.Filter{}))
 }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 const namespaceVariable = "REWINDQ_TEST_NAMESPACE"
@@ -16,8 +18,8 @@ const namespaceVariable = "REWINDQ_TEST_NAMESPACE"
 func onSmallDisk(t *testing.T, test func(folder string)) {
 	if os.Getenv(namespaceVariable) != "" {
 		folder := t.TempDir()
-		check(t, syscall.Mount("small", folder, "tmpfs", 0, "size=32m"))
-		t.Cleanup(func() { check(t, syscall.Unmount(folder, syscall.MNT_DETACH)) })
+		expect.OK(t, syscall.Mount("small", folder, "tmpfs", 0, "size=32m"))
+		t.Cleanup(func() { expect.OK(t, syscall.Unmount(folder, syscall.MNT_DETACH)) })
 		test(folder)
 		return
 	}
@@ -28,5 +30,5 @@ func onSmallDisk(t *testing.T, test func(folder string)) {
 	if err := cmd.Start(); err != nil {
 		t.Skip("only root can mount a disk: ", err)
 	}
-	check(t, cmd.Wait())
+	expect.OK(t, cmd.Wait())
 }

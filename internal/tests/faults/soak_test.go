@@ -14,6 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -42,7 +45,7 @@ func TestSoak(t *testing.T) {
 	if *soakFlag == 0 {
 		t.Skip("it needs -soak")
 	}
-	path, began := filepath.Join(t.TempDir(), "q.db"), time.Now()
+	path, began := testqueue.Path(t), time.Now()
 	setUpSoak(t, path)
 	lasting := part{
 		Path: path, HastySince: began, MeasureEvery: *soakFlag / 400, Works: true, Watches: true,
@@ -50,7 +53,7 @@ func TestSoak(t *testing.T) {
 	}
 	lasting.Seed, lasting.Chores = 1, []activity{inspect, verify, steer}
 	owner := start(t, lasting)
-	owner.await(1, opened)
+	owner.Await(child.Opened, 1)
 	lasting.Seed, lasting.Chores = 2, []activity{inspect, backup}
 	guest := start(t, lasting)
 
@@ -71,8 +74,8 @@ func TestSoak(t *testing.T) {
 func setUpSoak(t *testing.T, path string) {
 	ctx := t.Context()
 	q, err := queue.Open(path)
-	check(t, err)
-	check(t, errors.Join(
+	expect.OK(t, err)
+	expect.OK(t, errors.Join(
 		q.SetRetention(ctx, queue.Retention{OlderThan: 5 * time.Minute, Dead: true}),
 		q.SetLimit(ctx, limitedQueue, queue.Limit{Rate: 100, Concurrency: 4}),
 		q.SetLimit(ctx, limitedQueue, queue.Limit{Rate: 1, PerKey: true}),
@@ -93,18 +96,18 @@ func measure(ctx context.Context, q *queue.Queue, p part) {
 		files, filesErr := os.ReadDir(filepath.Dir(p.Path))
 		stats, statsErr := q.Stats(ctx)
 		tellError(errors.Join(sizesErr, scanErr, descriptorsErr, filesErr, statsErr))
-		say(remark{Kind: measured, Reading: reading{
+		child.Say(child.Remark{Kind: measured, Data: child.Encode(reading{
 			Heap: int64(memory.HeapAlloc), Resident: residentPages * int64(os.Getpagesize()),
 			Goroutines: int64(runtime.NumGoroutine()), Descriptors: int64(len(descriptors)),
 			FileBytes: stats.FileBytes, Files: int64(len(files)), Jobs: stats.Total(),
-		}})
+		})})
 	}
 }
 
 // expectLevel compares the last quarter of the run with the second. The first is for warming up.
-func expectLevel(t *testing.T, who string, remarks []remark) {
+func expectLevel(t *testing.T, who string, remarks []child.Remark) {
 	expectNoErrors(t, remarks)
-	readings := only(measured, remarks)
+	readings := child.Only(measured, remarks)
 	if len(readings) < 200 {
 		t.Fatalf("the %s took only %d readings", who, len(readings))
 	}
@@ -113,7 +116,7 @@ func expectLevel(t *testing.T, who string, remarks []remark) {
 		for quarter := range slices.Chunk(readings, (len(readings)+3)/4) {
 			var values []int64
 			for _, r := range quarter {
-				values = append(values, gauge.of(r.Reading))
+				values = append(values, gauge.of(child.Decode[reading](r)))
 			}
 			slices.Sort(values)
 			medians = append(medians, values[len(values)/2])

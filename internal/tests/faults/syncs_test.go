@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A sync that strace fails is never made, so the cut that follows loses whatever relied on it.
@@ -28,13 +30,13 @@ func TestFailingSyncsLoseNothingAcknowledged(t *testing.T) {
 		c := start(t, p, "strace", "-f", "-qq", "--seccomp-bpf", "-o", trace, "-e", "trace=fsync,fdatasync",
 			"-e", fmt.Sprintf("inject=fdatasync:error=%s:when=%d+%d", []string{"EIO", "ENOSPC"}[n%2], 1+rand.N(20), 15+rand.N(30)),
 			"-e", fmt.Sprintf("inject=fsync:error=EIO:when=%d+4", 1+rand.N(6)))
-		c.await(3, refused)
-		c.await(c.count(succeeded)+10, succeeded) // It has recovered by itself.
+		c.Await(refused, 3)
+		c.awaitMore(succeeded, 10) // It has recovered by itself.
 		if n%3 > 0 {
-			c.await(c.count(refused)+1, refused)
+			c.awaitMore(refused, 1)
 		}
 		_, remarks := d.cutPower(c)
-		failed, refusals = failed+strings.Count(readText(t, trace), "(INJECTED)"), refusals+len(only(refused, remarks))
+		failed, refusals = failed+strings.Count(readText(t, trace), "(INJECTED)"), refusals+len(child.Only(refused, remarks))
 		checked.add(expectKept(t, d.path(), remarks))
 	}
 	t.Logf("%d syncs failed and %d calls with them, over %d power cuts; %s", failed, refusals, rounds, checked)
@@ -49,7 +51,7 @@ func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 	// With one caller and no move in the background, each write belongs to the next acknowledgement.
 	c := start(t, part{Path: d.path(), Producers: 1, CheckpointEvery: never},
 		"strace", "-f", "-qq", "-y", "--successful-only", "-o", trace, "-e", "trace=pwrite64,fsync,fdatasync,write")
-	c.await(150, enqueued)
+	c.Await(enqueued, 150)
 	c.kill()
 
 	// Whoever had the queue before may have renamed its file, and died before syncing the folder.
@@ -80,6 +82,6 @@ func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 func readText(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	check(t, err)
+	expect.OK(t, err)
 	return string(text)
 }

@@ -11,22 +11,25 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
 // startFillingATail starts an owner that has acknowledged jobs from its tail, and moved none of them.
-func startFillingATail(t *testing.T, path string) *child {
+func startFillingATail(t *testing.T, path string) actor {
 	c := start(t, part{Path: path, Producers: 1, CheckpointEvery: never, TellsSteps: true, Pause: time.Millisecond})
 	c.awaitBeginning(activity(eventlog.WriteTail), 50)
 	return c
 }
 
-func expectJobsOnlyInTheTail(t *testing.T, remarks []remark) {
+func expectJobsOnlyInTheTail(t *testing.T, remarks []child.Remark) {
 	t.Helper()
 	var last activity
-	for _, r := range only(ended, remarks) {
-		last = r.Activity
+	for _, r := range child.Only(ended, remarks) {
+		last = activity(r.Text)
 	}
 	if last != activity(eventlog.WriteTail) {
 		t.Fatalf("the owner's last step was %q", last)
@@ -34,24 +37,24 @@ func expectJobsOnlyInTheTail(t *testing.T, remarks []remark) {
 }
 
 func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "q.db")
+	ctx, path := t.Context(), testqueue.Path(t)
 	remarks := startFillingATail(t, path).kill()
 	expectJobsOnlyInTheTail(t, remarks)
 	before := readText(t, path) + readText(t, path+eventlog.TailSuffix)
 	expectKept(t, path, remarks) // It opens read-only, and verifies.
 
 	q, err := queue.Open(path, queue.ReadOnly())
-	check(t, err)
+	expect.OK(t, err)
 	defer q.Close()
 	copied, exported := filepath.Join(t.TempDir(), "backup.db"), filepath.Join(t.TempDir(), "jobs.sqlite")
-	check(t, errors.Join(q.Backup(ctx, copied), errorOf(sqlexport.Export(ctx, q, exported))))
+	expect.OK(t, errors.Join(q.Backup(ctx, copied), expect.ErrorOf(sqlexport.Export(ctx, q, exported))))
 	expectKept(t, copied, remarks)
 	db, err := sql.Open("sqlite", exported)
-	check(t, err)
+	expect.OK(t, err)
 	defer db.Close()
-	for _, r := range only(enqueued, remarks) {
+	for _, r := range child.Only(enqueued, remarks) {
 		var name string
-		check(t, db.QueryRow(`SELECT payload_json ->> 'name' FROM jobs WHERE id = ?`, r.Job).Scan(&name))
+		expect.OK(t, db.QueryRow(`SELECT payload_json ->> 'name' FROM jobs WHERE id = ?`, r.Job).Scan(&name))
 		if name != r.Text {
 			t.Fatalf("the export has job %d as %q, want %q", r.Job, name, r.Text)
 		}
@@ -62,19 +65,19 @@ func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
 }
 
 func TestAGuestTakesOverJobsThatAreOnlyInTheTail(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "q.db")
+	path := testqueue.Path(t)
 	owner := startFillingATail(t, path)
 	guest, err := queue.Open(path)
-	check(t, err)
+	expect.OK(t, err)
 	defer guest.Close()
 	remarks := owner.kill()
 	expectJobsOnlyInTheTail(t, remarks)
 
 	job, err := orders.Enqueue(t.Context(), guest, order{Name: "afterwards"})
-	check(t, err)
-	remarks = append(remarks, remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})
+	expect.OK(t, err)
+	remarks = append(remarks, child.Remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})
 	expectKept(t, path, remarks)
-	check(t, guest.Close())
-	fails(t, "look for the tail", errorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+	expect.OK(t, guest.Close())
+	expect.Fails(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
 	expectKept(t, path, remarks)
 }

@@ -10,6 +10,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A budget is what the kernel lets a process use. Past it, the process dies.
@@ -56,28 +59,28 @@ func (c *cycle) Read(p []byte) (int, error) {
 
 // A service is a running serve command.
 type service struct {
-	*process
+	*child.Process
 	URL, Token string
 }
 
 func (s *site) serve(b budget) *service {
 	s.t.Helper()
 	p := s.spawn(s.capped(b, "serve", "--listen", "127.0.0.1:0", "-o", "json"))
-	eventually(s.t, "the server listens", func() bool { return p.hasExited() || strings.HasSuffix(p.output(), "\n") })
-	served := decode[service](s.t, p.output())
-	served.process = p
+	expect.Eventually(s.t, "the server listens", func() bool { return p.HasExited() || strings.HasSuffix(p.Stdout(), "\n") })
+	served := expect.JSON[service](s.t, p.Stdout())
+	served.Process = p
 	return &served
 }
 
 // ask returns the status and the body of the answer.
 func (s *service) ask(method, path string, body io.Reader) (int, string) {
-	s.t.Helper()
-	request := noError(http.NewRequestWithContext(s.t.Context(), method, s.URL+path, body))(s.t)
+	s.T.Helper()
+	request := expect.Must(http.NewRequestWithContext(s.T.Context(), method, s.URL+path, body))
 	request.Header.Set("Authorization", "Bearer "+s.Token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		s.t.Fatalf("%s: %v\n%.500s", path, err, s.complaints())
+		s.T.Fatalf("%s: %v\n%.500s", path, err, s.Stderr())
 	}
 	defer response.Body.Close()
-	return response.StatusCode, string(noError(io.ReadAll(response.Body))(s.t))
+	return response.StatusCode, string(expect.Must(io.ReadAll(response.Body)))
 }

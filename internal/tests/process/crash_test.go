@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -29,22 +31,22 @@ func TestAKilledWorkersJobsAllStartElsewhere(t *testing.T) {
 		const running = 12_000
 		victim := s.start(part{Role: runner, Concurrency: running})
 		first := s.enqueue(gated, running, ticket{})
-		victim.await(started, running)
+		victim.Await(started, running)
 		rescuer := s.start(part{Role: runner, Concurrency: running + 1})
 		s.awaitWorkers(2)
 
-		killedAt := machineClock()
-		victim.kill()
+		killedAt := child.Now()
+		victim.Kill()
 		newcomer := s.enqueue(timed, 1, ticket{})
-		expectPrompt(t, "12,000 jobs were running again", rescuer.await(started, running).At-killedAt)
+		expectPrompt(t, "12,000 jobs were running again", rescuer.Await(started, running).At-killedAt)
 		s.awaitState(newcomer, queue.Succeeded)
-		expectEqual(t, "jobs running beside the new one", s.stats().Running, running)
+		expect.Equal(t, "jobs running beside the new one", s.stats().Running, running)
 
 		rescuer.openGate()
-		rescuer.finish()
+		rescuer.Finish()
 		stats := s.stats()
-		expectEqual(t, "jobs succeeded", stats.Succeeded, running+1)
-		expectEqual(t, "retries", stats.Retries, running)
+		expect.Equal(t, "jobs succeeded", stats.Succeeded, running+1)
+		expect.Equal(t, "retries", stats.Retries, running)
 		s.expectStory(first, lostOnce)
 		s.verify()
 	})
@@ -57,15 +59,15 @@ func TestAJobThatEndsItsProcessSparesItsNeighbours(t *testing.T) {
 		killer := s.enqueue(poison, 1, ticket{})
 		s.enqueue(timed, good/2, ticket{Takes: 100 * time.Millisecond})
 		for range queue.DefaultMaxAttempts {
-			expectEqual(t, "the worker's exit status", s.launch(part{Role: runner}).awaitExit(), 1)
+			expect.Equal(t, "the worker's exit status", s.launch(part{Role: runner}).AwaitExit(), 1)
 		}
 		s.start(part{Role: runner})
-		eventually(t, "every job has finished", func() bool {
+		expect.Eventually(t, "every job has finished", func() bool {
 			stats := s.stats()
 			return stats.Succeeded+stats.Dead == good+1
 		})
-		expectEqual(t, "jobs succeeded", s.stats().Succeeded, good)
-		s.expectStory(killer, "enqueued claimed lost retried claimed lost retried claimed lost dead")
+		expect.Equal(t, "jobs succeeded", s.stats().Succeeded, good)
+		s.expectStory(killer, "enqueued claimed failed:lost retried claimed failed:lost retried claimed failed:lost dead:exhausted")
 		s.verify()
 	})
 }
@@ -81,11 +83,11 @@ func TestOnlyTheJobsThatKillTheirWorkersDie(t *testing.T) {
 	}
 	for s.stats().Dead < int64(len(killers)) {
 		worker := s.launch(part{Role: runner, Drains: true})
-		worker.awaitExit()
+		worker.AwaitExit()
 	}
-	s.launch(part{Role: runner, Drains: true}).awaitExit()
+	s.launch(part{Role: runner, Drains: true}).AwaitExit()
 	for _, job := range s.jobs() {
-		expectEqual(t, fmt.Sprint("whether job ", job.ID, " is dead"), job.State != queue.Succeeded, slices.Contains(killers, job.ID))
+		expect.Equal(t, fmt.Sprint("whether job ", job.ID, " is dead"), job.State != queue.Succeeded, slices.Contains(killers, job.ID))
 	}
 	s.verify()
 }
@@ -93,12 +95,12 @@ func TestOnlyTheJobsThatKillTheirWorkersDie(t *testing.T) {
 func TestAKilledShellWorkersJobNeverRunsBesideItsOrphan(t *testing.T) {
 	// Every process of the pipeline inherits the lock, and any survivor would make the job dead.
 	const script = `slow=exec 9>job.lock; flock -n 9 || exit 65
-		if [ "$REWINDQ_ATTEMPT" = 1 ]; then (trap '' TERM HUP; touch begun; sleep 120) | cat; fi`
+		if [ "$REWINDQ_ATTEMPT" = 1 ]; then (trap '' TERM HUP; touch begun; sleep 1000) | cat; fi`
 	asOwnerAndGuest(t, func(t *testing.T, s *site) {
 		victim := s.spawn(s.command("work", "--exec", script))
 		s.awaitWorkers(1)
 		s.run("enqueue", "slow")
-		eventually(t, "the command has begun", func() bool {
+		expect.Eventually(t, "the command has begun", func() bool {
 			_, err := os.Stat(filepath.Join(s.scratch, "begun"))
 			return err == nil
 		})
@@ -106,12 +108,12 @@ func TestAKilledShellWorkersJobNeverRunsBesideItsOrphan(t *testing.T) {
 		s.awaitWorkers(2)
 
 		killedAt := time.Now()
-		victim.kill()
-		eventually(t, "the job has finished", func() bool { return s.job(1).State.Finished() })
+		victim.Kill()
+		expect.Eventually(t, "the job has finished", func() bool { return s.job(1).State.Finished() })
 		expectPrompt(t, "the job was claimed again", s.job(1).StartedAt.Sub(killedAt))
 		s.expectStory(1, lostOnce)
-		expectMention(t, s.run("replay", "1"), "lost", "rescuer")
-		rescuer.stop()
+		expect.Contains(t, s.run("replay", "1"), "lost", "rescuer")
+		rescuer.Stop()
 	})
 }
 
@@ -119,12 +121,12 @@ func TestJobsOfAWorkerThatDiedAloneAreLostAtTheNextOpen(t *testing.T) {
 	s := newSite(t)
 	victim := s.start(part{Role: runner})
 	id := s.enqueue(gated, 1, ticket{})
-	victim.await(started, 1)
-	victim.kill()
-	expectEqual(t, "the state while nobody has the queue", s.job(id).State, queue.Running)
+	victim.Await(started, 1)
+	victim.Kill()
+	expect.Equal(t, "the state while nobody has the queue", s.job(id).State, queue.Running)
 
 	next := s.start(part{Role: holder})
-	s.expectStory(id, "enqueued claimed lost retried")
-	next.finish()
+	s.expectStory(id, "enqueued claimed failed:lost retried")
+	next.Finish()
 	s.expectFiles("q.db", "q.db.lock")
 }

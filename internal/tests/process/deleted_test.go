@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -22,17 +23,17 @@ func TestTheOwnerRestoresItsSideFiles(t *testing.T) {
 			guest := s.start(part{Role: runner})
 			s.awaitWorkers(1)
 			for _, suffix := range suffixes {
-				check(t, os.Remove(s.path+suffix))
+				expect.OK(t, os.Remove(s.path+suffix))
 			}
 			deletedAt := time.Now()
 			s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
 			expectPrompt(t, "a newcomer's job had run", time.Since(deletedAt))
-			expectEqual(t, "the owner", s.owner(), owner.pid())
-			eventually(t, "the lock is held again", func() bool { return isLocked(s.path + ".lock") })
+			expect.Equal(t, "the owner", s.owner(), owner.Pid())
+			expect.Eventually(t, "the lock is held again", func() bool { return isLocked(s.path + ".lock") })
 
-			owner.kill()
+			owner.Kill()
 			s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
-			guest.finish()
+			guest.Finish()
 			s.verify()
 		})
 	}
@@ -50,11 +51,11 @@ func isLocked(path string) bool {
 func TestNothingIsAcknowledgedOnceTheFileHasGone(t *testing.T) {
 	t.Parallel()
 	for name, remove := range map[string]func(*site){
-		"deleted": func(s *site) { check(s.t, os.Remove(s.path)) },
+		"deleted": func(s *site) { expect.OK(s.t, os.Remove(s.path)) },
 		"replaced": func(s *site) {
 			other := filepath.Join(s.t.TempDir(), "other.db")
-			check(s.t, noError(queue.Open(other))(s.t).Close())
-			check(s.t, os.Rename(other, s.path))
+			expect.OK(s.t, expect.Must(queue.Open(other)).Close())
+			expect.OK(s.t, os.Rename(other, s.path))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,7 +64,7 @@ func TestNothingIsAcknowledgedOnceTheFileHasGone(t *testing.T) {
 			guest := s.open()
 			oldWorker := s.spawn(s.command("work", "--exec", "timed=true"))
 			s.awaitWorkers(1)
-			s.awaitState(noError(timed.Enqueue(t.Context(), guest, ticket{}))(t).ID, queue.Succeeded)
+			s.awaitState(expect.Must(timed.Enqueue(t.Context(), guest, ticket{})).ID, queue.Succeeded)
 			remove(s)
 
 			expectMoved := func() {
@@ -77,9 +78,9 @@ func TestNothingIsAcknowledgedOnceTheFileHasGone(t *testing.T) {
 			// The old owner makes way for the new queue, and nobody slips from the one to the other.
 			s.start(part{Role: holder})
 			expectMoved()
-			expectEqual(t, "the new queue's first job", s.enqueue(timed, 1, ticket{}), 1)
-			expectEqual(t, "the old worker's exit status", oldWorker.awaitExit(), 1)
-			expectMention(t, oldWorker.complaints(), "deleted or replaced")
+			expect.Equal(t, "the new queue's first job", s.enqueue(timed, 1, ticket{}), 1)
+			expect.Equal(t, "the old worker's exit status", oldWorker.AwaitExit(), 1)
+			expect.Contains(t, oldWorker.Stderr(), "deleted or replaced")
 			s.expectStory(1, "enqueued")
 		})
 	}

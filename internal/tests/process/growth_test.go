@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -24,9 +26,9 @@ type cost struct {
 	mebibytes int64
 }
 
-func (c *cost) add(p *process) {
-	c.cpu += p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
-	c.mebibytes = max(c.mebibytes, p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+func (c *cost) add(p *child.Process) {
+	c.cpu += p.Cmd.ProcessState.UserTime() + p.Cmd.ProcessState.SystemTime()
+	c.mebibytes = max(c.mebibytes, p.Cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
 }
 
 // A trial is a site that adds up what its processes cost.
@@ -38,7 +40,7 @@ type trial struct {
 // shed forgets this process's peak of memory, with which a child would start.
 func (r *trial) shed() {
 	debug.FreeOSMemory()
-	check(r.t, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+	expect.OK(r.t, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }
 
 func (r *trial) run(stdin string, args ...string) {
@@ -46,7 +48,7 @@ func (r *trial) run(stdin string, args ...string) {
 	cmd := r.command(args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	p := r.spawn(cmd)
-	p.awaitSuccess()
+	p.AwaitSuccess()
 	r.add(p)
 }
 
@@ -60,23 +62,23 @@ func (r *trial) post(n int, job func(i int) string) {
 	}
 	for _, path := range []string{"/v1/stats", "/metrics", "/", "/queues", fmt.Sprintf("/v1/jobs/%d/explain", n)} {
 		status, _ := served.ask(http.MethodGet, path, nil)
-		expectEqual(r.t, "the status of "+path, status, http.StatusOK)
+		expect.Equal(r.t, "the status of "+path, status, http.StatusOK)
 	}
 	r.run("", "backup", "copy.db")
 	r.drain(served)
-	served.stop()
-	r.add(served.process)
+	served.Stop()
+	r.add(served.Process)
 	for _, command := range []string{"stats", "verify", "export out.db", "--db copy.db cancel --all --state queued"} {
 		r.run("", strings.Fields(command)...)
 	}
 }
 
 func (r *trial) drain(served *service) {
-	q := noError(queue.Open(served.URL, queue.WithToken(served.Token), queue.WithLogger(nil)))(r.t)
+	q := expect.Must(queue.Open(served.URL, queue.WithToken(served.Token), queue.WithLogger(nil)))
 	defer q.Close()
 	w := worker.New(q, worker.Concurrency(64))
 	worker.Handle(w, queue.NewTask[json.RawMessage]("t"), func(context.Context, *worker.Job[json.RawMessage]) error { return nil })
-	check(r.t, w.Drain(r.t.Context()))
+	expect.OK(r.t, w.Drain(r.t.Context()))
 }
 
 func distinct(fields string) func(*trial, int) {

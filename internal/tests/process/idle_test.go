@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -15,21 +16,21 @@ func TestAnIdleGuestTakesOver(t *testing.T) {
 	s := newSite(t)
 	first := s.start(part{Role: holder})
 	second, third := s.start(part{Role: holder}), s.start(part{Role: holder})
-	first.finish()
-	if s.owner() == third.pid() {
+	first.Finish()
+	if s.owner() == third.Pid() {
 		second, third = third, second
 	}
-	second.kill()
-	expectEqual(t, "the owner", s.owner(), third.pid())
+	second.Kill()
+	expect.Equal(t, "the owner", s.owner(), third.Pid())
 	s.run("schedule", "add", "beat", "1s", "beat")
-	eventually(t, "the schedule fires", func() bool { return s.stats().Queued > 0 })
+	expect.Eventually(t, "the schedule fires", func() bool { return s.stats().Queued > 0 })
 }
 
 func TestCallersThatWaitLeaveTheOwnerItsDescriptors(t *testing.T) {
 	s := newSite(t)
 	s.start(part{Role: holder, OpenFiles: 128})
 	q := s.open()
-	id := noError(gated.Enqueue(t.Context(), q, ticket{}))(t).ID
+	id := expect.Must(gated.Enqueue(t.Context(), q, ticket{})).ID
 	var asked, waiters sync.WaitGroup
 	for range 1000 {
 		asked.Add(1)
@@ -43,7 +44,7 @@ func TestCallersThatWaitLeaveTheOwnerItsDescriptors(t *testing.T) {
 	asked.Wait()
 	w := worker.New(q)
 	worker.Handle(w, gated, func(context.Context, *worker.Job[ticket]) error { return nil })
-	check(t, w.Drain(t.Context()))
+	expect.OK(t, w.Drain(t.Context()))
 	waiters.Wait()
 	s.expectStory(id, ranOnce)
 }

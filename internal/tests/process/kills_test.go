@@ -7,12 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func TestRandomKillsLoseNothingAndRepeatNothing(t *testing.T) {
 	tr := newTroupe(t, holder, producer, producer, runner, runner, runner, keeper)
-	tr.living[1].await(acknowledged, 1)
+	tr.living[1].Await(acknowledged, 1)
 	owners := 0
 	for range *killsFlag {
 		place := tr.random.IntN(len(tr.living))
@@ -22,12 +24,12 @@ func TestRandomKillsLoseNothingAndRepeatNothing(t *testing.T) {
 		}
 		// Some kills follow at once, to hit a start or a takeover.
 		if successor := tr.replace(place); tr.random.IntN(4) > 0 {
-			successor.await(opened, 1)
+			successor.Await(child.Opened, 1)
 			time.Sleep(upTo(tr.random, 150*time.Millisecond))
 		}
 	}
 	tr.finish(producer, keeper)
-	eventually(t, "every job has finished", func() bool {
+	expect.Eventually(t, "every job has finished", func() bool {
 		stats := tr.stats()
 		return stats.Queued+stats.Running+stats.Retrying == 0
 	})
@@ -50,7 +52,7 @@ func (tr *troupe) expectEachJobOnce() int {
 	t := tr.t
 	ids, batches := map[ticket]int64{}, map[string]int{}
 	for _, job := range tr.jobs() {
-		payload := decode[ticket](t, string(job.Payload))
+		payload := expect.JSON[ticket](t, string(job.Payload))
 		if twin, found := ids[payload]; found {
 			t.Errorf("jobs %d and %d are both %+v", twin, job.ID, payload)
 		}
@@ -61,10 +63,10 @@ func (tr *troupe) expectEachJobOnce() int {
 		batches[payload.Batch]++
 	}
 	for payload := range ids {
-		expectEqual(t, "jobs of batch "+payload.Batch, batches[payload.Batch], payload.Of)
+		expect.Equal(t, "jobs of batch "+payload.Batch, batches[payload.Batch], payload.Of)
 	}
 	for _, r := range tr.remarks(acknowledged) {
-		expectEqual(t, "the id of a job of batch "+r.Ticket.Batch, ids[r.Ticket], r.Job)
+		expect.Equal(t, "the id of a job of batch "+child.Decode[ticket](r).Batch, ids[child.Decode[ticket](r)], r.Job)
 	}
 	return len(ids)
 }
@@ -73,7 +75,7 @@ func (tr *troupe) expectEachJobOnce() int {
 func (tr *troupe) expectOnlyTheKilledLost() (recoveries []time.Duration) {
 	t, workers := tr.t, map[int64]string{}
 	for event, err := range tr.open(queue.ReadOnly()).Events(t.Context(), 0, queue.OfKind(queue.EventClaimed, queue.EventFailed)) {
-		check(t, err)
+		expect.OK(t, err)
 		if event.Kind == queue.EventClaimed {
 			workers[event.Job] = event.Worker
 			continue

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -26,10 +27,10 @@ func (s *site) expectCommandRefuses(b budget, stdin io.Reader, limit string, arg
 	cmd := s.capped(b, args...)
 	cmd.Stdin = stdin
 	p := s.spawn(cmd)
-	if status := p.awaitExit(); status < 1 || !strings.HasPrefix(p.complaints(), "rewindq: ") {
-		s.t.Errorf("%.100q exited with status %d: %.500s", args, status, p.complaints())
+	if status := p.AwaitExit(); status < 1 || !strings.HasPrefix(p.Stderr(), "rewindq: ") {
+		s.t.Errorf("%.100q exited with status %d: %.500s", args, status, p.Stderr())
 	}
-	expectMention(s.t, p.complaints(), limit)
+	expect.Contains(s.t, p.Stderr(), limit)
 	s.expectFiles()
 }
 
@@ -46,7 +47,7 @@ func TestTheCommandRefusesWhatIsPastALimit(t *testing.T) {
 		s.expectCommandRefuses(modest, endless(f.start, f.unit), f.limit, strings.Fields(f.to)...)
 	}
 	s.touch("sparse")
-	check(t, os.Truncate(filepath.Join(s.scratch, "sparse"), 10<<30))
+	expect.OK(t, os.Truncate(filepath.Join(s.scratch, "sparse"), 10<<30))
 	s.expectCommandRefuses(modest, nil, "not UTF-8 text", "enqueue", "t", "--from", "sparse")
 	s.expectCommandRefuses(modest, nil, "200 levels", "enqueue", "t", "--json", strings.Repeat("[", 100_000))
 	long := strings.Repeat("x", 256)
@@ -72,19 +73,19 @@ func TestHugeFilesAreRefused(t *testing.T) {
 
 // expectRefusal reads the answer while it is still sending, as curl does.
 func (s *service) expectRefusal(network, address string, f flood) {
-	s.t.Helper()
-	conn := noError(net.Dial(network, address))(s.t)
+	s.T.Helper()
+	conn := expect.Must(net.Dial(network, address))
 	defer conn.Close()
-	check(s.t, conn.SetDeadline(time.Now().Add(patience)))
+	expect.OK(s.T, conn.SetDeadline(time.Now().Add(expect.HangAfter)))
 	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: q\r\nAuthorization: Bearer %s\r\nTransfer-Encoding: chunked\r\n\r\n", f.to, s.Token)
 	go func() { _, _ = io.Copy(httputil.NewChunkedWriter(conn), endless(f.start, f.unit)) }()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	if err != nil {
-		s.t.Fatalf("%s %s: %v\n%.500s", f.to, f.start, err, s.complaints())
+		s.T.Fatalf("%s %s: %v\n%.500s", f.to, f.start, err, s.Stderr())
 	}
 	defer response.Body.Close()
-	expectEqual(s.t, "the status", response.StatusCode, http.StatusBadRequest)
-	expectMention(s.t, string(noError(io.ReadAll(response.Body))(s.t)), f.limit)
+	expect.Equal(s.T, "the status", response.StatusCode, http.StatusBadRequest)
+	expect.Contains(s.T, string(expect.Must(io.ReadAll(response.Body))), f.limit)
 }
 
 // expectServerRefuses floods a new server over TCP, and its socket too if that has the route.
@@ -95,8 +96,8 @@ func (s *site) expectServerRefuses(b budget, f flood) {
 	if f.to != "/v1/jobs" {
 		served.expectRefusal("unix", s.path+".sock", f)
 	}
-	served.stop()
-	expectEqual(s.t, "the number of events", s.stats().Seq, 0)
+	served.Stop()
+	expect.Equal(s.t, "the number of events", s.stats().Seq, 0)
 }
 
 func TestTheServerRefusesAnEndlessBody(t *testing.T) {
@@ -137,7 +138,7 @@ func TestACommandsEndlessOutputTakesBoundedMemory(t *testing.T) {
 		"lines":  {"yes | head -n 200000 >&2; exit 65", "bytes cut"},
 	} {
 		id := s.enqueue(queue.NewTask[ticket](task, queue.MaxAttempts(1)), 1, ticket{})
-		s.spawn(s.capped(modest, "work", "--once", "--exec", task+"="+c.command)).awaitSuccess()
+		s.spawn(s.capped(modest, "work", "--once", "--exec", task+"="+c.command)).AwaitSuccess()
 		if job := s.job(id); job.State != queue.Dead || len(job.LastError) > 16<<10 || !strings.Contains(job.LastError, c.want) {
 			t.Errorf("%s: the job is %s, with %d bytes: %.100s", task, job.State, len(job.LastError), job.LastError)
 		}

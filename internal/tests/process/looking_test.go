@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -36,16 +37,16 @@ func (s *site) expectOnlyLooking(as user) {
 	s.t.Helper()
 	before := s.fingerprint()
 	for line, phrase := range lookingCommands {
-		expectMention(s.t, s.spawn(as.runs(s.command(strings.Fields(line)...))).awaitSuccess(), phrase)
-		expectEqual(s.t, "the folder after "+line, s.fingerprint(), before)
+		expect.Contains(s.t, s.spawn(as.runs(s.command(strings.Fields(line)...))).AwaitSuccess(), phrase)
+		expect.Equal(s.t, "the folder after "+line, s.fingerprint(), before)
 	}
 }
 
 // fingerprint holds the folder's time of change, which shows even a file that came and went.
 func (s *site) fingerprint() string {
 	s.t.Helper()
-	return fmt.Sprintf("%v %v %v %x", s.files(), noError(os.Stat(s.folder))(s.t).ModTime(),
-		noError(os.Stat(s.path))(s.t).ModTime(), sha256.Sum256(noError(os.ReadFile(s.path))(s.t)))
+	return fmt.Sprintf("%v %v %v %x", s.files(), expect.Must(os.Stat(s.folder)).ModTime(),
+		expect.Must(os.Stat(s.path)).ModTime(), sha256.Sum256(expect.Must(os.ReadFile(s.path))))
 }
 
 // startApplication leaves job 1 succeeded and job 2 running.
@@ -54,7 +55,7 @@ func (s *site) startApplication() *actor {
 	application := s.start(part{Role: runner})
 	s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
 	s.enqueue(gated, 1, ticket{})
-	application.await(started, 1)
+	application.Await(started, 1)
 	return application
 }
 
@@ -62,26 +63,26 @@ func TestLookingChangesNothingWhileTheApplicationRuns(t *testing.T) {
 	s := newSite(t)
 	application := s.startApplication()
 	s.expectOnlyLooking(user{})
-	expectMention(t, s.run("workers"), application.name, "gated", "job 2")
+	expect.Contains(t, s.run("workers"), application.Name, "gated", "job 2")
 }
 
 func TestLookingChangesNothingAfterACrash(t *testing.T) {
 	s := newSite(t)
-	s.startApplication().kill()
+	s.startApplication().Kill()
 	s.expectOnlyLooking(user{})
 }
 
 func TestLookingWorksOnAReadOnlyCopy(t *testing.T) {
 	s := newSite(t)
-	s.startApplication().kill()
-	content, reader := noError(os.ReadFile(s.path))(t), s.unprivileged()
+	s.startApplication().Kill()
+	content, reader := expect.Must(os.ReadFile(s.path)), s.unprivileged()
 	for _, name := range s.files() {
-		check(t, os.Remove(filepath.Join(s.folder, name)))
+		expect.OK(t, os.Remove(filepath.Join(s.folder, name)))
 	}
-	check(t, os.WriteFile(s.path, content, 0o444))
-	check(t, os.Chmod(s.path, 0o444)) // whatever the umask
-	check(t, os.Chmod(s.folder, 0o555))
-	defer func() { check(t, os.Chmod(s.folder, 0o700)) }()
+	expect.OK(t, os.WriteFile(s.path, content, 0o444))
+	expect.OK(t, os.Chmod(s.path, 0o444)) // whatever the umask
+	expect.OK(t, os.Chmod(s.folder, 0o555))
+	defer func() { expect.OK(t, os.Chmod(s.folder, 0o700)) }()
 	s.expectOnlyLooking(reader)
 }
 
@@ -89,8 +90,8 @@ func TestLookingCreatesNoQueue(t *testing.T) {
 	s := newSite(t)
 	for line := range lookingCommands {
 		command := s.spawn(s.command(strings.Fields(line)...))
-		expectEqual(t, "the exit status of "+line, command.awaitExit(), 1)
-		expectMention(t, command.complaints(), "no queue")
+		expect.Equal(t, "the exit status of "+line, command.AwaitExit(), 1)
+		expect.Contains(t, command.Stderr(), "no queue")
 	}
 	s.expectFiles()
 }
@@ -100,28 +101,28 @@ func TestALookerStoppedMidOutputStallsNoWriter(t *testing.T) {
 		const jobs = 3000 // Their list is many pages, and far more than a pipe holds.
 		s.enqueue(timed, jobs, ticket{})
 		outlet, inlet, err := os.Pipe()
-		check(t, err)
+		expect.OK(t, err)
 		defer outlet.Close()
 		list := s.command("list", "-o", "json")
 		list.Stdout = inlet
 		looker, output := s.spawn(list), bufio.NewReader(outlet)
-		check(t, inlet.Close())
-		noError(output.Peek(1))(t)
-		looker.freeze()
+		expect.OK(t, inlet.Close())
+		expect.Must(output.Peek(1))
+		looker.Freeze()
 
 		begun, writer := time.Now(), s.open()
-		noError(timed.Enqueue(t.Context(), writer, ticket{}))(t)
+		expect.Must(timed.Enqueue(t.Context(), writer, ticket{}))
 		expectPrompt(t, "a writer had stored a job", time.Since(begun))
-		check(t, writer.Compact(t.Context()))
+		expect.OK(t, writer.Compact(t.Context()))
 
-		looker.thaw()
-		lines := slices.Collect(strings.Lines(string(noError(io.ReadAll(output))(t))))
-		looker.awaitSuccess()
+		looker.Thaw()
+		lines := slices.Collect(strings.Lines(string(expect.Must(io.ReadAll(output)))))
+		looker.AwaitSuccess()
 		if len(lines) < jobs {
 			t.Fatalf("the list has %d jobs of %d", len(lines), jobs)
 		}
 		for i, line := range lines {
-			expectEqual(t, "the next id in the list", decode[queue.Job](t, line).ID, int64(i+1))
+			expect.Equal(t, "the next id in the list", expect.JSON[queue.Job](t, line).ID, int64(i+1))
 		}
 	})
 }
@@ -132,23 +133,23 @@ func TestAFollowerSeesEachEventOnceAsOwnersComeAndGo(t *testing.T) {
 	follower := s.spawn(s.command("events", "--follow", "-o", "json"))
 	catchUp := func() {
 		last := int(s.stats().Seq)
-		eventually(t, "the follower has caught up", func() bool {
-			return follower.hasExited() || strings.Count(follower.output(), "\n") >= last
+		expect.Eventually(t, "the follower has caught up", func() bool {
+			return follower.HasExited() || strings.Count(follower.Stdout(), "\n") >= last
 		})
 	}
-	for _, end := range []func(*actor){(*actor).kill, (*actor).finish, (*actor).kill} {
+	for _, end := range []func(*actor){(*actor).Kill, (*actor).Finish, (*actor).Kill} {
 		catchUp()
 		owner := s.start(part{Role: producer})
-		owner.await(acknowledged, 20)
-		expectEqual(t, "the owner", s.owner(), owner.pid())
+		owner.Await(acknowledged, 20)
+		expect.Equal(t, "the owner", s.owner(), owner.Pid())
 		end(owner)
 	}
 	catchUp()
-	follower.stop()
+	follower.Stop()
 	var seq int64
-	for line := range strings.Lines(follower.output()) {
+	for line := range strings.Lines(follower.Stdout()) {
 		seq++
-		expectEqual(t, "the next event", decode[queue.Event](t, line).Seq, seq)
+		expect.Equal(t, "the next event", expect.JSON[queue.Event](t, line).Seq, seq)
 	}
-	expectEqual(t, "the last event", seq, s.stats().Seq)
+	expect.Equal(t, "the last event", seq, s.stats().Seq)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -67,8 +68,8 @@ var idModel = porcupine.Model{
 
 func judge(history []porcupine.Operation) (jobs, ids porcupine.CheckResult) {
 	enqueues := slices.DeleteFunc(slices.Clone(history), func(op porcupine.Operation) bool { return op.Input.(call).Verb != enqueue })
-	return porcupine.CheckOperationsTimeout(jobModel.ToModel(), history, patience),
-		porcupine.CheckOperationsTimeout(idModel, enqueues, patience)
+	return porcupine.CheckOperationsTimeout(jobModel.ToModel(), history, expect.HangAfter),
+		porcupine.CheckOperationsTimeout(idModel, enqueues, expect.HangAfter)
 }
 
 func TestTheModelsRejectAnEnqueueThatHappenedTwice(t *testing.T) {
@@ -76,6 +77,6 @@ func TestTheModelsRejectAnEnqueueThatHappenedTwice(t *testing.T) {
 		operation(call{Verb: enqueue, Job: 2, Answer: done}, 0, 1),
 		operation(call{Verb: get, Job: 1, Answer: answer(queue.Queued)}, 2, 3),
 	})
-	expectEqual(t, "the histories of the jobs", jobs, porcupine.Illegal)
-	expectEqual(t, "the order of the ids", ids, porcupine.Illegal)
+	expect.Equal(t, "the histories of the jobs", jobs, porcupine.Illegal)
+	expect.Equal(t, "the order of the ids", ids, porcupine.Illegal)
 }

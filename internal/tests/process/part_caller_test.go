@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -45,9 +46,9 @@ func callAtRandom(ctx context.Context, q *queue.Queue, p part) {
 	inPairs(ctx, p, 4*time.Millisecond, func(random *rand.Rand, name string) {
 		// All callers crowd around the newest few jobs, and the one that is yet to come.
 		c := call{Name: name, Verb: verbs[random.IntN(len(verbs))], Job: max(1, newest.Load()+2-random.Int64N(4))}
-		say(remark{Kind: called, Call: c})
+		child.Say(child.Remark{Kind: called, Data: child.Encode(c)})
 		c.make(context.Background(), q)
-		say(remark{Kind: returned, Call: c})
+		child.Say(child.Remark{Kind: returned, Data: child.Encode(c)})
 		if c.Answer != notFound && c.Job > newest.Load() {
 			newest.Store(c.Job)
 		}
@@ -76,6 +77,6 @@ func (c *call) make(ctx context.Context, q *queue.Queue) {
 	case errors.Is(err, queue.ErrFinished), errors.Is(err, queue.ErrNotRetryable):
 		c.Answer = refused
 	default:
-		must(err)
+		child.Check(err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -28,9 +29,9 @@ func doChores(ctx context.Context, q *queue.Queue, p part) {
 	for random := rand.New(rand.NewPCG(p.Seed, 0)); ctx.Err() == nil; {
 		next := p.Chores[random.IntN(len(p.Chores))]
 		if err := next.do(context.Background(), q, p.Scratch); err != nil {
-			must(fmt.Errorf("%s: %w", next, err))
+			child.Check(fmt.Errorf("%s: %w", next, err))
 		}
-		say(remark{Kind: choreDone, Text: string(next)})
+		child.Say(child.Remark{Kind: choreDone, Text: string(next)})
 		time.Sleep(upTo(random, 100*time.Millisecond))
 	}
 }

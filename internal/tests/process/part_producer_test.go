@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -41,9 +42,9 @@ func produce(ctx context.Context, q *queue.Queue, p part) {
 			}
 		}
 		jobs, err := timed.EnqueueMany(context.Background(), q, tickets, queue.MaxAttempts(1000))
-		must(err)
+		child.Check(err)
 		for i, job := range jobs {
-			say(remark{Kind: acknowledged, Job: job.ID, Ticket: tickets[i]})
+			child.Say(child.Remark{Kind: acknowledged, Job: job.ID, Data: child.Encode(tickets[i])})
 		}
 	})
 }

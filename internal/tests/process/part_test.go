@@ -4,22 +4,15 @@ package process_test
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"log/slog"
-	"os"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 )
-
-const partVariable = "REWINDQ_TEST_PART"
 
 // A role is what a child process does with the queue, until its stdin is closed.
 type role string
@@ -58,24 +51,16 @@ type part struct {
 	Chores      []chore // of a keeper
 }
 
-// play is the main function of a child. It says what it did on stdout. Anything on stderr fails the test.
-func play(encoded string) {
-	var p part
-	must(json.Unmarshal([]byte(encoded), &p))
-	ctx, stop := context.WithCancel(context.Background())
-	go func() {
-		defer stop()
-		_, _ = io.Copy(io.Discard, os.Stdin)
-	}()
+// play is the main function of a child.
+func play(ctx context.Context, p part) {
 	if p.OpenFiles > 0 {
-		must(syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: p.OpenFiles, Max: p.OpenFiles}))
+		child.Check(syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: p.OpenFiles, Max: p.OpenFiles}))
 	}
 	q, err := queue.Open(p.Path, p.configure)
-	must(err)
-	say(remark{Kind: opened})
+	child.Check(err)
+	child.Say(child.Remark{Kind: child.Opened})
 	roles[p.Role](ctx, q, p)
-	must(q.Close())
-	syscall.Exit(0) // Under the race detector, os.Exit would sleep first.
+	child.Check(q.Close())
 }
 
 func (p part) configure(c *backend.Config) {
@@ -91,61 +76,20 @@ func (p part) configure(c *backend.Config) {
 		err := commit()
 		commits++
 		if commits == p.DieAtCommit {
-			die()
+			child.Die()
 		}
 		return err
 	})
 }
 
-func die() {
-	must(syscall.Kill(os.Getpid(), syscall.SIGKILL))
-	select {}
-}
-
-func must(err error) {
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-// A remark is one line of a child's stdout.
-type remark struct {
-	Kind    remarkKind
-	At      time.Duration // on [machineClock]
-	Job     int64         `json:",omitzero"`
-	Attempt int           `json:",omitzero"`
-	Text    string        `json:",omitzero"`
-	Ticket  ticket        `json:",omitzero"`
-	Call    call          `json:",omitzero"`
-}
-
-type remarkKind string
-
 const (
-	opened       remarkKind = "opened"
-	warned       remarkKind = "warned"
-	acknowledged remarkKind = "acknowledged"
-	started      remarkKind = "started"
-	choreDone    remarkKind = "chore done"
-	called       remarkKind = "called"
-	returned     remarkKind = "returned"
+	warned       child.Kind = "warned"
+	acknowledged child.Kind = "acknowledged"
+	started      child.Kind = "started"
+	choreDone    child.Kind = "chore done"
+	called       child.Kind = "called"
+	returned     child.Kind = "returned"
 )
-
-func say(r remark) {
-	r.At = machineClock()
-	line, err := json.Marshal(r)
-	must(err)
-	_, err = os.Stdout.Write(append(line, '\n'))
-	must(err)
-}
-
-// machineClock is monotonic, and the same in every process.
-func machineClock() time.Duration {
-	var now unix.Timespec
-	must(unix.ClockGettime(unix.CLOCK_MONOTONIC, &now))
-	return time.Duration(now.Nano())
-}
 
 // warnings turns a queue's warnings into remarks.
 type warnings struct{ slog.Handler }
@@ -157,6 +101,6 @@ func (warnings) Handle(_ context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		text += " " + attr.String()
 	}
-	say(remark{Kind: warned, Text: text})
+	child.Say(child.Remark{Kind: warned, Text: text})
 	return nil
 }

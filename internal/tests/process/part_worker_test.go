@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -44,7 +45,7 @@ func work(ctx context.Context, q *queue.Queue, p part) {
 	gate, stop := signal.NotifyContext(context.Background(), gateSignal)
 	defer stop()
 	waitAtGate := func(_ context.Context, job *worker.Job[ticket]) error {
-		say(remark{Kind: started, Job: job.ID, Attempt: job.Attempt})
+		child.Say(child.Remark{Kind: started, Job: job.ID, Attempt: job.Attempt})
 		<-gate.Done()
 		return job.SetResult(p.Name)
 	}
@@ -61,9 +62,9 @@ func work(ctx context.Context, q *queue.Queue, p part) {
 		return nil
 	})
 	if p.Drains {
-		must(w.Drain(ctx))
+		child.Check(w.Drain(ctx))
 	} else {
-		must(w.Run(ctx))
+		child.Check(w.Run(ctx))
 	}
 }
 
@@ -77,17 +78,17 @@ type jobLocks struct {
 
 func openJobLocks(folder string) *jobLocks {
 	file, err := os.OpenFile(filepath.Join(folder, "job-locks"), os.O_CREATE|os.O_RDWR, 0o600)
-	must(err)
+	child.Check(err)
 	return &jobLocks{file: file}
 }
 
 func (l *jobLocks) guard(run handler) handler {
 	return func(ctx context.Context, job *worker.Job[ticket]) error {
 		if _, twice := l.here.LoadOrStore(job.ID, true); twice || l.set(job.ID, syscall.F_WRLCK) != nil {
-			must(fmt.Errorf("attempt %d of job %d overlaps another", job.Attempt, job.ID))
+			child.Check(fmt.Errorf("attempt %d of job %d overlaps another", job.Attempt, job.ID))
 		}
 		defer l.here.Delete(job.ID)
-		defer func() { must(l.set(job.ID, syscall.F_UNLCK)) }()
+		defer func() { child.Check(l.set(job.ID, syscall.F_UNLCK)) }()
 		return run(ctx, job)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -18,14 +19,14 @@ func (s *site) expectSharing(ownersPath, workersPath string) {
 	owner := s.start(part{Role: holder, Path: ownersPath})
 	guest := s.start(part{Role: runner, Path: workersPath})
 	id := s.enqueue(gated, 1, ticket{})
-	guest.await(started, 1)
-	owner.kill()
+	guest.Await(started, 1)
+	owner.Kill()
 	guest.openGate()
 	s.awaitState(id, queue.Succeeded)
 	s.expectStory(id, ranOnce)
 	s.compact()
 	s.awaitState(s.enqueue(timed, 1, ticket{}), queue.Succeeded)
-	guest.finish()
+	guest.Finish()
 }
 
 func TestPathsTooLongForASocket(t *testing.T) {
@@ -38,7 +39,7 @@ func TestPathsTooLongForASocket(t *testing.T) {
 			s := newSite(t)
 			s.path = filepath.Join(s.folder, path)
 			s.folder = filepath.Dir(s.path)
-			check(t, os.MkdirAll(s.folder, 0o700))
+			expect.OK(t, os.MkdirAll(s.folder, 0o700))
 			s.expectSharing(s.path, s.path)
 			s.expectFiles(filepath.Base(path), filepath.Base(path)+".lock")
 		})
@@ -49,11 +50,11 @@ func TestSymbolicLinksLeadToOneQueue(t *testing.T) {
 	s := newSite(t)
 	links := t.TempDir()
 	toFile, toFolder := filepath.Join(links, "file"), filepath.Join(links, "folder")
-	check(t, os.Symlink(noError(filepath.Rel(links, s.path))(t), toFile)) // to a queue that is yet to be made
-	check(t, os.Symlink(s.folder, toFolder))
+	expect.OK(t, os.Symlink(expect.Must(filepath.Rel(links, s.path)), toFile)) // to a queue that is yet to be made
+	expect.OK(t, os.Symlink(s.folder, toFolder))
 	s.expectSharing(toFile, filepath.Join(toFolder, "q.db"))
 	s.expectFiles("q.db", "q.db.lock")
-	expectEqual(t, "entries beside the links", len(noError(os.ReadDir(links))(t)), 2)
+	expect.Equal(t, "entries beside the links", len(expect.Must(os.ReadDir(links))), 2)
 }
 
 // A hard link is what a container has if it is given the file without its folder.
@@ -62,13 +63,13 @@ func TestSharingTheFileWithoutItsFolderIsExplained(t *testing.T) {
 	s.start(part{Role: holder})
 	elsewhere := t.TempDir()
 	link := filepath.Join(elsewhere, "q.db")
-	check(t, os.Link(s.path, link))
+	expect.OK(t, os.Link(s.path, link))
 
 	_, err := queue.Open(link)
 	if !errors.Is(err, queue.ErrUnavailable) {
 		t.Fatalf("Open returned %v", err)
 	}
-	expectMention(t, err.Error(), "containers must share the whole folder")
-	expectEqual(t, "entries beside the link", len(noError(os.ReadDir(elsewhere))(t)), 1)
-	expectEqual(t, "the next job", s.enqueue(timed, 1, ticket{}), 1)
+	expect.Contains(t, err.Error(), "containers must share the whole folder")
+	expect.Equal(t, "entries beside the link", len(expect.Must(os.ReadDir(elsewhere))), 1)
+	expect.Equal(t, "the next job", s.enqueue(timed, 1, ticket{}), 1)
 }

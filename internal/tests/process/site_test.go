@@ -8,10 +8,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -41,7 +42,7 @@ func (s *site) newName(kind string) string {
 // open opens the queue in the test's own process, until the test ends.
 func (s *site) open(options ...queue.OpenOption) *queue.Queue {
 	s.t.Helper()
-	q := noError(queue.Open(s.path, options...))(s.t)
+	q := expect.Must(queue.Open(s.path, options...))
 	s.t.Cleanup(func() { _ = q.Close() })
 	return q
 }
@@ -49,9 +50,9 @@ func (s *site) open(options ...queue.OpenOption) *queue.Queue {
 // look is how a test asks without ever becoming the owner.
 func look[V any](s *site, ask func(*queue.Queue) (V, error)) V {
 	s.t.Helper()
-	q := noError(queue.Open(s.path, queue.ReadOnly()))(s.t)
+	q := expect.Must(queue.Open(s.path, queue.ReadOnly()))
 	defer q.Close()
-	return noError(ask(q))(s.t)
+	return expect.Must(ask(q))
 }
 
 // enqueue adds n jobs and returns the id of the first. It leaves the queue's owner, if any, as it was.
@@ -63,14 +64,14 @@ func (s *site) enqueue(task queue.Task[ticket], n int, payload ticket) int64 {
 	}
 	q := s.open()
 	defer q.Close()
-	return noError(task.EnqueueMany(s.t.Context(), q, tickets))(s.t)[0].ID
+	return expect.Must(task.EnqueueMany(s.t.Context(), q, tickets))[0].ID
 }
 
 // compact leaves the queue's owner as it was.
 func (s *site) compact() {
 	s.t.Helper()
 	q := s.open()
-	check(s.t, errors.Join(q.Compact(s.t.Context()), q.Close()))
+	expect.OK(s.t, errors.Join(q.Compact(s.t.Context()), q.Close()))
 }
 
 func (s *site) stats() queue.Stats {
@@ -85,14 +86,8 @@ func (s *site) job(id int64) queue.Job {
 
 func (s *site) jobs() []queue.Job {
 	s.t.Helper()
-	return look(s, func(q *queue.Queue) (jobs []queue.Job, _ error) {
-		for job, err := range q.List(s.t.Context(), queue.Filter{}) {
-			if err != nil {
-				return nil, err
-			}
-			jobs = append(jobs, job)
-		}
-		return jobs, nil
+	return look(s, func(q *queue.Queue) ([]queue.Job, error) {
+		return expect.All(s.t, q.List(s.t.Context(), queue.Filter{})), nil
 	})
 }
 
@@ -103,7 +98,7 @@ func (s *site) workers() []queue.WorkerStatus {
 
 func (s *site) awaitWorkers(n int) {
 	s.t.Helper()
-	eventually(s.t, fmt.Sprint(n, " workers are connected"), func() bool {
+	expect.Eventually(s.t, fmt.Sprint(n, " workers are connected"), func() bool {
 		_, err := os.Stat(s.path)
 		return err == nil && len(s.workers()) == n
 	})
@@ -111,26 +106,18 @@ func (s *site) awaitWorkers(n int) {
 
 func (s *site) awaitState(id int64, state queue.State) {
 	s.t.Helper()
-	eventually(s.t, fmt.Sprint("job ", id, " is ", state), func() bool { return s.job(id).State == state })
+	expect.Eventually(s.t, fmt.Sprint("job ", id, " is ", state), func() bool { return s.job(id).State == state })
 }
 
-// expectStory compares the kinds of a job's events, with the cause in place of "failed".
 func (s *site) expectStory(id int64, want string) {
 	s.t.Helper()
-	var story []string
-	for _, change := range look(s, func(q *queue.Queue) ([]queue.Change, error) { return q.History(s.t.Context(), id) }) {
-		if change.Kind == queue.EventFailed {
-			story = append(story, string(change.Cause))
-		} else if change.Kind != queue.EventNoted {
-			story = append(story, string(change.Kind))
-		}
-	}
-	expectEqual(s.t, fmt.Sprint("the history of job ", id), strings.Join(story, " "), want)
+	history := look(s, func(q *queue.Queue) ([]queue.Change, error) { return q.History(s.t.Context(), id) })
+	expect.Equal(s.t, fmt.Sprint("the story of job ", id), testqueue.Story(history), want)
 }
 
 const (
 	ranOnce  = "enqueued claimed succeeded"
-	lostOnce = "enqueued claimed lost retried claimed succeeded"
+	lostOnce = "enqueued claimed failed:lost retried claimed succeeded"
 )
 
 func (s *site) verify() {
@@ -141,14 +128,14 @@ func (s *site) verify() {
 // owner returns the id of the process that serves the queue's socket, once one does.
 func (s *site) owner() (pid int) {
 	s.t.Helper()
-	eventually(s.t, "the queue has an owner", func() bool {
+	expect.Eventually(s.t, "the queue has an owner", func() bool {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: s.path + ".sock"})
 		if err != nil {
 			return false
 		}
 		defer conn.Close()
-		check(s.t, noError(conn.SyscallConn())(s.t).Control(func(fd uintptr) {
-			pid = int(noError(syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED))(s.t).Pid)
+		expect.OK(s.t, expect.Must(conn.SyscallConn()).Control(func(fd uintptr) {
+			pid = int(expect.Must(syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)).Pid)
 		}))
 		return true
 	})
@@ -158,7 +145,7 @@ func (s *site) owner() (pid int) {
 // files returns the names in the queue's folder.
 func (s *site) files() (names []string) {
 	s.t.Helper()
-	for _, entry := range noError(os.ReadDir(s.folder))(s.t) {
+	for _, entry := range expect.Must(os.ReadDir(s.folder)) {
 		names = append(names, entry.Name())
 	}
 	return names
@@ -166,11 +153,11 @@ func (s *site) files() (names []string) {
 
 func (s *site) expectFiles(names ...string) {
 	s.t.Helper()
-	expectEqual(s.t, "the files beside the queue", fmt.Sprint(s.files()), fmt.Sprint(names))
+	expect.Equal(s.t, "the files beside the queue", fmt.Sprint(s.files()), fmt.Sprint(names))
 }
 
 // touch makes a file where the site's commands run.
 func (s *site) touch(name string) {
 	s.t.Helper()
-	check(s.t, os.WriteFile(filepath.Join(s.scratch, name), nil, 0o600))
+	expect.OK(s.t, os.WriteFile(filepath.Join(s.scratch, name), nil, 0o600))
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A troupe is a set of actors in which each that is killed is replaced.
@@ -39,9 +42,9 @@ func (tr *troupe) recruit(r role) *actor {
 func (tr *troupe) placeOfOwner() int {
 	tr.t.Helper()
 	place := -1
-	eventually(tr.t, "a living actor is the owner", func() bool {
+	expect.Eventually(tr.t, "a living actor is the owner", func() bool {
 		pid := tr.owner()
-		place = slices.IndexFunc(tr.living, func(a *actor) bool { return a.pid() == pid })
+		place = slices.IndexFunc(tr.living, func(a *actor) bool { return a.Pid() == pid })
 		return place >= 0
 	})
 	return place
@@ -51,11 +54,11 @@ func (tr *troupe) placeOfOwner() int {
 func (tr *troupe) replace(place int) *actor {
 	tr.t.Helper()
 	victim := tr.living[place]
-	if victim.hasExited() {
-		tr.t.Fatalf("%s ended by itself", victim.name)
+	if victim.HasExited() {
+		tr.t.Fatalf("%s ended by itself", victim.Name)
 	}
-	tr.killedAt[victim.name] = time.Now()
-	victim.kill()
+	tr.killedAt[victim.Name] = time.Now()
+	victim.Kill()
 	tr.living[place] = tr.recruit(victim.role)
 	return tr.living[place]
 }
@@ -64,14 +67,14 @@ func (tr *troupe) finish(roles ...role) {
 	tr.t.Helper()
 	for _, a := range tr.living {
 		if slices.Contains(roles, a.role) {
-			a.finish()
+			a.Finish()
 		}
 	}
 }
 
-func (tr *troupe) remarks(kind remarkKind) (remarks []remark) {
+func (tr *troupe) remarks(kind child.Kind) (remarks []child.Remark) {
 	for _, a := range tr.all {
-		remarks = append(remarks, a.said(kind)...)
+		remarks = append(remarks, a.Said(kind)...)
 	}
 	return remarks
 }

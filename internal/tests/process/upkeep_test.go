@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -22,30 +23,30 @@ func (s *site) withHistory() []queue.Job {
 	s.t.Helper()
 	w := s.start(part{Role: runner, Concurrency: 1000})
 	s.enqueue(timed, finishedJobs, ticket{})
-	eventually(s.t, "the jobs have run", func() bool { return s.stats().Succeeded == finishedJobs })
-	w.finish()
+	expect.Eventually(s.t, "the jobs have run", func() bool { return s.stats().Succeeded == finishedJobs })
+	w.Finish()
 	s.enqueue(timed, waitingJobs, ticket{})
 	return s.jobs()
 }
 
 // killWhileWriting kills an actor at a moment when a file that matches pattern is partly written.
 func (a *actor) killWhileWriting(pattern string) {
-	a.t.Helper()
+	a.T.Helper()
 	isWriting := func() bool {
-		return slices.ContainsFunc(noError(filepath.Glob(pattern))(a.t), func(path string) bool {
+		return slices.ContainsFunc(expect.Must(filepath.Glob(pattern)), func(path string) bool {
 			info, err := os.Stat(path)
 			return err == nil && info.Size() > 256<<10
 		})
 	}
-	eventually(a.t, a.name+" is caught writing "+pattern, func() bool {
-		a.freeze()
+	expect.Eventually(a.T, a.Name+" is caught writing "+pattern, func() bool {
+		a.Freeze()
 		caught := isWriting()
 		if !caught {
-			a.thaw()
+			a.Thaw()
 		}
 		return caught
 	})
-	a.kill()
+	a.Kill()
 }
 
 func (s *site) expectJobs(want []queue.Job) {
@@ -63,10 +64,10 @@ func TestKillingARewriteHalfwayLosesNothing(t *testing.T) {
 	for _, c := range []chore{compact, rebuild} {
 		s.start(part{Role: keeper, Chores: []chore{c}}).killWhileWriting(s.path + ".rewrite")
 		s.expectJobs(jobs)
-		s.start(part{Role: holder}).finish()
+		s.start(part{Role: holder}).Finish()
 		s.expectFiles("q.db", "q.db.lock")
 	}
-	check(t, s.open().Compact(t.Context()))
+	expect.OK(t, s.open().Compact(t.Context()))
 	s.expectJobs(jobs)
 }
 
@@ -74,7 +75,7 @@ func TestKillingABackupHalfwayKeepsTheEarlierOne(t *testing.T) {
 	s := newSite(t)
 	jobs := s.withHistory()
 	k := s.start(part{Role: keeper, Chores: []chore{backup}})
-	k.await(choreDone, 1)
+	k.Await(choreDone, 1)
 	k.killWhileWriting(filepath.Join(s.scratch, ".rewindq-draft-*"))
 	s.expectJobs(jobs)
 	s.path = backupPath(s.scratch)
@@ -84,14 +85,14 @@ func TestKillingABackupHalfwayKeepsTheEarlierOne(t *testing.T) {
 func TestKillingAPruneHalfwayLeavesEachJobWholeOrGone(t *testing.T) {
 	s := newSite(t)
 	jobs := s.withHistory()
-	expectEqual(t, "the exit status", s.launch(part{Role: keeper, Chores: []chore{prune}, DieAtCommit: 1}).awaitExit(), -1)
+	expect.Equal(t, "the exit status", s.launch(part{Role: keeper, Chores: []chore{prune}, DieAtCommit: 1}).AwaitExit(), -1)
 	left := s.stats().Succeeded
 	if left == 0 || left == finishedJobs {
 		t.Fatalf("%d of %d old jobs are left, so the prune was not halfway", left, finishedJobs)
 	}
 	s.expectJobs(jobs[finishedJobs-left:])
 
-	expectEqual(t, "jobs that the next prune deleted", noError(s.open().Prune(t.Context(), queue.PruneOptions{}))(t), left)
+	expect.Equal(t, "jobs that the next prune deleted", expect.Must(s.open().Prune(t.Context(), queue.PruneOptions{})), left)
 	s.expectJobs(jobs[finishedJobs:])
-	expectEqual(t, "the next id", s.enqueue(timed, 1, ticket{}), finishedJobs+waitingJobs+1)
+	expect.Equal(t, "the next id", s.enqueue(timed, 1, ticket{}), finishedJobs+waitingJobs+1)
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -24,8 +25,8 @@ func (s *site) unprivileged() user {
 	if os.Geteuid() != 0 {
 		return user{}
 	}
-	check(s.t, os.Chmod(filepath.Dir(s.folder), 0o755))
-	check(s.t, os.Chown(s.scratch, nobody, nobody))
+	expect.OK(s.t, os.Chmod(filepath.Dir(s.folder), 0o755))
+	expect.OK(s.t, os.Chown(s.scratch, nobody, nobody))
 	return user{&syscall.Credential{Uid: nobody, Gid: nobody}}
 }
 
@@ -40,30 +41,30 @@ func TestRootLeavesOnlyFilesThatTheQueuesUserCanUse(t *testing.T) {
 	}
 	s := newSite(t)
 	service := s.unprivileged()
-	check(t, os.Chown(s.folder, nobody, nobody))
-	asService := func(args ...string) { s.spawn(service.runs(s.command(args...))).awaitSuccess() }
+	expect.OK(t, os.Chown(s.folder, nobody, nobody))
+	asService := func(args ...string) { s.spawn(service.runs(s.command(args...))).AwaitSuccess() }
 	expectTheServicesFiles := func(n int) {
 		t.Helper()
-		expectEqual(t, fmt.Sprint("the number of ", s.files()), len(s.files()), n)
+		expect.Equal(t, fmt.Sprint("the number of ", s.files()), len(s.files()), n)
 		for _, name := range s.files() {
-			info := noError(os.Lstat(filepath.Join(s.folder, name)))(t)
+			info := expect.Must(os.Lstat(filepath.Join(s.folder, name)))
 			ids := info.Sys().(*syscall.Stat_t)
-			expectEqual(t, name, fmt.Sprint(ids.Uid, ids.Gid, info.Mode().Perm()), fmt.Sprint(nobody, nobody, os.FileMode(0o660)))
+			expect.Equal(t, name, fmt.Sprint(ids.Uid, ids.Gid, info.Mode().Perm()), fmt.Sprint(nobody, nobody, os.FileMode(0o660)))
 		}
 	}
 	asService("enqueue", "timed")
-	check(t, os.Chmod(s.path, 0o660))
-	check(t, os.Remove(s.path+".lock")) // so that root makes every side file
+	expect.OK(t, os.Chmod(s.path, 0o660))
+	expect.OK(t, os.Remove(s.path+".lock")) // so that root makes every side file
 
 	root := s.start(part{Role: runner})
 	s.awaitState(1, queue.Succeeded)
 	s.compact()
 	asService("enqueue", "gated")
-	root.await(started, 1)
+	root.Await(started, 1)
 	expectTheServicesFiles(4) // the queue, its lock, its socket and the worker's lock
 	s.expectOnlyLooking(service)
 
-	root.kill()
+	root.Kill()
 	asService("work", "--exec", "gated=true", "--drain")
 	s.expectStory(2, lostOnce)
 	expectTheServicesFiles(2)
