@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,14 +26,12 @@ func checkURLs(list string) error {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)
-		if err != nil || u.Hostname() == "" || !natsSchemes[u.Scheme] || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 			return projection.Invalid("a NATS URL looks like nats://127.0.0.1:4222 or tls://user:password@host:4222, with signs in the password percent-encoded")
 		}
 	}
 	return nil
 }
-
-var natsSchemes = map[string]bool{"nats": true, "tls": true, "ws": true, "wss": true}
 
 // connect retries while NATS is unreachable, and fails at once if NATS refuses the login.
 func connect(ctx context.Context, c Config, config *backend.Config) (*nats.Conn, error) {

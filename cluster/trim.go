@@ -111,7 +111,6 @@ func (n *node) publish(ctx context.Context, at eventlog.Position, r record) (eve
 
 // lastDeletable is the newest message that may be deleted to store r, which has waited so long for room.
 func (n *node) lastDeletable(at eventlog.Position, r record, waited time.Duration) int64 {
-	saved := n.saved.Load().Message
 	switch {
 	case waited < followerWait:
 		return n.savedByAll()
@@ -119,6 +118,6 @@ func (n *node) lastDeletable(at eventlog.Position, r record, waited time.Duratio
 		// A candidate has saved every whole batch. The rest is an unfinished one, which r voids.
 		return at.Message
 	default:
-		return saved
+		return n.saved.Load().Message
 	}
 }

@@ -17,18 +17,16 @@ import (
 type action func(ctx context.Context, asked link) (next link, err error)
 
 func (s *site) serveAction(act action) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := s.newVisit(r, "")
+	return s.handle("", func(ctx context.Context, w http.ResponseWriter, v *visit) error {
 		if err := v.mayAct(); err != nil {
-			v.fail(w, err)
-			return
+			return err
 		}
-		next, err := act(r.Context(), v.Here)
+		next, err := act(ctx, v.Here)
 		if err != nil {
-			v.fail(w, err)
-			return
+			return err
 		}
 		redirect(w, next)
+		return nil
 	})
 }
 

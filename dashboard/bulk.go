@@ -35,7 +35,3 @@ func (a bulkAction) targets(counts queue.Counts, named queue.State) (targets []w
 	}
 	return targets
 }
-
-func (a bulkAction) appliesTo(named queue.State) bool {
-	return len(a.targets(queue.Counts{}, named)) > 0
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -31,11 +32,6 @@ var (
 	runDesc       = describe("run_duration_seconds", "Time that an attempt ran.")
 	commitDesc    = describe("commit_duration_seconds", "Time that a commit took to reach the disk.")
 )
-
-// Each cause is reported from 0, or Prometheus would miss its first failure.
-var causes = []queue.Cause{
-	queue.CauseError, queue.CausePanic, queue.CauseTimeout, queue.CauseLost, queue.CauseUnknownTask, queue.CauseBadPayload,
-}
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("rewindq_"+name, help, labels, nil)
@@ -94,7 +90,7 @@ func collectStats(out chan<- prometheus.Metric, stats queue.Stats) {
 }
 
 func collectMeasurements(out chan<- prometheus.Metric, measured queue.Measurements) {
-	for _, cause := range causes {
+	for _, cause := range eventlog.Causes() { // Each is reported from 0, or Prometheus would miss its first failure.
 		out <- prometheus.MustNewConstMetric(failuresDesc, prometheus.CounterValue, float64(measured.Failures[cause]), string(cause))
 	}
 	for _, totals := range groupTasks(measured.Tasks) {

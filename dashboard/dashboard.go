@@ -5,6 +5,7 @@
 package dashboard
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -40,7 +41,7 @@ func New(q *queue.Queue, options ...Option) http.Handler {
 	for _, option := range options {
 		option(s)
 	}
-	return withPolicy(http.NewCrossOriginProtection().Handler(rooted(s.legible(s.routes()))))
+	return withPolicy(http.NewCrossOriginProtection().Handler(rooted(s.routes())))
 }
 
 func (s *site) routes() http.Handler {
@@ -54,7 +55,7 @@ func (s *site) routes() http.Handler {
 	mux.Handle("GET /payload", s.serveValue(func(job queue.Job) []byte { return job.Payload }))
 	mux.Handle("GET /result", s.serveValue(func(job queue.Job) []byte { return job.Result }))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
-	mux.HandleFunc("GET /{view}", func(w http.ResponseWriter, r *http.Request) { s.newVisit(r, "").fail(w, errNoPage) })
+	mux.Handle("GET /{view}", s.handle("", func(context.Context, http.ResponseWriter, *visit) error { return errNoPage }))
 
 	mux.Handle("POST /retry", s.serveAction(onJob(s.q.Retry, "retried")))
 	mux.Handle("POST /cancel", s.serveAction(onJob(s.q.Cancel, "cancelled")))
@@ -65,15 +66,16 @@ func (s *site) routes() http.Handler {
 	return mux
 }
 
-// legible refuses a query that [url.URL.Query] would read only in part: without its
-// filter, an action would change every job.
-func (s *site) legible(next http.Handler) http.Handler {
+// handle makes a visit of each request, and shows any error of answer in place of the view.
+func (s *site) handle(view string, answer func(context.Context, http.ResponseWriter, *visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := s.newVisit(r, view)
+		// [url.URL.Query] reads such a query only in part: without its filter, an action would change every job.
 		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
-			s.newVisit(r, "").fail(w, fmt.Errorf("%w: the address is malformed: %.200s", queue.ErrInvalid, err.Error()))
-			return
+			v.fail(w, fmt.Errorf("%w: the address is malformed: %.200s", queue.ErrInvalid, err.Error()))
+		} else if err := answer(r.Context(), w, v); err != nil {
+			v.fail(w, err)
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 

@@ -57,5 +57,5 @@ func (p jobsPage) Narrowed() bool {
 
 // Offers reports whether to offer a bulk action on the list.
 func (p jobsPage) Offers(action string) bool {
-	return p.CanAct() && len(p.Listing.Jobs) > 0 && bulkActions[action].appliesTo(p.Filter.State)
+	return p.CanAct() && len(p.Listing.Jobs) > 0 && len(bulkActions[action].targets(queue.Counts{}, p.Filter.State)) > 0
 }

@@ -19,18 +19,16 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // serveView shows what load returns in the template of the given name.
 func serveView[Page any](s *site, name string, load func(context.Context, *visit) (Page, error)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := s.newVisit(r, name)
-		if err := v.begin(r.Context()); err != nil {
-			v.fail(w, err)
-			return
+	return s.handle(name, func(ctx context.Context, w http.ResponseWriter, v *visit) error {
+		if err := v.begin(ctx); err != nil {
+			return err
 		}
-		page, err := load(r.Context(), v)
+		page, err := load(ctx, v)
 		if err != nil {
-			v.fail(w, err)
-			return
+			return err
 		}
 		render(w, http.StatusOK, name, page)
+		return nil
 	})
 }
 

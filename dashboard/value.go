@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/rewindq/rewindq/queue"
@@ -8,19 +9,17 @@ import (
 
 // serveValue sends the whole of a JSON value, of which a page shows only the start.
 func (s *site) serveValue(of func(queue.Job) []byte) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := s.newVisit(r, "job")
+	return s.handle("job", func(ctx context.Context, w http.ResponseWriter, v *visit) error {
 		id, err := v.Here.number("id")
 		if err != nil {
-			v.fail(w, err)
-			return
+			return err
 		}
-		job, err := s.q.Get(r.Context(), id)
+		job, err := s.q.Get(ctx, id)
 		if err != nil {
-			v.fail(w, err)
-			return
+			return err
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(of(job)) // It fails only if the visitor has left.
+		return nil
 	})
 }

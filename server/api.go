@@ -6,7 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -20,27 +22,33 @@ type route struct {
 	parameters    []parameter
 	body, reply   reflect.Type // body is nil if there is none
 	maxBody       int64
-	creates       bool // it may answer 201
-	serve         func(*api, http.ResponseWriter, *http.Request)
+	creates       bool                                                 // it may answer 201
+	serve         func(*api, http.ResponseWriter, *http.Request) error // The error is for the reply, of which it has sent nothing.
 }
 
 func routes() []route { return slices.Concat(plainRoutes(), callRoutes(), []route{openAPIRoute()}) }
 
 type api struct {
 	queue *queue.Queue
-	calls *calls
+	calls atomic.Pointer[wire.Server] // nil until the first call
 	mux   *http.ServeMux
 }
 
 func newAPI(q *queue.Queue) http.Handler {
-	q = stoppable(q)
-	a := &api{queue: q, calls: &calls{queue: q}, mux: http.NewServeMux()}
+	a := &api{queue: stoppable(q), mux: http.NewServeMux()}
 	for _, rt := range routes() {
-		serve := func(w http.ResponseWriter, r *http.Request) { rt.serve(a, w, r) }
-		a.mux.Handle(rt.method+" "+rt.path, bounded(http.HandlerFunc(serve), max(rt.maxBody, maxCallBytes)))
+		a.mux.Handle(rt.method+" "+rt.path, a.handler(rt))
 	}
 	a.mux.HandleFunc("/", a.noRoute)
 	return a
+}
+
+func (a *api) handler(rt route) http.Handler {
+	return bounded(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := rt.serve(a, w, r); err != nil {
+			wire.WriteError(w, err)
+		}
+	}), max(rt.maxBody, maxCallBytes))
 }
 
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,7 +64,7 @@ func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, http.StatusMethodNotAllowed, projection.Invalid("%.100q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
 	case r.Method == http.MethodPost && folder == apiPrefix:
 		// It may be a newer client's call, and the wire's refusal names both versions.
-		bounded(a.calls, maxCallBytes).ServeHTTP(w, r)
+		a.handler(route{serve: (*api).serveCall}).ServeHTTP(w, r)
 	default:
 		refuse(w, r, http.StatusNotFound, projection.Refuse(queue.ErrNotFound, "there is no route %.100q; /v1/openapi.json lists them all", r.URL.Path))
 	}

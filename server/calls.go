@@ -6,29 +6,22 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-	"sync/atomic"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/queue"
 )
 
-// calls serves POST /v1/NAME. It learns the queue's id at the first of them.
-type calls struct {
-	queue  *queue.Queue
-	server atomic.Pointer[wire.Server]
-}
-
-func (c *calls) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if c.server.Load() == nil {
-		info, err := c.queue.Info(r.Context())
+// serveCall serves POST /v1/NAME. It learns the queue's id at the first of them.
+func (a *api) serveCall(w http.ResponseWriter, r *http.Request) error {
+	if a.calls.Load() == nil {
+		info, err := a.queue.Info(r.Context())
 		if err != nil {
-			wire.WriteError(w, err)
-			return
+			return err
 		}
-		c.server.Store(&wire.Server{Do: (*backend.Handle)(c.queue).Backend().Do, QueueID: info.ID})
+		a.calls.Store(&wire.Server{Do: (*backend.Handle)(a.queue).Backend().Do, QueueID: info.ID})
 	}
-	c.server.Load().ServeHTTP(w, r)
+	a.calls.Load().ServeHTTP(w, r)
+	return nil
 }
 
 // carriesJobs names the calls that hold any number of payloads or results.
@@ -54,8 +47,7 @@ func callRoute(name string, request, reply reflect.Type) route {
 	rt := route{
 		method: http.MethodPost, path: apiPrefix + name,
 		name: "call_" + name, summary: "The " + name + " call of the wire protocol",
-		body: request, reply: reply,
-		serve: func(a *api, w http.ResponseWriter, r *http.Request) { a.calls.ServeHTTP(w, r) },
+		body: request, reply: reply, serve: (*api).serveCall,
 	}
 	if slices.Contains(carriesJobs, name) {
 		rt.maxBody = maxJobsBytes

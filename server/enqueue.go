@@ -26,16 +26,12 @@ func enqueueRoute() route {
 		name: "enqueue_jobs", summary: "Enqueue a job, or an array of jobs: all or none",
 		parameters: enqueueParameters, maxBody: maxJobsBytes, creates: true,
 		body: reflect.TypeFor[oneOrMany[projection.NewJob]](), reply: reflect.TypeFor[oneOrMany[queue.Job]](),
-		serve: func(a *api, w http.ResponseWriter, r *http.Request) {
-			if err := enqueue(a.queue, w, r); err != nil {
-				wire.WriteError(w, err)
-			}
-		},
+		serve: (*api).enqueue,
 	}
 }
 
 // enqueue ignores the content type, because curl's default names a form.
-func enqueue(q *queue.Queue, w http.ResponseWriter, r *http.Request) error {
+func (a *api) enqueue(w http.ResponseWriter, r *http.Request) error {
 	args, err := readArguments(r, enqueueParameters)
 	if err != nil {
 		return err
@@ -53,7 +49,7 @@ func enqueue(q *queue.Queue, w http.ResponseWriter, r *http.Request) error {
 		asked[i].Idempotent = cmp.Or(asked[i].Idempotent, key)
 		requests[i] = requestFor(&asked[i])
 	}
-	jobs, err := q.EnqueueMany(r.Context(), requests)
+	jobs, err := a.queue.EnqueueMany(r.Context(), requests)
 	if err != nil {
 		return err
 	}

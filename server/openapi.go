@@ -58,9 +58,10 @@ func openAPIRoute() route {
 	return route{
 		method: http.MethodGet, path: "/v1/openapi.json", name: "get_openapi", summary: "This file",
 		reply: reflect.TypeFor[map[string]stdjson.RawMessage](),
-		serve: func(_ *api, w http.ResponseWriter, _ *http.Request) {
+		serve: func(_ *api, w http.ResponseWriter, _ *http.Request) error {
 			w.Header().Set("Content-Type", "application/json")
 			_ = json.MarshalWrite(w, describe(routes()), json.Deterministic(true), jsontext.WithIndent("  ")) // It fails only if the client has gone.
+			return nil
 		},
 	}
 }

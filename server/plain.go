@@ -38,17 +38,16 @@ func plain[R any](pattern, name, summary string, answer answerFunc[R], parameter
 	method, path, _ := strings.Cut(pattern, " ")
 	return route{
 		method: method, path: path, name: name, summary: summary, parameters: parameters, reply: reflect.TypeFor[R](),
-		serve: func(a *api, w http.ResponseWriter, r *http.Request) {
-			var reply R
+		serve: func(a *api, w http.ResponseWriter, r *http.Request) error {
 			args, err := readArguments(r, parameters)
-			if err == nil {
-				reply, err = answer(r.Context(), a.queue, args)
-			}
 			if err != nil {
-				wire.WriteError(w, err)
-				return
+				return err
 			}
-			wire.WriteJSON(w, http.StatusOK, reply)
+			reply, err := answer(r.Context(), a.queue, args)
+			if err == nil {
+				wire.WriteJSON(w, http.StatusOK, reply)
+			}
+			return err
 		},
 	}
 }

@@ -20,13 +20,9 @@ func bounded(next http.Handler, limit int64) http.Handler {
 	next = http.MaxBytesHandler(next, limit)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > limit {
-			refuse(w, r, http.StatusRequestEntityTooLarge, tooLarge(limit))
+			refuse(w, r, http.StatusRequestEntityTooLarge, projection.Invalid("the request is larger than this route's limit of %d MiB; split it", limit>>20))
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-func tooLarge(limit int64) error {
-	return projection.Invalid("the request is larger than this route's limit of %d MiB; split it", limit>>20)
 }

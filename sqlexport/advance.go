@@ -55,7 +55,6 @@ func (s source) write(ctx context.Context, tx *sql.Tx, part span) (span, error) 
 	}()
 
 	prepared := preparedStatements{}
-	defer prepared.close()
 	for next := range statements {
 		if err := ctx.Err(); err != nil {
 			return span{}, err
@@ -77,7 +76,7 @@ type preparedStatements map[string]*sql.Stmt
 
 func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) error {
 	if p[s.sql] == nil {
-		prepared, err := tx.PrepareContext(ctx, s.sql) //nolint:sqlclosecheck // See close.
+		prepared, err := tx.PrepareContext(ctx, s.sql) //nolint:sqlclosecheck // The end of the transaction closes it.
 		if err != nil {
 			return err
 		}
@@ -90,10 +89,4 @@ func (p preparedStatements) exec(ctx context.Context, tx *sql.Tx, s statement) e
 	}
 	_, err := p[s.sql].ExecContext(ctx, s.args...)
 	return err
-}
-
-func (p preparedStatements) close() {
-	for _, prepared := range p {
-		_ = prepared.Close()
-	}
 }

@@ -25,23 +25,21 @@ Numbers, ids and mail addresses are masked, so that one fault makes one group.`,
   rewindq errors --state dead --task send_email -o json`,
 		Args: needs(),
 	}
-	cmd.RunE = a.action(func(ctx context.Context, _ []string) error {
+	cmd.RunE = a.looking(func(ctx context.Context, q *queue.Queue) error {
 		if !cmd.Flags().Changed("limit") && a.format != formatJSON {
 			limit = shownErrorGroups
 		}
-		return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-			groups, err := withProgress("Reading the log", func(*display.Progress) ([]queue.ErrorGroup, error) {
-				return q.Errors(ctx, queue.ErrorFilter{State: filter.State, Task: filter.Task, Queue: filter.Queue, Since: filter.Since})
-			})
-			if err != nil {
-				return err
-			}
-			shown := groups
-			if limit > 0 && limit < len(groups) {
-				shown = groups[:limit]
-			}
-			return printAll(a, shown, func() { a.printErrorGroups(shown, len(groups), narrows(filter)) })
+		groups, err := withProgress("Reading the log", func(*display.Progress) ([]queue.ErrorGroup, error) {
+			return q.Errors(ctx, queue.ErrorFilter{State: filter.State, Task: filter.Task, Queue: filter.Queue, Since: filter.Since})
 		})
+		if err != nil {
+			return err
+		}
+		shown := groups
+		if limit > 0 && limit < len(groups) {
+			shown = groups[:limit]
+		}
+		return printAll(a, shown, func() { a.printErrorGroups(shown, len(groups), narrows(filter)) })
 	})
 	placeFlags(cmd, &filter)
 	parsedFlag(cmd.Flags(), "since", "only attempts that failed at `TIME` or later", a.clock.Since, into(&filter.Since))

@@ -31,7 +31,7 @@ The kinds of events are:` + kindLines(),
   rewindq events --since '2027-01-02 03:15' --limit 100
   rewindq events --from 1200 --follow -o json`,
 		Args: cobra.MatchAll(needs(), notBoth("from", "since")),
-		RunE: a.action(func(ctx context.Context, _ []string) error {
+		RunE: a.looking(func(ctx context.Context, q *queue.Queue) error {
 			table := listing[queue.Event]{
 				empty: "No events match. See the last event's number with: " + a.suggest("stats"),
 				columns: []display.Column{
@@ -41,13 +41,11 @@ The kinds of events are:` + kindLines(),
 				row: eventRow, live: follow,
 			}
 			selected.options = append(selected.options, queue.OfKind(kinds...), queue.OfJob(selected.job))
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-				if follow {
-					table.columns[0].Min, table.columns[2].Min = 6, 5
-					return untilInterrupted(table.print(a, selected.read(ctx, a, q, queue.Follow())))
-				}
-				return table.print(a, selected.read(ctx, a, q))
-			})
+			if follow {
+				table.columns[0].Min, table.columns[2].Min = 6, 5
+				return untilInterrupted(table.print(a, selected.read(ctx, a, q, queue.Follow())))
+			}
+			return table.print(a, selected.read(ctx, a, q))
 		}),
 	}
 	flags := cmd.Flags()

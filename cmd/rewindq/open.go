@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"regexp"
 
@@ -22,6 +21,11 @@ var serverAddress = regexp.MustCompile(`^[^/\\]*:\d{1,5}/?$`)
 // look opens the queue for a command that changes and creates nothing.
 func (a *app) look(ctx context.Context, use queueUse) error {
 	return a.open(ctx, use, queue.ReadOnly())
+}
+
+// looking is the action of a command that takes no argument, and only looks.
+func (a *app) looking(use queueUse) runFunc {
+	return a.action(func(ctx context.Context, _ []string) error { return a.look(ctx, use) })
 }
 
 // lookAtJob is the action of a command that looks at the job which its argument names.
@@ -64,7 +68,7 @@ func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOptio
 	if _, err := os.Stat(a.db()); err != nil && serverAddress.MatchString(a.db()) {
 		return usageErrorf("%q looks like a server; write http://%[2]s for that, or ./%[2]s for a file", a.db(), a.db())
 	}
-	logger := queue.WithLogger(slog.New(warnings{app: a}))
+	logger := queue.WithLogger(a.warnings())
 	token := queue.WithToken(os.Getenv("REWINDQ_TOKEN"))
 	q, err := queue.Open(a.db(), append([]queue.OpenOption{logger, token}, options...)...)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 func outcomeOf(job queue.Job, now time.Time) string {
 	attempts := words.Count(job.Attempts, "attempt")
 	took := words.Duration(job.FinishedAt.Sub(job.CreatedAt))
-	due := "due for " + words.Duration(now.Sub(latest(job.RunAt, job.UpdatedAt)))
+	due := "due for " + words.Duration(min(now.Sub(job.RunAt), now.Sub(job.UpdatedAt)))
 	if job.RunAt.After(now) {
 		due = "due at " + words.Moment(job.RunAt, now)
 	}
@@ -80,11 +80,4 @@ func lastCause(history []queue.Change) queue.Cause {
 		}
 	}
 	return ""
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -47,7 +47,7 @@ Nothing is written to the queue, but whatever the command does is real.`,
 			}
 			return a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
 				return a.rerun(ctx, q, id, execs, options)
-			}, queue.ReadOnly(), queue.WithLogger(slog.New(commandLog{warnings{app: a}})))
+			}, queue.ReadOnly(), queue.WithLogger(slog.New(logHandler{app: a, level: slog.LevelInfo, rerun: true})))
 		}),
 	}
 	cmd.Flags().StringArrayVar(&execs, "exec", nil, "run this `[TASK=]COMMAND`; of several, the one for the job's task")
@@ -107,19 +107,4 @@ func commandFor(job queue.Job, execs []string) (string, error) {
 		return "", usageErrorf("--exec: the command is empty")
 	}
 	return command, nil
-}
-
-// commandLog is a [slog.Handler] that prints a command's stderr, which a job logs line by line.
-type commandLog struct{ warnings }
-
-func (l commandLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
-
-func (l commandLog) WithAttrs([]slog.Attr) slog.Handler { return l }
-
-func (l commandLog) Handle(ctx context.Context, record slog.Record) error {
-	if l.warnings.Enabled(ctx, record.Level) {
-		return l.warnings.Handle(ctx, record)
-	}
-	l.app.say(display.Dim.Text("│ "), display.Text(record.Message))
-	return nil
 }

@@ -98,21 +98,19 @@ func scheduleListCommand(a *app) *cobra.Command {
 		Short:   "List the schedules and when each fires next",
 		Example: "  rewindq schedule list -o json",
 		Args:    needs(),
-		RunE: a.action(func(ctx context.Context, _ []string) error {
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-				settings, err := q.Settings(ctx)
-				if err != nil {
-					return err
-				}
-				return listing[queue.ScheduleStatus]{
-					empty: "No schedules are set. Add one with: " + a.suggest("schedule", "add", "NAME", "CRON", "TASK"),
-					columns: []display.Column{
-						{Title: "NAME"}, {Title: "CRON"}, {Title: "ZONE", Max: 40}, {Title: "TASK", Max: queue.MaxNameBytes},
-						{Title: "QUEUE", Max: queue.MaxNameBytes}, {Title: "NEXT RUN"}, {Title: "PAYLOAD", Max: 40},
-					},
-					row: scheduleRow,
-				}.print(a, each(settings.Schedules))
-			})
+		RunE: a.looking(func(ctx context.Context, q *queue.Queue) error {
+			settings, err := q.Settings(ctx)
+			if err != nil {
+				return err
+			}
+			return listing[queue.ScheduleStatus]{
+				empty: "No schedules are set. Add one with: " + a.suggest("schedule", "add", "NAME", "CRON", "TASK"),
+				columns: []display.Column{
+					{Title: "NAME"}, {Title: "CRON"}, {Title: "ZONE", Max: 40}, {Title: "TASK", Max: queue.MaxNameBytes},
+					{Title: "QUEUE", Max: queue.MaxNameBytes}, {Title: "NEXT RUN"}, {Title: "PAYLOAD", Max: 40},
+				},
+				row: scheduleRow,
+			}.print(a, each(settings.Schedules))
 		}),
 	}
 }

@@ -85,7 +85,7 @@ func (s *service) run(ctx context.Context, _ []string) error {
 		return err
 	}
 	defer listener.Close()
-	slog.SetDefault(slog.New(warnings{app: s.app}))
+	slog.SetDefault(s.warnings())
 	use := func(ctx context.Context, q *queue.Queue) error {
 		handler, err := server.New(q, options...)
 		if err != nil {
@@ -107,24 +107,20 @@ func (s *service) run(ctx context.Context, _ []string) error {
 }
 
 func (s *service) listen() (net.Listener, error) {
-	if s.certFile == "" {
-		return s.listenTCP()
+	var config *tls.Config
+	if s.certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(s.certFile, s.keyFile)
+		if err != nil {
+			return nil, fmt.Errorf("--tls-cert and --tls-key: %w; they name the PEM files of a certificate and of its key", err)
+		}
+		config = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
-	certificate, err := tls.LoadX509KeyPair(s.certFile, s.keyFile)
-	if err != nil {
-		return nil, fmt.Errorf("--tls-cert and --tls-key: %w; they name the PEM files of a certificate and of its key", err)
-	}
-	listener, err := s.listenTCP()
-	if err != nil {
-		return nil, err
-	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), nil
-}
-
-func (s *service) listenTCP() (net.Listener, error) {
 	listener, err := net.Listen("tcp", s.address)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nChoose another address with --listen", err)
+	}
+	if config != nil {
+		listener = tls.NewListener(listener, config)
 	}
 	return listener, nil
 }

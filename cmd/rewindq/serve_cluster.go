@@ -51,11 +51,6 @@ func (c *clusterFlags) check(token string) (err error) {
 	return err
 }
 
-// roleLog prints warnings, and also what a cluster's server logs about its role.
-type roleLog struct{ warnings }
-
-func (roleLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
-
 // join is [app.write] for a server of a cluster. It fails if the server stops by itself.
 func (s *service) join(ctx context.Context, use queueUse) (err error) {
 	config := s.cluster.Config
@@ -65,7 +60,8 @@ func (s *service) join(ctx context.Context, use queueUse) (err error) {
 	}
 	ctx, stopWatching := watchInterrupts(ctx, s.onSecondInterrupt)
 	defer stopWatching()
-	member, err := cluster.Join(ctx, s.db(), config, queue.WithLogger(slog.New(roleLog{warnings{app: s.app}})))
+	logger := slog.New(logHandler{app: s.app, level: slog.LevelInfo}) // A server logs its role at that level.
+	member, err := cluster.Join(ctx, s.db(), config, queue.WithLogger(logger))
 	if err != nil {
 		return err
 	}

@@ -25,29 +25,27 @@ A silent worker has missed its heartbeats: it may be frozen or cut off.`,
 		Example: `  rewindq workers
   rewindq workers -o json | jq '.running[].id'`,
 		Args: needs(),
-		RunE: a.action(func(ctx context.Context, _ []string) error {
-			return a.look(ctx, func(ctx context.Context, q *queue.Queue) error {
-				workers, err := q.Workers(ctx)
-				if err != nil {
-					return err
-				}
-				stats, err := q.Stats(ctx)
-				if err != nil {
-					return err
-				}
-				var holding string
-				if stats.Running > 0 {
-					holding = ", though one that is suspended or has died holds " + words.Count(stats.Running, "job")
-				}
-				return listing[queue.WorkerStatus]{
-					empty: "No workers are connected" + holding + ". Start one with: " + a.suggest("work", "--exec", "TASK=COMMAND"),
-					columns: []display.Column{
-						{Title: "WORKER"}, {Title: "BUILD", Max: 40}, {Title: "STATUS"}, {Title: "TASKS", Max: 80},
-						{Title: "QUEUES", Max: 40}, {Title: "SLOTS", Right: true}, {Title: "RUNNING", Max: 100},
-					},
-					row: workerRow,
-				}.print(a, each(workers))
-			})
+		RunE: a.looking(func(ctx context.Context, q *queue.Queue) error {
+			workers, err := q.Workers(ctx)
+			if err != nil {
+				return err
+			}
+			stats, err := q.Stats(ctx)
+			if err != nil {
+				return err
+			}
+			var holding string
+			if stats.Running > 0 {
+				holding = ", though one that is suspended or has died holds " + words.Count(stats.Running, "job")
+			}
+			return listing[queue.WorkerStatus]{
+				empty: "No workers are connected" + holding + ". Start one with: " + a.suggest("work", "--exec", "TASK=COMMAND"),
+				columns: []display.Column{
+					{Title: "WORKER"}, {Title: "BUILD", Max: 40}, {Title: "STATUS"}, {Title: "TASKS", Max: 80},
+					{Title: "QUEUES", Max: 40}, {Title: "SLOTS", Right: true}, {Title: "RUNNING", Max: 100},
+				},
+				row: workerRow,
+			}.print(a, each(workers))
 		}),
 	}
 }

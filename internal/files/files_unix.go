@@ -5,13 +5,15 @@ package files
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
 // syncFlag opens even a read-only file for syncing.
 const syncFlag = os.O_RDONLY
 
-func syncDir(dir string) error { return syncPath(dir, os.O_RDONLY) }
+// SyncFolderOf makes the name of the file at path outlast a power cut.
+func SyncFolderOf(path string) error { return syncPath(filepath.Dir(path), os.O_RDONLY) }
 
 func tryLock(f *os.File) error {
 	err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
@@ -24,7 +26,8 @@ func tryLock(f *os.File) error {
 // Unlock frees the lock that f holds, and leaves f open.
 func Unlock(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_UN) }
 
-func removeAndRelease(l *Lock) {
+// Remove deletes the lock's file and frees the lock.
+func (l *Lock) Remove() {
 	_ = os.Remove(l.File.Name())
 	l.Release()
 }

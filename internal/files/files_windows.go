@@ -11,8 +11,8 @@ import (
 // Windows syncs only a file that is open for writing.
 const syncFlag = os.O_RDWR
 
-// Windows cannot sync a folder; NTFS journals its entries.
-func syncDir(string) error { return nil }
+// SyncFolderOf does nothing: Windows cannot sync a folder, and NTFS journals its entries.
+func SyncFolderOf(string) error { return nil }
 
 // lockedByte is the byte that bbolt locks, far past any content.
 func lockedByte() *windows.Overlapped {
@@ -33,8 +33,8 @@ func Unlock(f *os.File) error {
 	return windows.UnlockFileEx(windows.Handle(f.Fd()), 0, 1, 0, lockedByte())
 }
 
-// Windows refuses to delete an open file, so no holder's file can go missing.
-func removeAndRelease(l *Lock) {
+// Remove frees the lock and deletes its file. Windows refuses to delete an open file, so no holder's file can go missing.
+func (l *Lock) Remove() {
 	l.Release()
 	_ = os.Remove(l.File.Name())
 }

@@ -77,6 +77,3 @@ func (l *Lock) Release() {
 	_ = Unlock(l.File)
 	_ = l.File.Close()
 }
-
-// Remove deletes the lock's file and frees the lock.
-func (l *Lock) Remove() { removeAndRelease(l) }

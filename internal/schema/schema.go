@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -37,7 +36,7 @@ func Compile(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parts := countParts(document); parts > maxParts {
+	if parts := count(document, couldBeSchema); parts > maxParts {
 		return nil, fmt.Errorf("it holds %d objects and booleans; the limit is %d", parts, maxParts)
 	}
 	compiler := jsonschema.NewCompiler()
@@ -61,22 +60,28 @@ func Compile(text []byte) (*Schema, error) {
 	return s, nil
 }
 
-// countParts counts the values that could be schemas.
-func countParts(value any) (n int) {
+// count is the number of values that match, at any depth.
+func count(value any, matches func(any) bool) (n int) {
+	if matches(value) {
+		n++
+	}
 	switch v := value.(type) {
-	case bool:
-		return 1
 	case []any:
 		for _, item := range v {
-			n += countParts(item)
+			n += count(item, matches)
 		}
 	case map[string]any:
-		n = 1
 		for _, item := range v {
-			n += countParts(item)
+			n += count(item, matches)
 		}
 	}
 	return n
+}
+
+func couldBeSchema(value any) bool {
+	_, isObject := value.(map[string]any)
+	_, isBool := value.(bool)
+	return isObject || isBool
 }
 
 // Check returns an error that names the fields at fault, or nil.
@@ -91,27 +96,16 @@ func (s *Schema) Check(payload []byte) error {
 // decode refuses a number such as 1e999999, which the validator would spell out in full.
 func decode(text []byte) (any, error) {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err == nil && outsized(value) {
+	if err == nil && count(value, isOutsized) > 0 {
 		return nil, errors.New("it holds a number that is too long or too large to check")
 	}
 	return value, err
 }
 
-func outsized(value any) bool {
-	switch v := value.(type) {
-	case json.Number:
-		_, exponent, _ := strings.Cut(strings.ToLower(string(v)), "e")
-		return len(v) > 1000 || len(strings.TrimLeft(exponent, "+-0")) > 3
-	case []any:
-		return slices.ContainsFunc(v, outsized)
-	case map[string]any:
-		for _, item := range v {
-			if outsized(item) {
-				return true
-			}
-		}
-	}
-	return false
+func isOutsized(value any) bool {
+	number, _ := value.(json.Number)
+	_, exponent, _ := strings.Cut(strings.ToLower(string(number)), "e")
+	return len(number) > 1000 || len(strings.TrimLeft(exponent, "+-0")) > 3
 }
 
 // faults puts the first few of a validation's innermost causes on one line.

@@ -81,14 +81,9 @@ func (r *Runner) endedByShutdown(ctx context.Context, end exit) bool {
 	}
 	if end.byStopSignal() {
 		select {
-		case <-r.stopping:
+		case <-r.stopping.Done():
 		case <-time.After(shutdownLag):
 		}
 	}
-	select {
-	case <-r.stopping:
-		return end.signal != 0 || end.byStopSignal()
-	default:
-		return false
-	}
+	return r.stopping.Err() != nil && (end.signal != 0 || end.byStopSignal())
 }

@@ -35,8 +35,8 @@ var reapOrphansOnce sync.Once
 // A Runner runs the commands of one worker. It is safe for concurrent use.
 type Runner struct {
 	launcher     launcher
-	starting     chan struct{} // a semaphore
-	stopping     chan struct{}
+	starting     chan struct{}   // a semaphore
+	stopping     context.Context // ends when the worker begins to shut down
 	markStopping func()
 }
 
@@ -48,11 +48,9 @@ func NewRunner() *Runner {
 	debug.SetMaxThreads(defaultMaxThreads + backend.MaxConcurrency)
 	files.SweepDrafts(os.TempDir()) // A worker that was killed leaves its jobs' files of parents.
 	reapOrphansOnce.Do(startReapingOrphans)
-	stopping := make(chan struct{})
-	return &Runner{
-		starting: make(chan struct{}, maxStarting),
-		stopping: stopping, markStopping: sync.OnceFunc(func() { close(stopping) }),
-	}
+	r := &Runner{starting: make(chan struct{}, maxStarting)}
+	r.stopping, r.markStopping = context.WithCancel(context.Background())
+	return r
 }
 
 // Handler returns a handler that runs command in the shell.

@@ -3,8 +3,6 @@ package display
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/term"
+
+	"github.com/rewindq/rewindq/internal/jsonvalue"
 )
 
 // ErrClosed means that whoever read the output has stopped, as head does.
@@ -83,16 +83,14 @@ func (p *Printer) Block(style Style, text string, margin ...Span) {
 // JSON prints a value on one line. Raw JSON in it keeps its bytes, except that a
 // terminal gets control characters as escapes of the same meaning.
 func (p *Printer) JSON(value any) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := jsonvalue.Encode(value)
+	if err != nil {
 		return err
 	}
 	if p.Terminal {
-		p.Block(Plain, text.String())
+		p.Line(Text(string(text)))
 	} else {
-		p.write(text.Bytes())
+		p.write(append(text, '\n'))
 	}
 	return nil
 }

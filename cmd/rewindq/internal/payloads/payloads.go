@@ -29,17 +29,15 @@ func Read(file io.Reader, check func(json.RawMessage) error) (File, error) {
 	if err := r.readFile(); err != nil {
 		return File{}, err
 	}
-	return File{r.payloads, r.lines, r.oneArray}, nil
+	return r.File, nil
 }
 
 type reader struct {
-	text     *window
-	decoder  *json.Decoder
-	check    func(json.RawMessage) error
-	payloads []json.RawMessage
-	lines    []int
-	oneArray bool
-	size     int
+	File
+	text    *window
+	decoder *json.Decoder
+	check   func(json.RawMessage) error
+	size    int
 }
 
 func newReader(file io.Reader, check func(json.RawMessage) error) *reader {
@@ -76,18 +74,19 @@ func (r *reader) readFirstArray() error {
 		}
 		return err
 	}
-	r.oneArray = !r.more()
-	if r.oneArray {
+	r.OneArray = !r.more()
+	if r.OneArray {
 		return nil
 	}
 	array := []byte{'['}
-	for i, element := range r.payloads {
+	for i, element := range r.Payloads {
 		if i > 0 {
 			array = append(array, ',')
 		}
 		array = append(array, element...)
 	}
-	r.payloads, r.lines, r.size = nil, nil, 0
+	r.File = File{}
+	r.size = 0
 	return atLine(line, r.add(line, append(array, ']')))
 }
 
@@ -139,12 +138,12 @@ func (r *reader) more() bool {
 func (r *reader) add(line int, payload json.RawMessage) error {
 	r.size += len(payload)
 	switch {
-	case len(r.payloads) == queue.MaxBatchJobs:
+	case len(r.Payloads) == queue.MaxBatchJobs:
 		return fmt.Errorf("one file holds at most %d jobs; split it", queue.MaxBatchJobs)
 	case r.size > queue.MaxBatchBytes:
 		return fmt.Errorf("one file holds at most %d MiB of payloads; split it", queue.MaxBatchBytes>>20)
 	}
-	r.payloads, r.lines = append(r.payloads, payload), append(r.lines, line)
+	r.Payloads, r.Lines = append(r.Payloads, payload), append(r.Lines, line)
 	return r.check(payload)
 }
 

@@ -20,5 +20,5 @@ func ReadSchema(file io.Reader) (json.RawMessage, error) {
 	if r.more() {
 		return nil, atLine(r.text.line, errors.New("there is more after the schema"))
 	}
-	return r.payloads[0], errors.Join(r.text.failure(), queue.CheckSchema(r.payloads[0]))
+	return r.Payloads[0], errors.Join(r.text.failure(), queue.CheckSchema(r.Payloads[0]))
 }
