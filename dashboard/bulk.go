@@ -2,6 +2,8 @@ package dashboard
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 
 	"github.com/rewindq/rewindq/internal/words"
 	"github.com/rewindq/rewindq/queue"
@@ -34,4 +36,60 @@ func (a bulkAction) targets(counts queue.Counts, named queue.State) (targets []w
 		}
 	}
 	return targets
+}
+
+// A confirmation asks before a bulk action.
+type confirmation struct {
+	*visit
+	Verb    string
+	Filter  queue.Filter
+	Targets []words.StateCount
+	Jobs    int64
+	Submit  link
+	Back    link
+}
+
+func loadConfirmation(ctx context.Context, v *visit) (page confirmation, err error) {
+	v.Slider = nil // There is nothing to confirm in the past.
+	if err := v.mayAct(); err != nil {
+		return page, err
+	}
+	name := v.Here.Get("action")
+	action, known := bulkActions[name]
+	if !known {
+		return page, fmt.Errorf("%w: action is %.40q; it must be retry or cancel", queue.ErrInvalid, name)
+	}
+	v.Title = action.Verb + " jobs"
+	page = confirmation{visit: v, Verb: action.Verb, Back: v.Here.Without("action", "wait").On("jobs")}
+	page.Filter, err = v.Here.filter()
+	if err != nil {
+		return page, err
+	}
+	page.Submit = page.Back.On(name + "-all")
+	if name == "cancel" { // Jobs enqueued while the question is on screen were not counted, and must be spared.
+		for newest, err := range v.q.List(ctx, queue.Filter{Newest: true, Limit: 1}) {
+			if err != nil {
+				return page, err
+			}
+			page.Submit = page.Submit.With("through", strconv.FormatInt(newest.ID, 10))
+		}
+	}
+	err = page.count(ctx, action)
+	return page, err
+}
+
+func (c *confirmation) count(ctx context.Context, action bulkAction) error {
+	counts, known := countsFor(c.Filter, c.present)
+	c.Targets = action.targets(counts, c.Filter.State)
+	if known {
+		for _, target := range c.Targets {
+			c.Jobs += target.Jobs
+		}
+		return nil
+	}
+	return c.briefly(ctx, c.patience, func(ctx context.Context) error {
+		result, err := action.run(c.q, ctx, c.Filter, queue.DryRun())
+		c.Jobs = result.Jobs
+		return err
+	})
 }

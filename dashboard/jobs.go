@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -58,4 +59,26 @@ func (p jobsPage) Narrowed() bool {
 // Offers reports whether to offer a bulk action on the list.
 func (p jobsPage) Offers(action string) bool {
 	return p.CanAct() && len(p.Listing.Jobs) > 0 && len(bulkActions[action].targets(queue.Counts{}, p.Filter.State)) > 0
+}
+
+// filter reads the parameters that select jobs.
+func (l link) filter() (queue.Filter, error) {
+	parent, err := l.number("parent")
+	filter := queue.Filter{
+		State: queue.State(l.Get("state")), Task: l.Get("task"), Queue: l.Get("queue"),
+		Key: l.Get("key"), Search: l.Get("search"), Parent: parent,
+	}
+	return filter, cmp.Or(err, filter.Check())
+}
+
+// countsFor returns the counts of the jobs that filter selects apart from its
+// state, or false if only a scan could tell.
+func countsFor(filter queue.Filter, stats queue.Stats) (queue.Counts, bool) {
+	if filter.Task != "" || filter.Key != "" || filter.Search != "" || filter.Parent != 0 {
+		return queue.Counts{}, false
+	}
+	if filter.Queue != "" {
+		return stats.Queues[filter.Queue], true
+	}
+	return stats.Counts, true
 }

@@ -43,3 +43,12 @@ func render[Page any](w http.ResponseWriter, status int, name string, page Page)
 	w.WriteHeader(status)
 	_, _ = body.WriteTo(w) // It fails only if the visitor has left.
 }
+
+//go:embed static
+var staticFiles embed.FS
+
+func serveStatic(w http.ResponseWriter, r *http.Request) {
+	// Short, so that an upgrade shows soon.
+	w.Header().Set("Cache-Control", "private, max-age=300")
+	http.ServeFileFS(w, r, staticFiles, "static/"+r.PathValue("file"))
+}

@@ -7,7 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 type encoder struct {
@@ -68,3 +73,29 @@ func NilIfNull(value json.RawMessage) json.RawMessage {
 	}
 	return value
 }
+
+// MaxDepth is how deep a stored value may be nested.
+const MaxDepth = 200
+
+// ErrTooDeep completes a sentence that begins like "the payload is".
+var ErrTooDeep = fmt.Errorf("nested too deep; the limit is %d levels", MaxDepth)
+
+// IsTooDeep reports whether a JSON library gave up at its own limit, which is far
+// past ours. Neither of them has a sentinel for that.
+func IsTooDeep(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
+}
+
+// Verbatim lets any payload pass byte for byte, even with repeated keys or half a surrogate pair.
+var Verbatim = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+
+var sorted = jsonv2.JoinOptions(Verbatim, jsonv2.Deterministic(true))
+
+// EncodeOwn is a faster [Encode] for this module's types, which suit the rules of encoding/json/v2.
+func EncodeOwn(v any) ([]byte, error) { return jsonv2.Marshal(v, sorted) }
+
+// DecodeOwn is a faster [Decode] for this module's types. It must not get a user's
+// type: it reads some struct tags differently from encoding/json.
+func DecodeOwn(text []byte, into any) error { return jsonv2.Unmarshal(text, into, lenient) }
+
+var lenient = jsonv1.DefaultOptionsV1()
