@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A lateDialer's connections hold back records until their sender has given up and reads the stream again.
@@ -49,5 +51,5 @@ func TestAServerTakesALeadThatItWonUnawares(t *testing.T) {
 	r := newRig(t)
 	r.config.Options = []nats.Option{nats.SetCustomDialer(&lateDialer{})}
 	r.join("a.db")
-	equal(t, "records for the lead", must(r.stream().Info(r.ctx)).State.Msgs, 1)
+	expect.Equal(t, "records for the lead", expect.Must(r.stream().Info(r.ctx)).State.Msgs, 1)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rewindq/rewindq/cluster"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -21,21 +22,21 @@ import (
 func TestEveryServerAnswersAndKeepsEverything(t *testing.T) {
 	r := newRig(t)
 	a, b := r.join("a.db"), r.join("b.db")
-	equal(t, "the founder leads", a.Leads() && !b.Leads(), true)
+	expect.Equal(t, "the founder leads", a.Leads() && !b.Leads(), true)
 	r.enqueue(a.Queue(), 1, "through the leader")
-	equal(t, "the next id", r.enqueue(b.Queue(), 1, "through a follower")[0].ID, 2)
-	fails(t, b.Queue().Retry(r.ctx, 7), queue.ErrNotFound, "job 7")
+	expect.Equal(t, "the next id", r.enqueue(b.Queue(), 1, "through a follower")[0].ID, 2)
+	expect.Fails(t, b.Queue().Retry(r.ctx, 7), queue.ErrNotFound, "job 7")
 
 	large := strings.Repeat("x", 400<<10)
 	r.enqueue(b.Queue(), 10, large) // It takes several messages.
-	equal(t, "a large payload", string(must(b.Queue().Get(r.ctx, 12)).Payload) == `"`+large+`"`, true)
+	expect.Equal(t, "a large payload", string(expect.Must(b.Queue().Get(r.ctx, 12)).Payload) == `"`+large+`"`, true)
 
-	guest := must(queue.Open(r.path("b.db"), quiet))
-	equal(t, "the id of a local guest's job", r.enqueue(guest, 1, "through a guest")[0].ID, 13)
+	guest := expect.Must(queue.Open(r.path("b.db"), quiet))
+	expect.Equal(t, "the id of a local guest's job", r.enqueue(guest, 1, "through a guest")[0].ID, 13)
 	w := worker.New(guest)
 	worker.Handle(w, queue.NewTask[string]("task"), func(context.Context, *worker.Job[string]) error { return nil })
-	fails(t, w.Drain(r.ctx), queue.ErrInvalid, "must open the servers' URLs")
-	ok(t, guest.Close())
+	expect.Fails(t, w.Drain(r.ctx), queue.ErrInvalid, "must open the servers' URLs")
+	expect.OK(t, guest.Close())
 
 	r.leave(a, b)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
@@ -45,7 +46,7 @@ func TestAFollowerLeavesWithAllThatWasAcknowledged(t *testing.T) {
 	r := newRig(t)
 	a, b := r.join("a.db"), r.join("b.db")
 	r.enqueue(a.Queue(), 1, "")
-	ok(t, errors.Join(b.Queue().Close(), a.Queue().Close()))
+	expect.OK(t, errors.Join(b.Queue().Close(), a.Queue().Close()))
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 }
 
@@ -57,10 +58,10 @@ func TestClustersShareOneNATSByName(t *testing.T) {
 	images := r.join("images.db")
 	r.enqueue(mail.Queue(), 2, "")
 	r.enqueue(images.Queue(), 3, "")
-	equal(t, "jobs of mail", r.total(mail.Queue()), 2)
-	equal(t, "jobs of images", r.total(images.Queue()), 3)
+	expect.Equal(t, "jobs of mail", r.total(mail.Queue()), 2)
+	expect.Equal(t, "jobs of images", r.total(images.Queue()), 3)
 	r.leave(mail)
-	fails(t, errorOf(r.tryJoin("mail.db")), nil, `belongs to the cluster "mail"`)
+	expect.Says(t, expect.ErrorOf(r.tryJoin("mail.db")), `belongs to the cluster "mail"`)
 }
 
 func TestAFailedLocalCommitIsNeitherLostNorDoubled(t *testing.T) {
@@ -75,20 +76,20 @@ func TestAFailedLocalCommitIsNeitherLostNorDoubled(t *testing.T) {
 		})
 	})
 	full.Store(true)
-	equal(t, "the id", r.enqueue(a.Queue(), 1, "")[0].ID, 1)
-	equal(t, "jobs", r.total(a.Queue()), 1)
-	equal(t, "the fault was reported", strings.Contains(r.log.String(), "the disk is full"), true)
-	ok(t, a.Queue().Verify(r.ctx))
+	expect.Equal(t, "the id", r.enqueue(a.Queue(), 1, "")[0].ID, 1)
+	expect.Equal(t, "jobs", r.total(a.Queue()), 1)
+	expect.Equal(t, "the fault was reported", strings.Contains(r.log.String(), "the disk is full"), true)
+	expect.OK(t, a.Queue().Verify(r.ctx))
 }
 
 func TestAServerWaitsForNATS(t *testing.T) {
 	r := newRig(t)
 	r.stopNATS()
 	joined := make(chan error)
-	go func() { joined <- errorOf(r.tryJoin("a.db")) }()
-	eventually(t, "it says so", func() bool { return strings.Contains(r.log.String(), "waiting for NATS") })
+	go func() { joined <- expect.ErrorOf(r.tryJoin("a.db")) }()
+	expect.Eventually(t, "it says so", func() bool { return strings.Contains(r.log.String(), "waiting for NATS") })
 	r.startNATS()
-	ok(t, <-joined)
+	expect.OK(t, <-joined)
 }
 
 func TestWhatNoWaitingWouldMendIsRefused(t *testing.T) {
@@ -101,24 +102,24 @@ func TestWhatNoWaitingWouldMendIsRefused(t *testing.T) {
 		"a NATS URL looks": {NATS: "nats://user:sec%ret@127.0.0.1:1"},
 	} {
 		r.config = config
-		err := errorOf(r.tryJoin("a.db"))
-		fails(t, err, nil, says)
-		equal(t, "the password is shown", err != nil && strings.Contains(err.Error(), "sec%"), false)
+		err := expect.ErrorOf(r.tryJoin("a.db"))
+		expect.Says(t, err, says)
+		expect.Equal(t, "the password is shown", err != nil && strings.Contains(err.Error(), "sec%"), false)
 	}
 	r.config = cluster.Config{NATS: url, Replicas: 1}
 	r.join("a.db")
-	fails(t, errorOf(r.tryJoin("a.db")), nil, "a file of its own")
+	expect.Says(t, expect.ErrorOf(r.tryJoin("a.db")), "a file of its own")
 	r.config.Replicas = 0
-	fails(t, errorOf(r.tryJoin("b.db")), nil, "1 of the 3 replicas")
+	expect.Says(t, expect.ErrorOf(r.tryJoin("b.db")), "1 of the 3 replicas")
 }
 
 func TestCredentials(t *testing.T) {
 	r := newRig(t, func(o *natsserver.Options) { o.Username, o.Password = "queue", "open-sesame" })
 	url := r.config.NATS
 	r.config.NATS = strings.Replace(url, "//", "//queue:guessed@", 1)
-	err := errorOf(r.tryJoin("a.db"))
-	fails(t, err, nil, "check the credentials")
-	equal(t, "the password is shown", strings.Contains(fmt.Sprint(err, r.log.String()), "guessed"), false)
+	err := expect.ErrorOf(r.tryJoin("a.db"))
+	expect.Says(t, err, "check the credentials")
+	expect.Equal(t, "the password is shown", strings.Contains(fmt.Sprint(err, r.log.String()), "guessed"), false)
 	r.config.NATS = strings.Replace(url, "//", "//queue:open-sesame@", 1)
 	r.join("a.db")
 	r.config.NATS, r.config.Options = url, []nats.Option{nats.UserInfo("queue", "open-sesame")}

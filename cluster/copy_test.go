@@ -7,19 +7,20 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func TestACopySurvivesPruningAndCompactionUnderIt(t *testing.T) {
 	r := newRig(t)
-	single := must(queue.Open(r.path("a.db"), quiet))
+	single := expect.Must(queue.Open(r.path("a.db"), quiet))
 	jobs := r.enqueue(single, 3*backend.CheckpointEvery, "")
 	doomed := []queue.Job{jobs[0], jobs[len(jobs)/2], jobs[len(jobs)-1]}
-	ok(t, single.Close())
+	expect.OK(t, single.Close())
 	a := r.join("a.db")
 	meddle := sync.OnceFunc(func() {
 		r.cancelAndPrune(a.Queue(), doomed...)
-		ok(t, a.Queue().Compact(r.ctx))
+		expect.OK(t, a.Queue().Compact(r.ctx))
 		r.enqueue(a.Queue(), 1, "meanwhile")
 	})
 	b := r.join("b.db", func(c *backend.Config) {
@@ -30,8 +31,8 @@ func TestACopySurvivesPruningAndCompactionUnderIt(t *testing.T) {
 			return do()
 		}
 	})
-	equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 1)
-	equal(t, "jobs", r.total(b.Queue()), int64(len(jobs)-len(doomed)+1))
+	expect.Equal(t, "copies over the network", strings.Count(r.log.String(), "copying"), 1)
+	expect.Equal(t, "jobs", r.total(b.Queue()), int64(len(jobs)-len(doomed)+1))
 	r.leave(a, b)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rewindq/rewindq/cluster"
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	queueserver "github.com/rewindq/rewindq/server"
 )
@@ -45,7 +46,7 @@ func (d *disk) freeze(t *testing.T) (thaw func()) {
 }
 
 func (d *disk) awaitHeldStep(t *testing.T) {
-	eventually(t, "a step waits for the disk", func() bool { return d.held.Load() > 0 })
+	expect.Eventually(t, "a step waits for the disk", func() bool { return d.held.Load() > 0 })
 }
 
 // client uses the members in the order given.
@@ -53,12 +54,12 @@ func (r *rig) client(members ...*cluster.Member) *queue.Queue {
 	const secret = "one-for-all"
 	var urls []string
 	for _, m := range members {
-		s := httptest.NewServer(must(queueserver.New(m.Queue(), queueserver.Token(secret))))
+		s := httptest.NewServer(expect.Must(queueserver.New(m.Queue(), queueserver.Token(secret))))
 		r.t.Cleanup(s.Close)
 		urls = append(urls, s.URL)
 	}
-	q := must(queue.Open(strings.Join(urls, ","), queue.WithToken(secret), quiet))
-	r.t.Cleanup(func() { ok(r.t, q.Close()) })
+	q := expect.Must(queue.Open(strings.Join(urls, ","), queue.WithToken(secret), quiet))
+	r.t.Cleanup(func() { expect.OK(r.t, q.Close()) })
 	return q
 }
 
@@ -85,12 +86,12 @@ func TestALeaderWhoseDiskHangsGivesUpTheLead(t *testing.T) {
 			}
 			calls.Wait()
 			expectResumed(t, waited())
-			equal(t, "the other server leads", b.Leads() && !a.Leads(), true)
-			fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "disk does not answer")
+			expect.Equal(t, "the other server leads", b.Leads() && !a.Leads(), true)
+			expect.Fails(t, expect.ErrorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "disk does not answer")
 
 			thaw()
-			eventually(t, "it serves again", func() bool { return errorOf(a.Queue().Stats(r.ctx)) == nil })
-			equal(t, "jobs", r.total(a.Queue()), 2)
+			expect.Eventually(t, "it serves again", func() bool { return expect.ErrorOf(a.Queue().Stats(r.ctx)) == nil })
+			expect.Equal(t, "jobs", r.total(a.Queue()), 2)
 			r.leave(a, b)
 			expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 		})
@@ -101,7 +102,7 @@ func TestABusyLeaderKeepsTheLead(t *testing.T) {
 	t.Parallel()
 	for name, work := range map[string]func(*rig, *queue.Queue){
 		"a large batch": func(r *rig, q *queue.Queue) { r.enqueue(q, 30, strings.Repeat("x", 400<<10)) },
-		"a compaction":  func(r *rig, q *queue.Queue) { ok(r.t, q.Compact(r.ctx)) },
+		"a compaction":  func(r *rig, q *queue.Queue) { expect.OK(r.t, q.Compact(r.ctx)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -115,7 +116,7 @@ func TestABusyLeaderKeepsTheLead(t *testing.T) {
 			time.Sleep(6 * time.Second) // A small step may take 5 s.
 			thaw()
 			working.Wait()
-			equal(t, "it lost the lead", strings.Contains(r.log.String(), "no longer leads") || !a.Leads(), false)
+			expect.Equal(t, "it lost the lead", strings.Contains(r.log.String(), "no longer leads") || !a.Leads(), false)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rewindq/rewindq/cluster"
 	"github.com/rewindq/rewindq/internal/localnats"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -40,11 +41,11 @@ func ExampleJoin() {
 }
 
 func startExampleNATS() (dir, url string, cleanup func()) {
-	dir = must(os.MkdirTemp("", "rewindq-example-"))
+	dir = expect.Must(os.MkdirTemp("", "rewindq-example-"))
 	url, stop, err := localnats.Start(dir, 1)
-	must(0, err)
+	expect.Must(0, err)
 	return dir, url, func() {
 		stop()
-		must(0, os.RemoveAll(dir))
+		expect.Must(0, os.RemoveAll(dir))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 var (
@@ -22,7 +24,7 @@ type fault func(*site) (mend func())
 var faults = map[string]fault{
 	"the leader is killed": func(s *site) func() {
 		leader := s.leader()
-		leader.kill()
+		leader.Kill()
 		return func() {
 			s.start(leader)
 			s.awaitServing(leader)
@@ -30,7 +32,7 @@ var faults = map[string]fault{
 	},
 	allKilled: func(s *site) func() {
 		for _, srv := range s.servers {
-			srv.kill()
+			srv.Kill()
 		}
 		for _, srv := range s.servers {
 			s.start(srv)
@@ -43,16 +45,16 @@ var faults = map[string]fault{
 	},
 	"the stream's NATS server is killed": func(s *site) func() {
 		node := s.natsLeader()
-		s.nats[node.Name].kill()
+		s.nats[node.Name].Kill()
 		return func() { s.startNATS(node) }
 	},
 	"the leader is frozen, and wakes deposed": func(s *site) func() {
 		leader := s.leader()
 		term := leader.termsBegun()
-		ok(s.t, leader.Process.Signal(syscall.SIGSTOP))
+		leader.Signal(syscall.SIGSTOP)
 		return func() {
-			ok(s.t, leader.Process.Signal(syscall.SIGCONT))
-			eventually(s.t, "it steps down", func() bool { return leader.termsEnded() >= term })
+			leader.Signal(syscall.SIGCONT)
+			expect.Eventually(s.t, "it steps down", func() bool { return leader.termsEnded() >= term })
 		}
 	},
 	"the leader is cut off from NATS": func(s *site) func() {

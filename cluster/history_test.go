@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -13,64 +14,64 @@ import (
 func (r *rig) cancelAndPrune(q *queue.Queue, jobs ...queue.Job) {
 	r.t.Helper()
 	for _, job := range jobs {
-		ok(r.t, q.Cancel(r.ctx, job.ID))
+		expect.OK(r.t, q.Cancel(r.ctx, job.ID))
 	}
-	equal(r.t, "pruned jobs", must(q.Prune(r.ctx, queue.PruneOptions{})), int64(len(jobs)))
+	expect.Equal(r.t, "pruned jobs", expect.Must(q.Prune(r.ctx, queue.PruneOptions{})), int64(len(jobs)))
 }
 
 func TestFromASingleFileAndBack(t *testing.T) {
 	r := newRig(t)
-	single := must(queue.Open(r.path("a.db"), quiet))
+	single := expect.Must(queue.Open(r.path("a.db"), quiet))
 	jobs := r.enqueue(single, 10_000, "before the cluster")
 	r.cancelAndPrune(single, jobs[2:5]...)
-	ok(t, single.Backup(r.ctx, r.path("copied.db")))
-	ok(t, single.Close())
+	expect.OK(t, single.Backup(r.ctx, r.path("copied.db")))
+	expect.OK(t, single.Close())
 
 	a, b, copied := r.join("a.db"), r.join("b.db"), r.join("copied.db")
-	equal(t, "the founder warns", strings.Contains(r.log.String(), "no other machine has"), true)
-	equal(t, "just the new file copied from the leader", r.copied("b.db") && !r.copied("copied.db"), true)
+	expect.Equal(t, "the founder warns", strings.Contains(r.log.String(), "no other machine has"), true)
+	expect.Equal(t, "just the new file copied from the leader", r.copied("b.db") && !r.copied("copied.db"), true)
 	r.cancelAndPrune(b.Queue(), jobs[0], r.enqueue(b.Queue(), 2, "in the cluster")[0])
-	ok(t, a.Queue().Compact(r.ctx))
-	ok(t, b.Queue().Compact(r.ctx))
+	expect.OK(t, a.Queue().Compact(r.ctx))
+	expect.OK(t, b.Queue().Compact(r.ctx))
 	r.enqueue(b.Queue(), 1, "after compacting")
 	r.leave(a, b, copied)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"), r.path("copied.db"))
 
 	for _, file := range []string{"a.db", "b.db"} {
-		fails(t, errorOf(queue.Open(r.path(file), quiet)), queue.ErrReadOnly, `belongs to the cluster "default"`)
+		expect.Fails(t, expect.ErrorOf(queue.Open(r.path(file), quiet)), queue.ErrReadOnly, `belongs to the cluster "default"`)
 	}
-	looker := must(queue.Open(r.path("b.db"), queue.ReadOnly(), quiet))
-	ok(t, looker.Backup(r.ctx, r.path("alone.db")))
-	ok(t, looker.Close())
-	alone := must(queue.Open(r.path("alone.db"), quiet))
+	looker := expect.Must(queue.Open(r.path("b.db"), queue.ReadOnly(), quiet))
+	expect.OK(t, looker.Backup(r.ctx, r.path("alone.db")))
+	expect.OK(t, looker.Close())
+	alone := expect.Must(queue.Open(r.path("alone.db"), quiet))
 	defer alone.Close()
-	equal(t, "whether the next id is new", r.enqueue(alone, 1, "alone again")[0].ID >= 10_004, true)
-	equal(t, "jobs", r.total(alone), 10_004-5)
+	expect.Equal(t, "whether the next id is new", r.enqueue(alone, 1, "alone again")[0].ID >= 10_004, true)
+	expect.Equal(t, "jobs", r.total(alone), 10_004-5)
 }
 
 func TestCompactingAFollowerSeesThePruningJustBefore(t *testing.T) {
 	r := newRig(t)
 	_, b := r.join("a.db"), r.join("b.db").Queue()
 	jobs := r.enqueue(b, 4, strings.Repeat("x", 400<<10))
-	ok(t, b.Verify(r.ctx))
-	equal(t, "the file holds the jobs", must(b.Stats(r.ctx)).FileBytes > 1<<20, true)
+	expect.OK(t, b.Verify(r.ctx))
+	expect.Equal(t, "the file holds the jobs", expect.Must(b.Stats(r.ctx)).FileBytes > 1<<20, true)
 	r.cancelAndPrune(b, jobs...)
-	ok(t, b.Compact(r.ctx))
-	equal(t, "the file has shrunk", must(b.Stats(r.ctx)).FileBytes < 400<<10, true)
+	expect.OK(t, b.Compact(r.ctx))
+	expect.Equal(t, "the file has shrunk", expect.Must(b.Stats(r.ctx)).FileBytes < 400<<10, true)
 }
 
 func TestAFileWithOtherHistoryIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	a := r.join("a.db")
 	r.enqueue(a.Queue(), 1, "")
-	ok(t, a.Queue().Backup(r.ctx, r.path("fork.db")))
+	expect.OK(t, a.Queue().Backup(r.ctx, r.path("fork.db")))
 	for _, file := range []string{"fork.db", "stranger.db"} {
-		q := must(queue.Open(r.path(file), quiet))
+		q := expect.Must(queue.Open(r.path(file), quiet))
 		r.enqueue(q, 1, "its own")
-		ok(t, q.Close())
-		before := must(os.ReadFile(r.path(file)))
-		fails(t, errorOf(r.tryJoin(file)), cluster.ErrDiverged, "is left as it is")
-		equal(t, "the file is unchanged", string(must(os.ReadFile(r.path(file)))) == string(before), true)
+		expect.OK(t, q.Close())
+		before := expect.Must(os.ReadFile(r.path(file)))
+		expect.Fails(t, expect.ErrorOf(r.tryJoin(file)), cluster.ErrDiverged, "is left as it is")
+		expect.Equal(t, "the file is unchanged", string(expect.Must(os.ReadFile(r.path(file)))) == string(before), true)
 	}
 }
 
@@ -79,18 +80,18 @@ func TestTheStreamIsTrimmedAndLateServersCatchUp(t *testing.T) {
 	r.config.KeepBytes = 100 << 10
 	a, b, away := r.join("a.db"), r.join("b.db"), r.join("away.db")
 	early := r.enqueue(a.Queue(), 3, "seen by all")
-	ok(t, away.Queue().Close())
+	expect.OK(t, away.Queue().Close())
 	away = r.join("away.db") // Joining catches up.
-	ok(t, away.Queue().Close())
+	expect.OK(t, away.Queue().Close())
 	r.cancelAndPrune(a.Queue(), early[1], r.enqueue(a.Queue(), 1, "never seen")[0])
 	for range 50 {
 		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
 	}
 	stream := r.stream()
-	eventually(t, "the stream is trimmed", func() bool { return must(stream.Info(r.ctx)).State.Bytes < 150<<10 })
+	expect.Eventually(t, "the stream is trimmed", func() bool { return expect.Must(stream.Info(r.ctx)).State.Bytes < 150<<10 })
 
 	away, wiped := r.join("away.db"), r.join("wiped.db")
-	equal(t, "just the late servers copied from the leader", r.copied("away.db") && r.copied("wiped.db") && !r.copied("b.db"), true)
+	expect.Equal(t, "just the late servers copied from the leader", r.copied("away.db") && r.copied("wiped.db") && !r.copied("b.db"), true)
 	r.enqueue(wiped.Queue(), 1, "")
 	r.leave(a, b, away, wiped)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"), r.path("away.db"), r.path("wiped.db"))
@@ -103,8 +104,8 @@ func TestALoneServerKeepsTheStreamAndSaysSo(t *testing.T) {
 	for range 50 {
 		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
 	}
-	eventually(t, "it warns", func() bool { return strings.Contains(r.log.String(), "start another server") })
-	equal(t, "the stream's first message", must(r.stream().Info(r.ctx)).State.FirstSeq, 1)
+	expect.Eventually(t, "it warns", func() bool { return strings.Contains(r.log.String(), "start another server") })
+	expect.Equal(t, "the stream's first message", expect.Must(r.stream().Info(r.ctx)).State.FirstSeq, 1)
 }
 
 func TestAServerThatStoresNothingHoldsTheStreamOnlyUpToTheReserve(t *testing.T) {
@@ -115,9 +116,9 @@ func TestAServerThatStoresNothingHoldsTheStreamOnlyUpToTheReserve(t *testing.T) 
 		lag()
 		r.enqueue(a.Queue(), 1, strings.Repeat("x", 10<<10))
 	}
-	eventually(t, "the stream is trimmed", func() bool {
+	expect.Eventually(t, "the stream is trimmed", func() bool {
 		lag()
-		return must(stream.Info(r.ctx)).State.Bytes < 250<<10
+		return expect.Must(stream.Info(r.ctx)).State.Bytes < 250<<10
 	})
-	equal(t, "the reserve is kept", must(stream.Info(r.ctx)).State.Bytes > 100<<10, true)
+	expect.Equal(t, "the reserve is kept", expect.Must(stream.Info(r.ctx)).State.Bytes > 100<<10, true)
 }

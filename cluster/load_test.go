@@ -14,6 +14,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -60,7 +61,7 @@ func startLoad(s *site) *load {
 	var ctx context.Context
 	ctx, l.stop = context.WithCancel(context.Background())
 	use := func(urls string, act func(*queue.Queue)) {
-		q := must(queue.Open(urls, queue.WithToken(token), quiet))
+		q := expect.Must(queue.Open(urls, queue.WithToken(token), quiet))
 		l.running.Go(func() {
 			defer q.Close()
 			for ; ctx.Err() == nil; time.Sleep(*pauseFlag) {
@@ -142,7 +143,7 @@ func (l *load) goOn(n int64) {
 		goals = append(goals, l.counts[i].Load()+n)
 	}
 	for i, goal := range goals {
-		eventually(l.t, "the producers go on", func() bool { return l.counts[i].Load() >= goal })
+		expect.Eventually(l.t, "the producers go on", func() bool { return l.counts[i].Load() >= goal })
 	}
 }
 
@@ -153,12 +154,12 @@ func (l *load) finish() {
 
 func (l *load) judge(s *site) {
 	l.finish()
-	q := must(queue.Open(s.urls(0), queue.WithToken(token), quiet))
+	q := expect.Must(queue.Open(s.urls(0), queue.WithToken(token), quiet))
 	defer q.Close()
-	ok(l.t, l.worker(q).Drain(context.Background()))
+	expect.OK(l.t, l.worker(q).Drain(context.Background()))
 	stored := 0
 	for job, err := range q.List(context.Background(), queue.Filter{}) {
-		ok(l.t, err)
+		expect.OK(l.t, err)
 		stored++
 		payload := strings.Trim(string(job.Payload), `"`)
 		if called, gaveUp := l.unanswered[payload]; gaveUp { // It may be stored, once.
@@ -171,8 +172,8 @@ func (l *load) judge(s *site) {
 			l.t.Errorf("job %d was acknowledged as %q, holds %s, is %s and ran %d times", job.ID, name, job.Payload, job.State, l.runs[name])
 		}
 	}
-	equal(l.t, "stored jobs", stored, len(l.names))
-	equal(l.t, "the history", porcupine.CheckOperationsTimeout(countModel, l.history, hangAfter), porcupine.Ok)
+	expect.Equal(l.t, "stored jobs", stored, len(l.names))
+	expect.Equal(l.t, "the history", porcupine.CheckOperationsTimeout(countModel, l.history, expect.HangAfter), porcupine.Ok)
 	l.t.Logf("%d jobs, %d calls", stored, len(l.history))
 	expectResumed(l.t, l.slowest)
 }

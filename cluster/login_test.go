@@ -10,50 +10,53 @@ import (
 	"encoding/pem"
 	"net"
 	"os"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/nats-io/jwt/v2"
 	natsserver "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nkeys"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func (r *rig) expectLogin(env ...string) {
 	p := r.serve(env...)
 	r.expectServing(p)
-	ok(r.t, p.Process.Signal(os.Interrupt))
-	ok(r.t, p.Wait())
+	p.Signal(syscall.SIGINT)
+	p.AwaitSuccess()
 }
 
 // certify writes a certificate for loopback that is its own authority.
 func (r *rig) certify(name string) (certFile, keyFile string) {
 	public, private, err := ed25519.GenerateKey(nil)
-	ok(r.t, err)
+	expect.OK(r.t, err)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	template.Subject.CommonName = name
-	cert := &pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, public, private))}
-	key := &pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(private))}
+	cert := &pem.Block{Type: "CERTIFICATE", Bytes: expect.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))}
+	key := &pem.Block{Type: "PRIVATE KEY", Bytes: expect.Must(x509.MarshalPKCS8PrivateKey(private))}
 	return r.write(name+".pem", pem.EncodeToMemory(cert)), r.write(name+".key", pem.EncodeToMemory(key))
 }
 
 func serverTLS(certFile, keyFile string) *tls.Config {
-	return &tls.Config{Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(certFile, keyFile))}}
+	return &tls.Config{Certificates: []tls.Certificate{expect.Must(tls.LoadX509KeyPair(certFile, keyFile))}}
 }
 
 func TestServeLogsInOverTLSAsNATSToolsDo(t *testing.T) {
 	r := newRig(t)
 	cert, key := r.certify("nats")
-	user := must(nkeys.CreateUser())
+	user := expect.Must(nkeys.CreateUser())
 	r.restartNATS(func(o *natsserver.Options) {
-		o.TLSConfig, o.TLSTimeout = serverTLS(cert, key), hangAfter.Seconds()
+		o.TLSConfig, o.TLSTimeout = serverTLS(cert, key), expect.HangAfter.Seconds()
 		o.Users = []*natsserver.User{{Username: "queue", Password: "open-sesame"}}
-		o.Nkeys = []*natsserver.NkeyUser{{Nkey: must(user.PublicKey())}}
+		o.Nkeys = []*natsserver.NkeyUser{{Nkey: expect.Must(user.PublicKey())}}
 	})
 	trust := "NATS_CA=" + cert
 	r.expectFailure(r.serve("NATS_USER=queue", "NATS_PASSWORD=open-sesame"), "certificate")
 	r.expectFailure(r.serve(trust, "NATS_USER=queue", "NATS_PASSWORD=shut-sesame"), "Authorization Violation")
 	r.expectLogin(trust, "NATS_USER=queue", "NATS_PASSWORD=open-sesame")
-	r.expectLogin(trust, "NATS_NKEY="+r.write("user.nk", must(user.Seed())))
+	r.expectLogin(trust, "NATS_NKEY="+r.write("user.nk", expect.Must(user.Seed())))
 }
 
 func TestServeLogsInWithAToken(t *testing.T) {
@@ -69,9 +72,9 @@ func TestServeLogsInWithACertificate(t *testing.T) {
 	cert, key := r.certify("queue")
 	strangersCert, strangersKey := r.certify("stranger")
 	r.restartNATS(func(o *natsserver.Options) {
-		o.TLSConfig, o.TLSTimeout, o.TLSVerify = serverTLS(natsCert, natsKey), hangAfter.Seconds(), true
+		o.TLSConfig, o.TLSTimeout, o.TLSVerify = serverTLS(natsCert, natsKey), expect.HangAfter.Seconds(), true
 		o.TLSConfig.ClientAuth, o.TLSConfig.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
-		o.TLSConfig.ClientCAs.AppendCertsFromPEM(must(os.ReadFile(cert)))
+		o.TLSConfig.ClientCAs.AppendCertsFromPEM(expect.Must(os.ReadFile(cert)))
 	})
 	trust := "NATS_CA=" + natsCert
 	r.expectFailure(r.serve(trust), "the TLS settings")
@@ -82,7 +85,7 @@ func TestServeLogsInWithACertificate(t *testing.T) {
 func TestServeLogsInWithACredentialsFile(t *testing.T) {
 	r := newRig(t)
 	account := r.operator(func(l *jwt.OperatorLimits) { l.DiskStorage = jwt.NoLimit })
-	r.expectFailure(r.serve("NATS_CREDS="+r.credentials(must(nkeys.CreateAccount()))), "Authorization Violation")
+	r.expectFailure(r.serve("NATS_CREDS="+r.credentials(expect.Must(nkeys.CreateAccount()))), "Authorization Violation")
 	r.expectLogin("NATS_CREDS=" + r.credentials(account))
 }
 

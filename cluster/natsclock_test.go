@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 const (
@@ -25,10 +27,10 @@ type natsClock struct {
 }
 
 func connectJetStream(t *testing.T, urls string, options ...nats.Option) jetstream.JetStream {
-	patient := []nats.Option{nats.Timeout(hangAfter), nats.MaxReconnects(-1), nats.ReconnectWait(probeEvery)}
-	conn := must(nats.Connect(urls, append(patient, options...)...))
+	patient := []nats.Option{nats.Timeout(expect.HangAfter), nats.MaxReconnects(-1), nats.ReconnectWait(probeEvery)}
+	conn := expect.Must(nats.Connect(urls, append(patient, options...)...))
 	t.Cleanup(conn.Close)
-	return must(jetstream.New(conn))
+	return expect.Must(jetstream.New(conn))
 }
 
 // streamInfo is nil unless NATS answers as soon as a server expects it to.

@@ -7,6 +7,8 @@ import (
 	"net"
 	"sync"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A network can be cut. It then holds bytes back, and delivers them late, as a real one may.
@@ -19,7 +21,7 @@ func (n *network) cut() (heal func()) {
 
 // proxy returns an address that leads to target through the network.
 func (n *network) proxy(t *testing.T, target string) string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := expect.Must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
@@ -19,11 +18,10 @@ import (
 	"github.com/rewindq/rewindq/cluster"
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/localnats"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
-
-// hangAfter only turns a hang into a failure.
-const hangAfter = 3 * time.Minute
 
 var quiet = queue.WithLogger(nil)
 
@@ -63,8 +61,8 @@ func newRigOf(t *testing.T, natsServers int, adjust ...func(*natsserver.Options)
 	t.Parallel()
 	r := &rig{t: t, dir: t.TempDir()}
 	var cancel func()
-	r.ctx, cancel = context.WithTimeout(context.Background(), hangAfter)
-	r.nodes = must(localnats.Plan(r.dir, natsServers))
+	r.ctx, cancel = context.WithTimeout(context.Background(), expect.HangAfter)
+	r.nodes = expect.Must(localnats.Plan(r.dir, natsServers))
 	for i := range r.nodes {
 		r.nodes[i].NoSync = true
 	}
@@ -81,7 +79,7 @@ func newRigOf(t *testing.T, natsServers int, adjust ...func(*natsserver.Options)
 }
 
 func (r *rig) startNATS(adjust ...func(*natsserver.Options)) {
-	r.stopNATS = must(localnats.StartAll(r.nodes, adjust...))
+	r.stopNATS = expect.Must(localnats.StartAll(r.nodes, adjust...))
 }
 
 func (r *rig) restartNATS(adjust func(*natsserver.Options)) {
@@ -90,7 +88,7 @@ func (r *rig) restartNATS(adjust func(*natsserver.Options)) {
 }
 
 func (r *rig) write(file string, content []byte) string {
-	ok(r.t, os.WriteFile(r.path(file), content, 0o600))
+	expect.OK(r.t, os.WriteFile(r.path(file), content, 0o600))
 	return r.path(file)
 }
 
@@ -100,7 +98,7 @@ func (r *rig) tryJoin(file string, options ...queue.OpenOption) (*cluster.Member
 	logger := queue.WithLogger(slog.New(slog.NewTextHandler(&r.log, nil)).With("file", file))
 	m, err := cluster.Join(r.ctx, r.path(file), r.config, append(options, logger)...)
 	if err == nil {
-		r.t.Cleanup(func() { ok(r.t, m.Queue().Close()) })
+		r.t.Cleanup(func() { expect.OK(r.t, m.Queue().Close()) })
 	}
 	return m, err
 }
@@ -108,7 +106,7 @@ func (r *rig) tryJoin(file string, options ...queue.OpenOption) (*cluster.Member
 func (r *rig) join(file string, options ...queue.OpenOption) *cluster.Member {
 	r.t.Helper()
 	m, err := r.tryJoin(file, options...)
-	ok(r.t, err)
+	expect.OK(r.t, err)
 	return m
 }
 
@@ -128,18 +126,18 @@ func (r *rig) stops(m *cluster.Member, err error) error {
 func (r *rig) enqueue(q *queue.Queue, n int, payload string) []queue.Job {
 	r.t.Helper()
 	jobs, err := queue.NewTask[string]("task").EnqueueMany(r.ctx, q, slices.Repeat([]string{payload}, n))
-	ok(r.t, err)
+	expect.OK(r.t, err)
 	return jobs
 }
 
 func (r *rig) tryEnqueue(q *queue.Queue, n int, payload string) error {
-	return errorOf(queue.NewTask[string]("task").EnqueueMany(r.ctx, q, slices.Repeat([]string{payload}, n)))
+	return expect.ErrorOf(queue.NewTask[string]("task").EnqueueMany(r.ctx, q, slices.Repeat([]string{payload}, n)))
 }
 
 func (r *rig) total(q *queue.Queue) int64 {
 	r.t.Helper()
 	stats, err := q.Stats(r.ctx)
-	ok(r.t, err)
+	expect.OK(r.t, err)
 	return stats.Total()
 }
 
@@ -147,13 +145,15 @@ func (r *rig) jetStream() jetstream.JetStream {
 	return connectJetStream(r.t, r.config.NATS, r.config.Options...)
 }
 
-func (r *rig) stream() jetstream.Stream { return must(r.jetStream().Stream(r.ctx, "rewindq-default")) }
+func (r *rig) stream() jetstream.Stream {
+	return expect.Must(r.jetStream().Stream(r.ctx, "rewindq-default"))
+}
 
 // stuckServer returns a function that sends the heartbeat of a server which stores nothing.
 func (r *rig) stuckServer() (beat func()) {
 	conn := r.jetStream().Conn()
 	subject := strings.TrimSuffix(r.stream().CachedInfo().Config.Subjects[0], "log") + "beat"
-	return func() { must(0, conn.Publish(subject, []byte(`{"server":"stuck"}`))) }
+	return func() { expect.Must(0, conn.Publish(subject, []byte(`{"server":"stuck"}`))) }
 }
 
 // copied reports whether the server of the file has copied history from the leader.
@@ -166,11 +166,11 @@ func (r *rig) leave(members ...*cluster.Member) {
 	r.t.Helper()
 	for len(members) > 0 {
 		var i int
-		eventually(r.t, "a server leads", func() bool {
+		expect.Eventually(r.t, "a server leads", func() bool {
 			i = slices.IndexFunc(members, (*cluster.Member).Leads)
 			return i >= 0
 		})
-		ok(r.t, errors.Join(members[i].Err(), members[i].Queue().Close()))
+		expect.OK(r.t, errors.Join(members[i].Err(), members[i].Queue().Close()))
 		members = slices.Delete(members, i, i+1)
 	}
 }
@@ -181,13 +181,13 @@ func expectSameEvents(t *testing.T, paths ...string) {
 	var first eventlog.Run
 	for i, path := range paths {
 		q, err := queue.Open(path, queue.ReadOnly(), quiet)
-		ok(t, err)
+		expect.OK(t, err)
 		var all eventlog.Run
 		for event, err := range q.Events(context.Background(), 0, queue.Kept()) {
-			ok(t, err)
+			expect.OK(t, err)
 			all = append(all, event.Run()...)
 		}
-		ok(t, errors.Join(q.Verify(context.Background()), q.Close()))
+		expect.OK(t, testqueue.VerifyAndClose(q))
 		if i == 0 {
 			first = all
 		}
@@ -196,44 +196,3 @@ func expectSameEvents(t *testing.T, paths ...string) {
 		}
 	}
 }
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > hangAfter {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}
-
-// must is for the steps that set a test up.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-// fails expects any error that says so if want is nil.
-func fails(t *testing.T, err, want error, says string) {
-	t.Helper()
-	if err == nil || want != nil && !errors.Is(err, want) || !strings.Contains(err.Error(), says) {
-		t.Errorf("got %v, want %v with %q", err, want, says)
-	}
-}
-
-func errorOf[T any](_ T, err error) error { return err }

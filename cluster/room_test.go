@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -23,7 +24,7 @@ const mib = 1 << 20
 
 func accountLimits(limits string) func(*natsserver.Options) {
 	return func(o *natsserver.Options) {
-		must(0, o.ProcessConfigString("accounts { app { jetstream { "+limits+" }, users: [{user: app, password: app}] } }\nno_auth_user: app"))
+		expect.Must(0, o.ProcessConfigString("accounts { app { jetstream { "+limits+" }, users: [{user: app, password: app}] } }\nno_auth_user: app"))
 	}
 }
 
@@ -36,36 +37,36 @@ func serverLimit(bytes int64) func(*natsserver.Options) {
 
 // operator makes NATS trust one account with the given limits, and returns the key that issues its users.
 func (r *rig) operator(limit func(*jwt.OperatorLimits)) nkeys.KeyPair {
-	operator, system, account := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount())
+	operator, system, account := expect.Must(nkeys.CreateOperator()), expect.Must(nkeys.CreateAccount()), expect.Must(nkeys.CreateAccount())
 	resolver := &natsserver.MemAccResolver{}
 	for _, key := range []nkeys.KeyPair{system, account} {
-		claims := jwt.NewAccountClaims(must(key.PublicKey()))
+		claims := jwt.NewAccountClaims(expect.Must(key.PublicKey()))
 		if key == account {
 			limit(&claims.Limits)
 		}
-		ok(r.t, resolver.Store(claims.Subject, must(claims.Encode(operator))))
+		expect.OK(r.t, resolver.Store(claims.Subject, expect.Must(claims.Encode(operator))))
 	}
 	r.restartNATS(func(o *natsserver.Options) {
-		o.TrustedKeys = []string{must(operator.PublicKey())}
+		o.TrustedKeys = []string{expect.Must(operator.PublicKey())}
 		o.AccountResolver = resolver
-		o.SystemAccount = must(system.PublicKey())
+		o.SystemAccount = expect.Must(system.PublicKey())
 	})
 	return account
 }
 
 // credentials writes the file of a user with just the rights that the manual asks for.
 func (r *rig) credentials(issuer nkeys.KeyPair) string {
-	user := must(nkeys.CreateUser())
-	claims := jwt.NewUserClaims(must(user.PublicKey()))
+	user := expect.Must(nkeys.CreateUser())
+	claims := jwt.NewUserClaims(expect.Must(user.PublicKey()))
 	claims.Pub.Allow.Add("rewindq.default.>", "_INBOX.>", "$JS.API.STREAM.*.rewindq-default", "$JS.API.DIRECT.GET.rewindq-default")
 	claims.Sub.Allow.Add("rewindq.default.>", "_INBOX.>")
-	return r.write("user.creds", must(jwt.FormatUserConfig(must(claims.Encode(issuer)), must(user.Seed()))))
+	return r.write("user.creds", expect.Must(jwt.FormatUserConfig(expect.Must(claims.Encode(issuer)), expect.Must(user.Seed()))))
 }
 
 func (r *rig) editStream(edit func(*jetstream.StreamConfig)) {
 	config := r.stream().CachedInfo().Config
 	edit(&config)
-	must(r.jetStream().UpdateStream(r.ctx, config))
+	expect.Must(r.jetStream().UpdateStream(r.ctx, config))
 }
 
 // forgetLimit makes the stream one that release 0.1.0 has created.
@@ -85,13 +86,13 @@ func (r *rig) foundWithLimit(file string, maxBytes int64) {
 
 func (r *rig) expectMaxBytes(want int64) {
 	r.t.Helper()
-	equal(r.t, "the stream's max_bytes", r.settledMaxBytes(), want)
+	expect.Equal(r.t, "the stream's max_bytes", r.settledMaxBytes(), want)
 }
 
 func (r *rig) settledMaxBytes() int64 {
 	js := r.jetStream()
 	var info *jetstream.StreamInfo
-	eventually(r.t, "the limit is settled", func() bool {
+	expect.Eventually(r.t, "the limit is settled", func() bool {
 		info = streamInfo(js)
 		return info != nil && info.Config.Metadata["rewindq.limit"] == "settled"
 	})
@@ -109,10 +110,10 @@ func (r *rig) enqueueEach(q *queue.Queue, n, size int) {
 // fillAccount leaves not even room for an empty message.
 func (r *rig) fillAccount() jetstream.Stream {
 	js := r.jetStream()
-	other := must(js.CreateStream(r.ctx, jetstream.StreamConfig{Name: "other"}))
+	other := expect.Must(js.CreateStream(r.ctx, jetstream.StreamConfig{Name: "other"}))
 	for size := mib / 2; size > 0; {
 		if _, err := js.Publish(r.ctx, "other", make([]byte, size)); err != nil {
-			fails(r.t, err, nil, "resource limits exceeded")
+			expect.Says(r.t, err, "resource limits exceeded")
 			size /= 2
 		}
 	}
@@ -128,18 +129,18 @@ func TestTooLittleRoomIsRefusedAtTheStart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, limits)
-			fails(t, errorOf(r.tryJoin("a.db")), nil, "needs 32 MiB for each replica")
+			expect.Says(t, expect.ErrorOf(r.tryJoin("a.db")), "needs 32 MiB for each replica")
 		})
 	}
 	t.Run("beside another stream", func(t *testing.T) {
 		r := newRig(t, accountLimits("max_file: 32MB"))
 		r.fillAccount()
-		fails(t, errorOf(r.tryJoin("a.db")), nil, "needs 32 MiB for each replica")
+		expect.Says(t, expect.ErrorOf(r.tryJoin("a.db")), "needs 32 MiB for each replica")
 	})
 	t.Run("for one more stream", func(t *testing.T) {
 		r := newRig(t, accountLimits("max_streams: 1"))
-		must(r.jetStream().CreateStream(r.ctx, jetstream.StreamConfig{Name: "other"}))
-		fails(t, errorOf(r.tryJoin("a.db")), nil, "raise its max_streams")
+		expect.Must(r.jetStream().CreateStream(r.ctx, jetstream.StreamConfig{Name: "other"}))
+		expect.Says(t, expect.ErrorOf(r.tryJoin("a.db")), "raise its max_streams")
 	})
 }
 
@@ -174,7 +175,7 @@ func TestTheStreamFitsTheTierOfItsReplicas(t *testing.T) {
 		r.config.Options = []nats.Option{nats.UserCredentials(r.credentials(account))}
 	}
 	useTier("R3")
-	fails(t, errorOf(r.tryJoin("a.db")), nil, "32 MiB in the tier R1")
+	expect.Says(t, expect.ErrorOf(r.tryJoin("a.db")), "32 MiB in the tier R1")
 	useTier("R1")
 	r.enqueue(r.join("a.db").Queue(), 1, "")
 	r.expectMaxBytes(64 * mib)
@@ -192,10 +193,10 @@ func TestANATSClusterIsKeptWithinItsStorage(t *testing.T) {
 
 func (r *rig) enqueueDespiteElections(q *queue.Queue, n int, payload string) {
 	r.t.Helper()
-	eventually(r.t, "jobs are stored", func() bool {
+	expect.Eventually(r.t, "jobs are stored", func() bool {
 		err := r.tryEnqueue(q, n, payload)
 		if !errors.Is(err, queue.ErrUnavailable) {
-			ok(r.t, err)
+			expect.OK(r.t, err)
 		}
 		return err == nil
 	})
@@ -229,7 +230,7 @@ func TestAFullStreamIsTrimmed(t *testing.T) {
 				producers.Go(func() { r.enqueueEach(a.Queue(), 1, 200<<10) })
 			}
 			producers.Wait()
-			equal(t, "jobs", r.total(r.join("late.db").Queue()), 10)
+			expect.Equal(t, "jobs", r.total(r.join("late.db").Queue()), 10)
 			r.expectMaxBytes(mib)
 		})
 	}
@@ -242,14 +243,14 @@ func TestAStreamThatIsFullFromBeforeIsTrimmed(t *testing.T) {
 		fill   func(*rig, *cluster.Member)
 	}{
 		"of jobs":                {accountLimits("max_file: 1MB"), func(r *rig, a *cluster.Member) { r.enqueueEach(a.Queue(), 15, 100<<10) }},
-		"of an unfinished batch": {accountLimits("max_file: 512KB"), func(r *rig, a *cluster.Member) { ok(r.t, a.StorePart(make([]byte, 600<<10))) }},
+		"of an unfinished batch": {accountLimits("max_file: 512KB"), func(r *rig, a *cluster.Member) { expect.OK(r.t, a.StorePart(make([]byte, 600<<10))) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, accountLimits("max_file: 1GB"))
 			a := r.join("a.db")
 			r.enqueue(a.Queue(), 1, "")
 			c.fill(r, a)
-			ok(t, a.Queue().Close())
+			expect.OK(t, a.Queue().Close())
 			r.editStream(forgetLimit)
 			r.restartNATS(c.limits)
 
@@ -257,7 +258,7 @@ func TestAStreamThatIsFullFromBeforeIsTrimmed(t *testing.T) {
 			before := r.total(a.Queue())
 			r.enqueueEach(a.Queue(), 30, 50<<10)
 			b := r.join("b.db")
-			equal(t, "jobs", r.total(b.Queue()), before+30)
+			expect.Equal(t, "jobs", r.total(b.Queue()), before+30)
 			r.leave(a, b)
 			expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 		})
@@ -270,16 +271,16 @@ func TestAnotherStreamFillsTheAccount(t *testing.T) {
 	r.enqueueEach(a.Queue(), 5, 100<<10)
 	other := r.fillAccount()
 	r.enqueueEach(a.Queue(), 30, 20<<10)
-	fails(t, r.tryEnqueue(a.Queue(), 2, strings.Repeat("x", 400<<10)), queue.ErrUnavailable, "free storage in NATS")
+	expect.Fails(t, r.tryEnqueue(a.Queue(), 2, strings.Repeat("x", 400<<10)), queue.ErrUnavailable, "free storage in NATS")
 
 	r.leave(a)
 	r.restartNATS(accountLimits("max_file: 16MB"))
 	joined := make(chan error, 1)
-	go func() { joined <- errorOf(r.tryJoin("a.db")) }()
-	eventually(t, "it says why it waits", func() bool { return strings.Contains(r.log.String(), "no server can lead until NATS has room") })
-	ok(t, r.jetStream().DeleteStream(r.ctx, other.CachedInfo().Config.Name))
-	ok(t, <-joined)
-	equal(t, "jobs", r.total(r.join("b.db").Queue()), 35)
+	go func() { joined <- expect.ErrorOf(r.tryJoin("a.db")) }()
+	expect.Eventually(t, "it says why it waits", func() bool { return strings.Contains(r.log.String(), "no server can lead until NATS has room") })
+	expect.OK(t, r.jetStream().DeleteStream(r.ctx, other.CachedInfo().Config.Name))
+	expect.OK(t, <-joined)
+	expect.Equal(t, "jobs", r.total(r.join("b.db").Queue()), 35)
 }
 
 func TestABatchLargerThanTheStreamIsRefused(t *testing.T) {
@@ -287,16 +288,16 @@ func TestABatchLargerThanTheStreamIsRefused(t *testing.T) {
 	r.foundWithLimit("a.db", mib)
 	a, b := r.join("a.db"), r.join("b.db")
 	for _, q := range []*queue.Queue{a.Queue(), b.Queue(), r.client(b)} {
-		fails(t, r.tryEnqueue(q, 3, strings.Repeat("x", 400<<10)), queue.ErrInvalid, fmt.Sprint("which holds ", mib))
+		expect.Fails(t, r.tryEnqueue(q, 3, strings.Repeat("x", 400<<10)), queue.ErrInvalid, fmt.Sprint("which holds ", mib))
 		r.enqueue(q, 1, strings.Repeat("x", 100<<10))
 	}
-	equal(t, "jobs", r.total(b.Queue()), 3)
+	expect.Equal(t, "jobs", r.total(b.Queue()), 3)
 }
 
 func TestANewServerJoinsAStreamThatWasTrimmedToNothing(t *testing.T) {
 	r := newRig(t)
 	r.enqueue(r.join("a.db").Queue(), 1, "")
-	ok(t, r.stream().Purge(r.ctx))
-	equal(t, "jobs", r.total(r.join("b.db").Queue()), 1)
-	equal(t, "it kept trying for the lead", strings.Contains(r.log.String(), "wrong last sequence"), false)
+	expect.OK(t, r.stream().Purge(r.ctx))
+	expect.Equal(t, "jobs", r.total(r.join("b.db").Queue()), 1)
+	expect.Equal(t, "it kept trying for the lead", strings.Contains(r.log.String(), "wrong last sequence"), false)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -13,8 +14,8 @@ func TestAnUnfinishedBatchIsSkipped(t *testing.T) {
 	r := newRig(t)
 	a, b := r.join("a.db"), r.join("b.db")
 	r.enqueue(a.Queue(), 1, "")
-	ok(t, a.StorePart([]byte("the first half")))
-	equal(t, "the next id", r.enqueue(b.Queue(), 1, "")[0].ID, 2)
+	expect.OK(t, a.StorePart([]byte("the first half")))
+	expect.Equal(t, "the next id", r.enqueue(b.Queue(), 1, "")[0].ID, 2)
 	r.leave(a, b)
 	expectSameEvents(t, r.path("a.db"), r.path("b.db"))
 }
@@ -22,17 +23,17 @@ func TestAnUnfinishedBatchIsSkipped(t *testing.T) {
 func TestADeposedLeaderGivesNoAnswerOfItsOwn(t *testing.T) {
 	t.Parallel()
 	for name, call := range map[string]func(*rig, *queue.Queue){
-		"a read":    func(r *rig, q *queue.Queue) { equal(r.t, "jobs", r.total(q), 1) },
-		"a refusal": func(r *rig, q *queue.Queue) { fails(r.t, q.Cancel(r.ctx, 2), queue.ErrNotFound, "job 2") },
-		"a write":   func(r *rig, q *queue.Queue) { equal(r.t, "the id", r.enqueue(q, 1, "")[0].ID, 2) },
+		"a read":    func(r *rig, q *queue.Queue) { expect.Equal(r.t, "jobs", r.total(q), 1) },
+		"a refusal": func(r *rig, q *queue.Queue) { expect.Fails(r.t, q.Cancel(r.ctx, 2), queue.ErrNotFound, "job 2") },
+		"a write":   func(r *rig, q *queue.Queue) { expect.Equal(r.t, "the id", r.enqueue(q, 1, "")[0].ID, 2) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			a := r.join("a.db")
 			r.enqueue(a.Queue(), 1, "")
-			ok(t, a.Usurp())
+			expect.OK(t, a.Usurp())
 			call(r, a.Queue())
-			equal(t, "terms begun before the answer", strings.Count(r.log.String(), "now leads"), 2)
+			expect.Equal(t, "terms begun before the answer", strings.Count(r.log.String(), "now leads"), 2)
 		})
 	}
 }
@@ -41,11 +42,11 @@ func TestAnAlteredBatchStopsTheServers(t *testing.T) {
 	r := newRig(t)
 	a, b := r.join("a.db"), r.join("b.db")
 	r.enqueue(a.Queue(), 1, "pay 10")
-	last := must(r.stream().GetLastMsgForSubject(r.ctx, "rewindq.>"))
-	must(r.jetStream().Publish(r.ctx, last.Subject, []byte(strings.Replace(string(last.Data), "pay 10", "pay 99", 1))))
-	fails(t, r.stops(b, nil), cluster.ErrDiverged, "lost or altered")
-	fails(t, r.stops(a, nil), cluster.ErrDiverged, "lost or altered")
-	fails(t, errorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "has stopped")
+	last := expect.Must(r.stream().GetLastMsgForSubject(r.ctx, "rewindq.>"))
+	expect.Must(r.jetStream().Publish(r.ctx, last.Subject, []byte(strings.Replace(string(last.Data), "pay 10", "pay 99", 1))))
+	expect.Fails(t, r.stops(b, nil), cluster.ErrDiverged, "lost or altered")
+	expect.Fails(t, r.stops(a, nil), cluster.ErrDiverged, "lost or altered")
+	expect.Fails(t, expect.ErrorOf(a.Queue().Stats(r.ctx)), queue.ErrUnavailable, "has stopped")
 }
 
 func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
 			r.enqueue(a.Queue(), 1, "kept")
 			r.leave(a)
 			r.stopNATS()
-			ok(t, os.CopyFS(r.path("earlier"), os.DirFS(r.nodes[0].Dir)))
+			expect.OK(t, os.CopyFS(r.path("earlier"), os.DirFS(r.nodes[0].Dir)))
 			r.startNATS()
 			a = r.join("a.db")
 			r.enqueue(a.Queue(), 1, "lost by NATS")
@@ -73,10 +74,10 @@ func TestAStreamThatLostItsEndStopsTheServer(t *testing.T) {
 				}
 				says = "lost or altered"
 			}
-			fails(t, r.stops(r.tryJoin("a.db")), cluster.ErrDiverged, says)
-			file := must(queue.Open(r.path("a.db"), queue.ReadOnly(), quiet))
+			expect.Fails(t, r.stops(r.tryJoin("a.db")), cluster.ErrDiverged, says)
+			file := expect.Must(queue.Open(r.path("a.db"), queue.ReadOnly(), quiet))
 			defer file.Close()
-			equal(t, "the file's second job", string(must(file.Get(r.ctx, 2)).Payload), `"lost by NATS"`)
+			expect.Equal(t, "the file's second job", string(expect.Must(file.Get(r.ctx, 2)).Payload), `"lost by NATS"`)
 		})
 	}
 }
@@ -85,11 +86,11 @@ func TestAReplacedStreamStopsTheServers(t *testing.T) {
 	r := newRig(t)
 	a, b, c := r.join("a.db"), r.join("b.db"), r.join("c.db")
 	r.enqueue(a.Queue(), 1, "")
-	ok(t, c.Queue().Close())
-	ok(t, r.jetStream().DeleteStream(r.ctx, "rewindq-default"))
-	fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
-	fails(t, r.stops(b, nil), cluster.ErrDiverged, "deleted or replaced")
+	expect.OK(t, c.Queue().Close())
+	expect.OK(t, r.jetStream().DeleteStream(r.ctx, "rewindq-default"))
+	expect.Fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
+	expect.Fails(t, r.stops(b, nil), cluster.ErrDiverged, "deleted or replaced")
 	r.join("new.db")
-	fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
-	fails(t, r.stops(a, nil), cluster.ErrDiverged, "deleted or replaced")
+	expect.Fails(t, r.stops(r.tryJoin("c.db")), cluster.ErrDiverged, "deleted or replaced")
+	expect.Fails(t, r.stops(a, nil), cluster.ErrDiverged, "deleted or replaced")
 }

@@ -12,62 +12,62 @@ import (
 
 func TestRetryAndCancelOne(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	cancelled := r.post(r.get("job?id=1").first(postForm)).says("Cancelled 1 job.", "It was cancelled")
-	r.wantState(1, queue.Cancelled)
+	r.ExpectState(1, queue.Cancelled)
 	r.send(http.MethodPost, "cancel?id=1", nil, http.StatusConflict).says("already finished")
 	r.post(cancelled.first(postForm)).says("Retried 1 job.", "Retried on request").omits("Cancelled 1 job")
-	r.wantState(1, queue.Retrying)
+	r.ExpectState(1, queue.Retrying)
 }
 
 func TestRetryAllChangesWhatItCounted(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a", queue.Unique("taken"))
-	r.enqueue("mail", "b")
-	r.enqueue("mail", "c", queue.InQueue("other"))
+	r.MustEnqueue("mail", "a", queue.Unique("taken"))
+	r.MustEnqueue("mail", "b")
+	r.MustEnqueue("mail", "c", queue.InQueue("other"))
 	r.work("mail", die("refused"))
-	r.enqueue("mail", "d", queue.Unique("taken"))
+	r.MustEnqueue("mail", "d", queue.Unique("taken"))
 	r.get("confirm?action=retry&task=mail").says("Retry 3 jobs?")
 	question := r.get(r.get("jobs?queue=default").first(`id="retry-all"[^>]* href="([^"]*)"`)).says("Retry 2 jobs?")
-	r.wantState(2, queue.Dead)
+	r.ExpectState(2, queue.Dead)
 	r.post(question.first(postForm)).says("Retried 1 job. Left 1 job alone")
-	r.wantState(2, queue.Retrying)
-	r.wantState(3, queue.Dead)
+	r.ExpectState(2, queue.Retrying)
+	r.ExpectState(3, queue.Dead)
 }
 
 func TestCancelAllSparesLaterJobs(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	r.work("mail", succeed)
-	r.enqueue("mail", "b")
-	r.enqueue("mail", "c")
+	r.MustEnqueue("mail", "b")
+	r.MustEnqueue("mail", "c")
 	question := r.get("confirm?action=cancel").says("Cancel 2 jobs?")
-	r.enqueue("mail", "enqueued while the question was on screen")
+	r.MustEnqueue("mail", "enqueued while the question was on screen")
 	r.post(question.first(postForm)).says("Cancelled 2 jobs.")
-	r.wantState(4, queue.Queued)
+	r.ExpectState(4, queue.Queued)
 	r.get("jobs?state=succeeded").omits("retry-all", "cancel-all")
 }
 
 func TestPauseAndResume(t *testing.T) {
 	r := newRig(t)
 	const name = "a/b?c=d&e #f"
-	r.enqueue("mail", "a", queue.InQueue(name))
+	r.MustEnqueue("mail", "a", queue.InQueue(name))
 	paused := r.post(r.get("queues").first(postForm)).says("paused")
-	if !r.stats().Queues[name].Paused || paused.url != r.url("queues") {
-		t.Fatalf("after a pause, at %s: %+v", paused.url, r.stats().Queues)
+	if !r.MustStats().Queues[name].Paused || paused.url != r.url("queues") {
+		t.Fatalf("after a pause, at %s: %+v", paused.url, r.MustStats().Queues)
 	}
 	r.post(paused.first(postForm))
-	if r.stats().Queues[name].Paused {
+	if r.MustStats().Queues[name].Paused {
 		t.Error("the queue is still paused")
 	}
 }
 
 func TestRefusedWritesChangeNothing(t *testing.T) {
 	r := newRig(t, dashboard.ReadOnly(func(r *http.Request) bool { return r.Header.Get("Role") == "viewer" }))
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	r.work("mail", die("refused"))
-	r.enqueue("mail", "b")
-	before := r.stats().Seq
+	r.MustEnqueue("mail", "b")
+	before := r.MustStats().Seq
 	viewer := http.Header{"Role": {"viewer"}}
 	for _, action := range []string{"retry?id=1", "cancel?id=2", "retry-all?", "cancel-all?", "pause?queue=default", "resume?queue=default"} {
 		r.send(http.MethodPost, action, viewer, http.StatusForbidden).says("not change it")
@@ -80,7 +80,7 @@ func TestRefusedWritesChangeNothing(t *testing.T) {
 		r.send(http.MethodGet, view, viewer, http.StatusOK).says("Read only").omits(`method="post"`, "confirm?")
 	}
 	r.send(http.MethodGet, "confirm?action=cancel", viewer, http.StatusForbidden)
-	if after := r.stats().Seq; after != before {
+	if after := r.MustStats().Seq; after != before {
 		t.Errorf("the log grew from %d to %d events", before, after)
 	}
 }
@@ -104,10 +104,10 @@ func TestPagesCarryAStrictPolicy(t *testing.T) {
 // Package url drops a parameter that it cannot read, and no filter means every job.
 func TestAnUnreadableFilterChangesNothing(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	for _, query := range []string{"task=a;b", "search=100%"} {
 		r.send(http.MethodPost, "cancel-all?"+query, nil, http.StatusBadRequest).says("malformed")
 		r.send(http.MethodGet, "confirm?action=cancel&"+query, nil, http.StatusBadRequest).says("malformed")
 	}
-	r.wantState(1, queue.Queued)
+	r.ExpectState(1, queue.Queued)
 }

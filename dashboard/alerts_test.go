@@ -12,50 +12,49 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // An alertCase plays a story in which the manual's alert of that name must be silent, and then fire.
-type alertCase struct{ calm, trouble func(timedRig) }
+type alertCase struct{ calm, trouble func(*rig) }
 
 var alertCases = map[string]alertCase{
 	"a queue has stalled": {
-		calm: func(r timedRig) {
+		calm: func(r *rig) {
 			r.work("mail", succeed) // So its job will wait for a worker.
-			r.enqueue("parent", "a", queue.Delay(6*time.Hour))
-			r.enqueue("mail", "b", queue.After(1))
-			r.clock.Advance(6 * time.Hour)
+			r.MustEnqueue("parent", "a", queue.Delay(6*time.Hour))
+			r.MustEnqueue("mail", "b", queue.After(1))
+			r.Clock.Advance(6 * time.Hour)
 			r.work("parent", succeed)
 		},
-		trouble: func(r timedRig) { r.clock.Advance(6 * time.Minute) },
+		trouble: func(r *rig) { r.Clock.Advance(6 * time.Minute) },
 	},
 	"jobs are dying": {
-		calm: func(timedRig) {},
-		trouble: func(r timedRig) {
-			r.enqueue("mail", "a")
+		calm: func(*rig) {},
+		trouble: func(r *rig) {
+			r.MustEnqueue("mail", "a")
 			r.work("mail", die("refused"))
-			_, err := r.q.Prune(r.t.Context(), queue.PruneOptions{Dead: true})
-			check(r.t, err)
+			_, err := r.Prune(r.T.Context(), queue.PruneOptions{Dead: true})
+			expect.OK(r.T, err)
 		},
 	},
 	"workers are crashing": {
 		calm: crashAndRestart, trouble: crashAndRestart,
 	},
 	"a schedule is held": {
-		calm: func(r timedRig) {
-			check(r.t, r.q.SetSchedule(r.t.Context(), queue.Schedule{Name: "sync", Cron: "@daily", Job: queue.Request{Task: "mail"}}))
+		calm: func(r *rig) {
+			expect.OK(r.T, r.SetSchedule(r.T.Context(), queue.Schedule{Name: "sync", Cron: "@daily", Job: queue.Request{Task: "mail"}}))
 		},
-		trouble: func(r timedRig) { check(r.t, r.q.SetSchema(r.t.Context(), "mail", []byte(`false`))) },
+		trouble: func(r *rig) { expect.OK(r.T, r.SetSchema(r.T.Context(), "mail", []byte(`false`))) },
 	},
 }
 
-func crashAndRestart(r timedRig) {
-	r.enqueue("mail", "a", queue.MaxAttempts(1))
-	r.work("mail", func(context.Context, *anyJob) error { panic("boom") })
-	r.q.Yield()() // The next call opens the file again.
+func crashAndRestart(r *rig) {
+	r.MustEnqueue("mail", "a", queue.MaxAttempts(1))
+	r.work("mail", func(context.Context, *testqueue.Job) error { panic("boom") })
+	r.Yield()() // The next call opens the file again.
 }
 
 // samples returns the value of each series of a scrape.
@@ -72,7 +71,7 @@ func TestTheManualsAlertsFire(t *testing.T) {
 		t.Skip("promtool is not installed")
 	}
 	manual, err := os.ReadFile("../docs/operating.md")
-	check(t, err)
+	expect.OK(t, err)
 	_, section, _ := strings.Cut(string(manual), "## Alerts")
 	alerts := regexp.MustCompile("(?m)^\\| ([a-z ]+) \\| `([^`]+)` \\|").FindAllStringSubmatch(section, -1)
 	if len(alerts) != len(alertCases) {
@@ -80,7 +79,7 @@ func TestTheManualsAlertsFire(t *testing.T) {
 	}
 	for _, alert := range alerts {
 		t.Run(alert[1], func(t *testing.T) {
-			r, story := newTimedRig(t), alertCases[alert[1]]
+			r, story := &rig{Rig: testqueue.New(t)}, alertCases[alert[1]]
 			story.calm(r)
 			before := r.samples()
 			story.trouble(r)
@@ -102,23 +101,9 @@ func testRule(t *testing.T, expression string, before, after map[string]string) 
 
 	promtool := exec.Command("promtool", "test", "rules", "test.yml")
 	promtool.Dir = t.TempDir()
-	check(t, os.WriteFile(filepath.Join(promtool.Dir, "rules.yml"), []byte(rules), 0o600))
-	check(t, os.WriteFile(filepath.Join(promtool.Dir, "test.yml"), []byte(test.String()), 0o600))
+	expect.OK(t, os.WriteFile(filepath.Join(promtool.Dir, "rules.yml"), []byte(rules), 0o600))
+	expect.OK(t, os.WriteFile(filepath.Join(promtool.Dir, "test.yml"), []byte(test.String()), 0o600))
 	if output, err := promtool.CombinedOutput(); err != nil {
 		t.Errorf("%s: %v\n%s", expression, err, output)
 	}
-}
-
-// A timedRig has a clock that stands still.
-type timedRig struct {
-	*rig
-	clock *clockwork.FakeClock
-}
-
-func newTimedRig(t *testing.T) timedRig {
-	clock := clockwork.NewFakeClock()
-	q, err := queue.Open(t.TempDir()+"/rewindq.db", queue.WithLogger(nil), func(c *backend.Config) { c.Clock = clock })
-	check(t, err)
-	t.Cleanup(func() { check(t, q.Close()) })
-	return timedRig{&rig{t: t, q: q}, clock}
 }

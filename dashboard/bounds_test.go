@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -29,7 +30,7 @@ func (r *rig) enqueueInQueues(n int) {
 func TestAThousandQueues(t *testing.T) {
 	r := newRig(t)
 	r.enqueueInQueues(1000)
-	r.enqueue("mail", "a", queue.InQueue("tenant-0777"))
+	r.MustEnqueue("mail", "a", queue.InQueue("tenant-0777"))
 	r.get("").isSmall().says("The busiest of 1,000", "tenant-0777")
 	r.get("jobs").isSmall()
 	first := r.get("queues").isSmall().says("tenant-0099", "900 more")
@@ -41,7 +42,7 @@ func TestLargePayloads(t *testing.T) {
 	r := newRig(t)
 	long := strings.Repeat("é", 200<<10)
 	deep := strings.Repeat("[", 150) + strings.Repeat("1,", 5000) + "1" + strings.Repeat("]", 150)
-	r.enqueue("mail", long)
+	r.MustEnqueue("mail", long)
 	r.enqueueMany(1, func(int) queue.Request { return queue.Request{Task: "mail", Payload: json.RawMessage(deep)} })
 	r.get("jobs").isSmall().omits("\uFFFD")
 	r.get("job?id=1").isSmall().says("é…", "400 KiB")
@@ -53,17 +54,17 @@ func TestLargePayloads(t *testing.T) {
 
 func TestALongHistoryIsPaged(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a", queue.MaxAttempts(80), queue.Backoff(0, 0))
-	r.work("mail", func(context.Context, *anyJob) error { return errors.New("refused") })
+	r.MustEnqueue("mail", "a", queue.MaxAttempts(80), queue.Backoff(0, 0))
+	r.work("mail", func(context.Context, *testqueue.Job) error { return errors.New("refused") })
 	latest := r.get("job?id=1").isSmall().says("Attempt 80 failed", "41 earlier events").omits("Attempt 1<")
 	r.get(latest.first(`rel="prev" href="([^"]*)"`)).says("Enqueued", "Attempt 1 failed", "Latest events").omits("<b>Attempt 80")
 }
 
 func TestASlowScanOffersToGoOn(t *testing.T) {
 	r := newRig(t, dashboard.Patience(0))
-	r.enqueue("mail", "needle")
+	r.MustEnqueue("mail", "needle")
 	r.work("mail", die("refused"))
-	r.enqueue("mail", "hay", queue.After(1))
+	r.MustEnqueue("mail", "hay", queue.After(1))
 	r.get(r.get("jobs?search=needle").says("more may match").omits("No jobs").first(goOn)).lists("1")
 	r.get(r.get("errors").says("too long").first(goOn)).says("refused")
 	r.get(r.get("job?id=1").says("Attempt 1", "Search for children").first(goOn)).lists("2")

@@ -10,6 +10,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -33,9 +35,9 @@ func TestInABrowser(t *testing.T) {
 func markupStaysText(b tab) {
 	const markup = `"'></a></title></pre><img class=injected><script class=injected>throw 1</script>`
 	long := markup + strings.Repeat("w", 150)
-	b.enqueue(long, markup, queue.InQueue(long), queue.Key(markup), queue.Header("trace", markup))
-	check(b.t, b.q.SetSchedule(b.t.Context(), queue.Schedule{Name: long, Cron: "0 3 29 2 *", Job: queue.Request{Task: markup}}))
-	b.work(long, func(ctx context.Context, job *anyJob) error {
+	b.MustEnqueue(long, markup, queue.InQueue(long), queue.Key(markup), queue.Header("trace", markup))
+	expect.OK(b.T, b.SetSchedule(b.T.Context(), queue.Schedule{Name: long, Cron: "0 3 29 2 *", Job: queue.Request{Task: markup}}))
+	b.work(long, func(ctx context.Context, job *testqueue.Job) error {
 		job.Logger().Info("<img class=injected>")
 		_, err := worker.Step(ctx, job, markup, func() (string, error) { return markup, nil })
 		return worker.Permanent(errors.Join(errors.New(long), err))
@@ -55,28 +57,28 @@ func markupStaysText(b tab) {
 func liveUpdatesKeepFocus(b tab) {
 	b.open("")
 	b.do(chromedp.KeyEvent("/" + kb.Backspace + "12")) // Unlike a keyboard, chromedp types a key that the page has handled.
-	b.enqueue("mail", "a", queue.InQueue("second"))
+	b.MustEnqueue("mail", "a", queue.InQueue("second"))
 	b.sees(".tile.queued b", "1")
 	b.until(`document.activeElement.id === "jump" && document.activeElement.value === "12" && !document.querySelector("#welcome")`)
 
 	b.do(chromedp.Focus("#queue-second button"))
-	b.enqueue("mail", "a", queue.InQueue("first"))
+	b.MustEnqueue("mail", "a", queue.InQueue("first"))
 	b.refresh()
 	b.sees("#queues tbody tr", "first")
 	b.until(`document.activeElement.textContent === "Pause second"`)
 
 	b.run(`document.querySelector(".moment button").focus(); document.querySelector("#moment").value = "2020-01-02T03:04"`)
 	b.run(`document.querySelector("#moment").defaultValue = ""`) // As if a second had passed.
-	b.enqueue("mail", "a")
+	b.MustEnqueue("mail", "a")
 	b.refresh()
 	b.sees(".tile.queued b", "3")
 	b.until(`document.querySelector("#moment").value === "2020-01-02T03:04"`)
 }
 
 func aFocusedButtonKeepsItsMeaning(b tab) {
-	b.enqueue("mail", "a")
-	check(b.t, b.q.Cancel(b.t.Context(), 1))
-	check(b.t, b.q.Retry(b.t.Context(), 1))
+	b.MustEnqueue("mail", "a")
+	expect.OK(b.T, b.Cancel(b.T.Context(), 1))
+	expect.OK(b.T, b.Retry(b.T.Context(), 1))
 	b.open("job?id=1")
 	b.do(chromedp.Focus("button.cancel"))
 	b.work("mail", die("refused"))
@@ -92,7 +94,7 @@ func aHiddenTabRests(b tab) {
 		const realFetch = fetch;
 		window.fetch = (...args) => (fetches++, realFetch(...args));
 		setTimeout(() => window.rested = fetches === 0, 2200);`)
-	b.enqueue("mail", "a")
+	b.MustEnqueue("mail", "a")
 	b.until(`window.rested`)
 	b.run(`delete document.hidden`)
 	b.refresh()
@@ -100,17 +102,18 @@ func aHiddenTabRests(b tab) {
 }
 
 func aLostServerIsNoticed(b tab) {
-	b.enqueue("mail", "a")
+	b.MustEnqueue("mail", "a")
 	b.open("")
 	b.until(`!document.querySelector("#offline").checkVisibility()`)
-	check(b.t, b.q.Close())
+	expect.OK(b.T, b.Close())
+	defer b.Connect()
 	b.refresh()
 	b.until(`document.querySelector("#offline").checkVisibility()`)
 	b.sees(".tile.queued b", "1")
 }
 
 func theSliderRewinds(b tab) {
-	b.enqueue("mail", "a")
+	b.MustEnqueue("mail", "a")
 	time.Sleep(20 * time.Millisecond) // The slider counts milliseconds.
 	b.work("mail", die("refused"))
 	b.open("jobs")
@@ -124,7 +127,7 @@ func theSliderRewinds(b tab) {
 
 	track, err := chromedp.Run(b.ctx, chromedp.Evaluate[struct{ Left, Right, Bottom float64 }](
 		`(({left: Left, right: Right, bottom: Bottom}) => ({Left, Right, Bottom}))(document.querySelector("#slider").getBoundingClientRect())`))
-	check(b.t, err)
+	expect.OK(b.T, err)
 	b.do(chromedp.DragAndDropXY(track.Right-8, track.Bottom-8, track.Left-20, track.Bottom-8, 5))
 	b.sees("#job-1 .badge", "queued")
 	b.until(`!document.querySelector(".rewinding")`)
@@ -140,8 +143,8 @@ func theSliderRewinds(b tab) {
 }
 
 func actionsWork(b tab) {
-	b.enqueue("mail", "a")
-	b.enqueue("mail", "b")
+	b.MustEnqueue("mail", "a")
+	b.MustEnqueue("mail", "b")
 	b.work("mail", die("refused"))
 	b.open("jobs")
 	b.follow(chromedp.Click("#retry-all"))
@@ -149,8 +152,8 @@ func actionsWork(b tab) {
 	b.follow(chromedp.Click("#confirm"))
 	b.sees("#notice", "Retried 2 jobs")
 	b.follow(chromedp.Click("#job-2 button.cancel"))
-	b.wantState(1, queue.Retrying)
-	b.wantState(2, queue.Cancelled)
+	b.ExpectState(1, queue.Retrying)
+	b.ExpectState(2, queue.Cancelled)
 	b.open("queues")
 	b.follow(chromedp.Click("#queue-default button"))
 	b.sees("#queue-default", "paused")

@@ -5,35 +5,18 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
-func openExampleQueue() (_ *queue.Queue, cleanup func()) {
-	dir := must(os.MkdirTemp("", "rewindq"))
-	q := must(queue.Open(filepath.Join(dir, "rewindq.db")))
-	return q, func() {
-		q.Close()
-		os.RemoveAll(dir)
-	}
-}
-
 func ExampleNew() {
-	q, cleanup := openExampleQueue()
+	q, cleanup := testqueue.ForExample()
 	defer cleanup()
 
 	// The dashboard has no login. This stands for your application's.
@@ -63,9 +46,9 @@ func ExampleNew() {
 }
 
 func ExampleMetrics() {
-	q, cleanup := openExampleQueue()
+	q, cleanup := testqueue.ForExample()
 	defer cleanup()
-	must(q.Enqueue(context.Background(), "send_email", nil, queue.InQueue("mail")))
+	expect.Must(q.Enqueue(context.Background(), "send_email", nil, queue.InQueue("mail")))
 
 	scrape := httptest.NewRecorder()
 	dashboard.Metrics(q).ServeHTTP(scrape, httptest.NewRequest(http.MethodGet, "/metrics", nil))

@@ -21,12 +21,12 @@ func FuzzAnyAddressGetsAPage(f *testing.F) {
 			t.Skip("HTTP cannot carry it")
 		}
 		r, page := newRig(t), httptest.NewRecorder()
-		r.enqueue("mail", "a")
+		r.MustEnqueue("mail", "a")
 		r.work("mail", die("refused"))
-		before := r.stats().Seq
-		dashboard.New(r.q).ServeHTTP(page, request)
-		if page.Code >= 500 || r.stats().Seq != before {
-			t.Errorf("the status is %d, and the log went from %d to %d events: %s", page.Code, before, r.stats().Seq, page.Body)
+		before := r.MustStats().Seq
+		dashboard.New(r.Queue).ServeHTTP(page, request)
+		if page.Code >= 500 || r.MustStats().Seq != before {
+			t.Errorf("the status is %d, and the log went from %d to %d events: %s", page.Code, before, r.MustStats().Seq, page.Body)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -16,12 +17,12 @@ const (
 
 func TestViewsShowThePast(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	moments := []string{"1", time.Now().UTC().Format(time.RFC3339Nano)}
 	time.Sleep(20 * time.Millisecond) // Longer than a tick of any system's clock.
 	r.work("mail", succeed)
-	r.enqueue("mail", "b")
-	check(t, r.q.Pause(t.Context(), "default"))
+	r.MustEnqueue("mail", "b")
+	expect.OK(t, r.Pause(t.Context(), "default"))
 	for _, at := range moments {
 		for _, p := range []page{
 			r.get("?at="+at).says("queued 1", "succeeded 0"),
@@ -40,7 +41,7 @@ func TestViewsShowThePast(t *testing.T) {
 
 func TestStepsPassOverWholeCommands(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	time.Sleep(20 * time.Millisecond)
 	r.enqueueMany(3, func(int) queue.Request { return queue.Request{Task: "mail"} })
 	before := r.get(r.get("jobs").first(earlier)).lists("1")
@@ -49,14 +50,14 @@ func TestStepsPassOverWholeCommands(t *testing.T) {
 
 func TestTheSliderStartsAtTheHorizon(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	r.work("mail", succeed)
 	time.Sleep(20 * time.Millisecond)
-	_, err := r.q.Prune(t.Context(), queue.PruneOptions{OlderThan: time.Millisecond})
-	check(t, err)
-	r.enqueue("mail", "b")
+	_, err := r.Prune(t.Context(), queue.PruneOptions{OlderThan: time.Millisecond})
+	expect.OK(t, err)
+	r.MustEnqueue("mail", "b")
 	millis, err := strconv.ParseInt(r.get("").says("pruned before").first(`type="range"[^>]* min="(\d+)"`), 10, 64)
-	check(t, err)
+	expect.OK(t, err)
 	r.get("?at=" + time.UnixMilli(millis).UTC().Format(time.RFC3339Nano)).says("Viewing the past")
 	r.send(http.MethodGet, "?at=2020-01-02T15:04", nil, http.StatusGone).says("was pruned", "Back to now")
 }

@@ -2,7 +2,6 @@ package dashboard_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"html"
 	"io"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -22,77 +23,41 @@ const prefix = "/admin/queue"
 
 // A rig is a queue with its dashboard under a prefix, on loopback.
 type rig struct {
-	t      *testing.T
-	q      *queue.Queue
+	*testqueue.Rig
 	server *httptest.Server
 }
 
 func newRig(t *testing.T, options ...dashboard.Option) *rig {
 	t.Helper()
-	q, err := queue.Open(t.TempDir()+"/rewindq.db", queue.WithLogger(nil))
-	check(t, err)
-	t.Cleanup(func() { check(t, q.Close()) })
+	q := testqueue.New(t, testqueue.RealClock)
 	// No scan may run out of time merely because the machine is busy.
 	options = append([]dashboard.Option{dashboard.Patience(time.Hour)}, options...)
-	server := httptest.NewServer(http.StripPrefix(prefix, dashboard.New(q, options...)))
+	server := httptest.NewServer(http.StripPrefix(prefix, dashboard.New(q.Queue, options...)))
 	t.Cleanup(server.Close)
-	return &rig{t, q, server}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	return &rig{q, server}
 }
 
 func (r *rig) url(view string) string { return r.server.URL + prefix + "/" + view }
 
-func (r *rig) enqueue(task, payload string, options ...queue.Option) {
-	r.t.Helper()
-	r.enqueueMany(1, func(int) queue.Request { return queue.Request{Task: task, Payload: payload, Options: options} })
-}
-
 func (r *rig) enqueueMany(n int, request func(i int) queue.Request) {
-	r.t.Helper()
+	r.T.Helper()
 	requests := make([]queue.Request, n)
 	for i := range requests {
 		requests[i] = request(i)
 	}
-	_, err := r.q.EnqueueMany(r.t.Context(), requests)
-	check(r.t, err)
+	r.MustEnqueueMany(requests...)
 }
-
-type anyJob = worker.Job[json.RawMessage]
 
 // work runs handler until no job is due. Enqueue other tasks afterwards, or they fail as unknown.
-func (r *rig) work(task string, handler func(context.Context, *anyJob) error) {
-	r.t.Helper()
-	w := worker.New(r.q, worker.Name("worker-1"))
-	worker.Handle(w, queue.NewTask[json.RawMessage](task), handler)
-	check(r.t, w.Drain(r.t.Context()))
+func (r *rig) work(task string, handler worker.Handler) {
+	r.T.Helper()
+	r.Drain(r.WorkerFor(task, handler, worker.Name("worker-1")))
 }
 
-func succeed(_ context.Context, job *anyJob) error { return job.SetResult("all done") }
+func succeed(_ context.Context, job *testqueue.Job) error { return job.SetResult("all done") }
 
-func die(message string) func(context.Context, *anyJob) error {
-	return func(context.Context, *anyJob) error { return worker.Permanent(errors.New(message)) }
-}
-
-func (r *rig) stats() queue.Stats {
-	r.t.Helper()
-	stats, err := r.q.Stats(r.t.Context())
-	check(r.t, err)
-	return stats
-}
-
-func (r *rig) wantState(id int64, want queue.State) {
-	r.t.Helper()
-	job, err := r.q.Get(r.t.Context(), id)
-	check(r.t, err)
-	if job.State != want {
-		r.t.Errorf("job %d is %s, want %s", id, job.State, want)
-	}
+func die(message string) worker.Handler {
+	return testqueue.Returning(worker.Permanent(errors.New(message)))
 }
 
 // A page is the answer to a request, after any redirects.
@@ -104,29 +69,29 @@ type page struct {
 }
 
 func (r *rig) send(method, view string, header http.Header, status int) page {
-	r.t.Helper()
-	request, err := http.NewRequestWithContext(r.t.Context(), method, r.url(view), nil)
-	check(r.t, err)
+	r.T.Helper()
+	request, err := http.NewRequestWithContext(r.T.Context(), method, r.url(view), nil)
+	expect.OK(r.T, err)
 	request.Header = header
 	response, err := r.server.Client().Do(request)
-	check(r.t, err)
+	expect.OK(r.T, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(r.t, err)
-	p := page{r.t, response.Request.URL.String(), response.Header, string(body)}
+	expect.OK(r.T, err)
+	p := page{r.T, response.Request.URL.String(), response.Header, string(body)}
 	if response.StatusCode != status {
-		r.t.Fatalf("%s %s: status %d, want %d: %s", method, view, response.StatusCode, status, p.text())
+		r.T.Fatalf("%s %s: status %d, want %d: %s", method, view, response.StatusCode, status, p.text())
 	}
 	return p
 }
 
 func (r *rig) get(view string) page {
-	r.t.Helper()
+	r.T.Helper()
 	return r.send(http.MethodGet, view, nil, http.StatusOK)
 }
 
 func (r *rig) post(view string) page {
-	r.t.Helper()
+	r.T.Helper()
 	return r.send(http.MethodPost, view, nil, http.StatusOK)
 }
 
@@ -138,21 +103,13 @@ func (p page) text() string {
 
 func (p page) says(phrases ...string) page {
 	p.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(p.text(), phrase) {
-			p.t.Errorf("%s does not say %q: %.3000s", p.url, phrase, p.text())
-		}
-	}
+	expect.Contains(p.t, p.text(), phrases...)
 	return p
 }
 
 func (p page) omits(phrases ...string) page {
 	p.t.Helper()
-	for _, phrase := range phrases {
-		if strings.Contains(p.html, phrase) {
-			p.t.Errorf("%s holds %q", p.url, phrase)
-		}
-	}
+	expect.Lacks(p.t, p.html, phrases...)
 	return p
 }
 

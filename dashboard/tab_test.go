@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // startBrowser starts one Chromium for a test and its subtests.
@@ -18,7 +20,7 @@ func startBrowser(t *testing.T) context.Context {
 	if err != nil && os.Getenv("CI") == "" {
 		t.Skip("these tests need chromium on PATH")
 	}
-	check(t, err)
+	expect.OK(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1280, 900))
@@ -29,7 +31,7 @@ func startBrowser(t *testing.T) context.Context {
 		_ = chromedp.Cancel(ctx) // A browser that is killed leaves its temporary files behind.
 		stopBrowser()
 	})
-	check(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
+	expect.OK(t, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
 	return ctx
 }
 
@@ -62,50 +64,50 @@ func newTab(browser context.Context, t *testing.T) tab {
 }
 
 func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	check(b.t, chromedp.Do(b.ctx, actions...))
+	b.T.Helper()
+	expect.OK(b.T, chromedp.Do(b.ctx, actions...))
 }
 
 func (b tab) open(view string) {
-	b.t.Helper()
+	b.T.Helper()
 	b.do(chromedp.Navigate(b.url(view)))
 }
 
 // follow does something that loads another page, and waits for that page.
 func (b tab) follow(action chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
+	b.T.Helper()
 	_, err := chromedp.RunResponse(b.ctx, action)
-	check(b.t, err)
+	expect.OK(b.T, err)
 }
 
 func (b tab) run(script string) {
-	b.t.Helper()
+	b.T.Helper()
 	b.do(chromedp.Evaluate[chromedp.Void](script))
 }
 
 // refresh spares a test the wait for the next live update.
 func (b tab) refresh() {
-	b.t.Helper()
+	b.T.Helper()
 	b.run(`document.dispatchEvent(new Event("visibilitychange"))`)
 }
 
 // until waits for a JavaScript condition.
 func (b tab) until(condition string) {
-	b.t.Helper()
+	b.T.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
 		met, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		check(b.t, err)
+		expect.OK(b.T, err)
 		if met {
 			return
 		}
 		if time.Now().After(deadline) {
 			text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.href + '\\n' + document.body.innerText"))
-			b.t.Fatalf("never true: %s (%v)\n%s", condition, err, text)
+			b.T.Fatalf("never true: %s (%v)\n%s", condition, err, text)
 		}
 	}
 }
 
 func (b tab) sees(selector, text string) {
-	b.t.Helper()
+	b.T.Helper()
 	b.until(fmt.Sprintf("document.querySelector(%q)?.textContent.includes(%q)", selector, text))
 }

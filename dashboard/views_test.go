@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -27,14 +29,14 @@ func TestAnEmptyQueueSaysWhatToDo(t *testing.T) {
 
 func TestOverview(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
-	r.enqueue("mail", "b")
+	r.MustEnqueue("mail", "a")
+	r.MustEnqueue("mail", "b")
 	r.work("mail", succeed)
-	r.enqueue("mail", "c")
+	r.MustEnqueue("mail", "c")
 	r.work("mail", die("refused"))
-	r.enqueue("mail", "d", queue.InQueue("bulk"))
-	check(t, r.q.SetLimit(t.Context(), "bulk", queue.Limit{Concurrency: 2, Rate: 10}))
-	check(t, r.q.SetSchedule(t.Context(), queue.Schedule{Name: "annual", Cron: "0 3 29 2 *", Job: queue.Request{Task: "report"}}))
+	r.MustEnqueue("mail", "d", queue.InQueue("bulk"))
+	expect.OK(t, r.SetLimit(t.Context(), "bulk", queue.Limit{Concurrency: 2, Rate: 10}))
+	expect.OK(t, r.SetSchedule(t.Context(), queue.Schedule{Name: "annual", Cron: "0 3 29 2 *", Job: queue.Request{Task: "report"}}))
 	r.get("").says("queued 1", "succeeded 2", "dead 1", "1 due", "2 succeeded 4 enqueued", "1 failed 1 dead",
 		"bulk rate 10/s, concurrency 2", "annual 0 3 29 2 * report")
 	r.get("?window=7d").says("per 2h", "2 succeeded 4 enqueued")
@@ -42,10 +44,10 @@ func TestOverview(t *testing.T) {
 
 func TestJobsAreFiltered(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "apples")
+	r.MustEnqueue("mail", "apples")
 	r.work("mail", die("mailbox full"))
-	r.enqueue("mail", "pears", queue.InQueue("a&b"), queue.Key("fruit"))
-	r.enqueue("resize", "Apples", queue.After(2))
+	r.MustEnqueue("mail", "pears", queue.InQueue("a&b"), queue.Key("fruit"))
+	r.MustEnqueue("resize", "Apples", queue.After(2))
 	for query, ids := range map[string]string{
 		"": "3 2 1", "order=oldest": "1 2 3", "state=dead": "1", "state=failed": "1", "task=mail": "2 1", "queue=a%26b": "2",
 		"search=apples": "3 1", "search=mailbox": "1", "key=fruit": "2", "parent=2": "3", "task=mail&state=queued": "2",
@@ -59,7 +61,7 @@ func TestPagesHoldEachJobOnce(t *testing.T) {
 	r := newRig(t)
 	r.enqueueMany(101, func(int) queue.Request { return queue.Request{Task: "mail"} })
 	first := r.get("jobs?task=mail")
-	r.enqueue("mail", "must not shift the pages")
+	r.MustEnqueue("mail", "must not shift the pages")
 	second := r.get(first.first(nextPage))
 	if a, b := first.all(jobRow), second.all(jobRow); len(a) != 50 || len(b) != 50 || a[49] != "52" || b[0] != "51" {
 		t.Errorf("the pages hold %v and %v", a, b)
@@ -70,7 +72,7 @@ func TestPagesHoldEachJobOnce(t *testing.T) {
 func TestErrorGroupsLeadToTheirJobs(t *testing.T) {
 	r := newRig(t)
 	r.enqueueMany(3, func(int) queue.Request { return queue.Request{Task: "mail"} })
-	r.work("mail", func(_ context.Context, job *anyJob) error {
+	r.work("mail", func(_ context.Context, job *testqueue.Job) error {
 		if job.ID == 2 {
 			return worker.Permanent(errors.New("no such domain"))
 		}
@@ -83,10 +85,10 @@ func TestErrorGroupsLeadToTheirJobs(t *testing.T) {
 
 func TestAJobTellsItsStory(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("import", "first", queue.Backoff(0, 0), queue.Header("trace", "abc"))
-	r.enqueue("import", "second", queue.After(1), queue.InQueue("later"))
-	check(t, r.q.Pause(t.Context(), "later"))
-	r.work("import", func(ctx context.Context, job *anyJob) error {
+	r.MustEnqueue("import", "first", queue.Backoff(0, 0), queue.Header("trace", "abc"))
+	r.MustEnqueue("import", "second", queue.After(1), queue.InQueue("later"))
+	expect.OK(t, r.Pause(t.Context(), "later"))
+	r.work("import", func(ctx context.Context, job *testqueue.Job) error {
 		if _, err := worker.Step(ctx, job, "download", func() (int, error) { return 42, nil }); err != nil || job.Attempt > 1 {
 			return errors.Join(err, job.SetResult("all done"))
 		}
@@ -105,7 +107,7 @@ func TestAJobTellsItsStory(t *testing.T) {
 
 func TestBadAddressesAreExplained(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	for view, phrase := range map[string]string{
 		"jobs?state=asleep": "unknown state", "jobs?from=x": "whole number", "job?id=-1": "whole number", "?at=noon": "give a time",
 		"?at=99": "give a time", "?window=2y": "no window", "confirm?action=drop": "retry or cancel",
@@ -114,13 +116,14 @@ func TestBadAddressesAreExplained(t *testing.T) {
 	}
 	r.send(http.MethodGet, "job?id=7", nil, http.StatusNotFound).says("No such job")
 	r.send(http.MethodGet, "elsewhere", nil, http.StatusNotFound).says("No such page")
-	check(t, r.q.Close())
+	expect.OK(t, r.Close())
+	defer r.Connect()
 	r.send(http.MethodGet, "", nil, http.StatusServiceUnavailable).says("The queue is closed")
 }
 
 func TestAnyPrefixWorks(t *testing.T) {
 	r := newRig(t)
-	r.enqueue("mail", "a")
+	r.MustEnqueue("mail", "a")
 	for _, view := range []string{"", "jobs", "job?id=1", "errors", "queues"} {
 		for _, address := range r.get(view).all(`(?:href|src|action)="([^"]*)"`) {
 			if strings.HasPrefix(address, "/") || strings.Contains(address, "//") || strings.Contains(address, "ZgotmplZ") {
@@ -132,7 +135,7 @@ func TestAnyPrefixWorks(t *testing.T) {
 		{"/q", "/q/", ""}, {"/q/", "/q/", ""}, {"/q/", "/q/jobs", ""}, {"", "/", ""}, {"/q", "/q?window=1h", "./q/?window=1h"},
 	} {
 		w := httptest.NewRecorder()
-		http.StripPrefix(c.strip, dashboard.New(r.q)).ServeHTTP(w, httptest.NewRequest(http.MethodGet, c.path, nil))
+		http.StripPrefix(c.strip, dashboard.New(r.Queue)).ServeHTTP(w, httptest.NewRequest(http.MethodGet, c.path, nil))
 		if got := w.Header().Get("Location"); got != c.location || got == "" && w.Code != http.StatusOK {
 			t.Errorf("%s without %q: status %d, location %q", c.path, c.strip, w.Code, got)
 		}

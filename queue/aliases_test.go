@@ -6,13 +6,14 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // go doc shows nothing of an alias but its comment.
 func TestTheCommentOfAnAliasNamesEveryField(t *testing.T) {
 	page, err := exec.CommandContext(t.Context(), "go", "doc", "-all").Output()
-	ok(t, err)
+	expect.OK(t, err)
 	structs := map[string]any{
 		"Activity": queue.Activity{}, "BulkResult": queue.BulkResult{}, "Counts": queue.Counts{},
 		"EntryError": queue.EntryError{}, "ErrorGroup": queue.ErrorGroup{}, "Explanation": queue.Explanation{},

@@ -9,23 +9,25 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // answers returns all jobs and the counts that do not depend on the time.
 func answers(t *testing.T, path string, options ...queue.OpenOption) (all []any) {
-	q := open(t, path, options...)
+	q := testqueue.Open(t, path, options...)
 	for job, err := range q.List(t.Context(), queue.Filter{}) {
-		ok(t, err)
+		expect.OK(t, err)
 		all = append(all, job)
 	}
 	stats, err := q.Stats(t.Context())
-	ok(t, errors.Join(err, q.Verify(t.Context()), q.Close()))
+	expect.OK(t, errors.Join(err, q.Verify(t.Context()), q.Close()))
 	return append(all, stats.Seq, stats.Counts)
 }
 
 func TestDeletedDerivedTablesAreBuiltAgain(t *testing.T) {
-	path := tempPath(t)
+	path := testqueue.Path(t)
 	writeQueue(t, path)
 	want := answers(t, path)
 	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("derived")) })
@@ -63,7 +65,7 @@ func remove(name string, key int64) func(*bbolt.Tx) error {
 
 func TestTamperingIsFound(t *testing.T) {
 	// A record from a twin of the queue has a good checksum, and other times or counts.
-	twin := tempPath(t)
+	twin := testqueue.Path(t)
 	writeQueue(t, twin)
 	fromTwin := func(name string, key int64) func(*bbolt.Tx) error {
 		var value []byte
@@ -89,7 +91,7 @@ func TestTamperingIsFound(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := tempPath(t)
+			path := testqueue.Path(t)
 			writeQueue(t, path)
 			editBolt(t, path, tamper)
 			q, err := queue.Open(path)

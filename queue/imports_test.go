@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func TestTheLibraryLinksNothingHeavyAndNeedsNoCgo(t *testing.T) {
@@ -13,7 +15,7 @@ func TestTheLibraryLinksNothingHeavyAndNeedsNoCgo(t *testing.T) {
 	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", format, ".", "../worker")
 	list.Env, list.Stderr = append(os.Environ(), "CGO_ENABLED=1"), t.Output() // With it off, cgo files would go unlisted.
 	packages, err := list.Output()
-	ok(t, err)
+	expect.OK(t, err)
 	if !strings.Contains(string(packages), "go.etcd.io/bbolt") {
 		t.Fatalf("this is not the library's list of packages:\n%s", packages)
 	}
@@ -27,7 +29,7 @@ func TestOnlyClustersLinkNATSAndNothingLinksItsServer(t *testing.T) {
 		list := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, packages...)...)
 		list.Stderr = t.Output()
 		linked, err := list.Output()
-		ok(t, err)
+		expect.OK(t, err)
 		return strings.Contains(string(linked), library)
 	}
 	if !links("nats-io/nats.go", "../cluster") || links("nats-io", ".", "./queuetest", "../worker", "../server", "../dashboard", "../sqlexport") {

@@ -15,6 +15,8 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -25,7 +27,7 @@ func expectRefusal(t *testing.T, path string, want error, options ...queue.OpenO
 	for _, options := range [][]queue.OpenOption{options, {queue.ReadOnly()}} {
 		q, err := queue.Open(path, options...)
 		if err == nil {
-			ok(t, q.Close())
+			expect.OK(t, q.Close())
 		}
 		if !errors.Is(err, want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want %q with the path", err, want)
@@ -45,13 +47,13 @@ func TestAFileThatIsNoQueueIsLeftAlone(t *testing.T) {
 		"SQLite":     "SQLite format 3\x00\x10\x00\x01\x01" + strings.Repeat("\x00", 8172),
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := tempPath(t)
-			ok(t, os.WriteFile(path, []byte(content), 0o600))
+			path := testqueue.Path(t)
+			expect.OK(t, os.WriteFile(path, []byte(content), 0o600))
 			expectRefusal(t, path, queue.ErrNotQueue)
 		})
 	}
 	t.Run("another program's bbolt", func(t *testing.T) {
-		path := tempPath(t)
+		path := testqueue.Path(t)
 		editBolt(t, path, func(tx *bbolt.Tx) error {
 			_, err := tx.CreateBucket([]byte("events"))
 			return err
@@ -59,26 +61,26 @@ func TestAFileThatIsNoQueueIsLeftAlone(t *testing.T) {
 		expectRefusal(t, path, queue.ErrNotQueue)
 	})
 	t.Run("folder", func(t *testing.T) {
-		path := tempPath(t)
-		ok(t, os.Mkdir(path, 0o700))
+		path := testqueue.Path(t)
+		expect.OK(t, os.Mkdir(path, 0o700))
 		expectRefusal(t, path, queue.ErrNotQueue)
 	})
 }
 
 func TestATruncatedQueueIsLeftAlone(t *testing.T) {
-	whole, page := tempPath(t), os.Getpagesize()
+	whole, page := testqueue.Path(t), os.Getpagesize()
 	writeQueue(t, whole)
 	content, err := os.ReadFile(whole)
-	ok(t, err)
+	expect.OK(t, err)
 	for _, size := range []int{page, page + page/2, 2 * page, 3 * page, 5*page + 1} {
-		path := tempPath(t)
-		ok(t, os.WriteFile(path, content[:size], 0o600))
+		path := testqueue.Path(t)
+		expect.OK(t, os.WriteFile(path, content[:size], 0o600))
 		expectRefusal(t, path, queue.ErrDamaged)
 	}
 }
 
 func TestANewerFormatIsLeftAlone(t *testing.T) {
-	path := tempPath(t)
+	path := testqueue.Path(t)
 	writeQueue(t, path)
 	const key, format99 = "header", "\x91\x63"
 	header := binary.BigEndian.AppendUint32([]byte(format99), crc32.Checksum([]byte(key+format99), crc32.MakeTable(crc32.Castagnoli)))
@@ -87,11 +89,11 @@ func TestANewerFormatIsLeftAlone(t *testing.T) {
 }
 
 func TestLookingForAMissingQueueCreatesNothing(t *testing.T) {
-	expectRefusal(t, tempPath(t), fs.ErrNotExist, queue.MustExist())
+	expectRefusal(t, testqueue.Path(t), fs.ErrNotExist, queue.MustExist())
 }
 
 func TestAPathThatCannotHoldAQueueIsRefused(t *testing.T) {
-	for path, want := range map[string]error{"": queue.ErrInvalid, filepath.Join(tempPath(t), "q.db"): fs.ErrNotExist} {
+	for path, want := range map[string]error{"": queue.ErrInvalid, filepath.Join(testqueue.Path(t), "q.db"): fs.ErrNotExist} {
 		if _, err := queue.Open(path); !errors.Is(err, want) {
 			t.Errorf("open %q: got %v, want %v", path, err, want)
 		}
@@ -99,15 +101,15 @@ func TestAPathThatCannotHoldAQueueIsRefused(t *testing.T) {
 }
 
 func TestReadingChangesNothingOnDisk(t *testing.T) {
-	source, path := tempPath(t), tempPath(t)
+	source, path := testqueue.Path(t), testqueue.Path(t)
 	writeQueue(t, source)
-	ok(t, os.Rename(source, path)) // The file alone is the whole queue.
+	expect.OK(t, os.Rename(source, path)) // The file alone is the whole queue.
 	before := folderOf(t, path)
-	q := open(t, path, queue.ReadOnly())
+	q := testqueue.Open(t, path, queue.ReadOnly())
 	if stats, err := q.Stats(t.Context()); err != nil || stats.Total() != 302 {
 		t.Errorf("got %+v, %v", stats, err)
 	}
-	ok(t, errors.Join(q.Verify(t.Context()), q.Close()))
+	expect.OK(t, errors.Join(q.Verify(t.Context()), q.Close()))
 	if !maps.Equal(before, folderOf(t, path)) {
 		t.Error("the folder has changed")
 	}
@@ -117,11 +119,11 @@ func TestANewQueueAndItsSideFilesArePrivate(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no modes")
 	}
-	path := tempPath(t)
-	open(t, path)
+	path := testqueue.Path(t)
+	testqueue.Open(t, path)
 	for name := range folderOf(t, path) {
 		info, err := os.Stat(filepath.Join(filepath.Dir(path), name))
-		ok(t, err)
+		expect.OK(t, err)
 		if info.Mode().Perm() != 0o600 || !strings.HasPrefix(name, "q.db") {
 			t.Errorf("the folder holds %s with mode %s", name, info.Mode())
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
 )
@@ -27,11 +28,11 @@ func newImpatientRig(t *testing.T) *rig {
 // dial sends the lines of a request's head, or of a part of one.
 func (s *rig) dial(lines ...string) net.Conn {
 	conn, err := net.Dial("tcp", s.address)
-	check(s.t, err)
-	s.t.Cleanup(func() { conn.Close() })
-	check(s.t, conn.SetDeadline(time.Now().Add(hangAfter)))
+	expect.OK(s.T, err)
+	s.T.Cleanup(func() { conn.Close() })
+	expect.OK(s.T, conn.SetDeadline(time.Now().Add(expect.HangAfter)))
 	_, err = io.WriteString(conn, strings.Join(lines, "\r\n")+"\r\n")
-	check(s.t, err)
+	expect.OK(s.T, err)
 	return conn
 }
 
@@ -41,19 +42,19 @@ func (s *rig) begin(line string, length int, headers ...string) net.Conn {
 }
 
 func (s *rig) replyOn(conn net.Conn) reply {
-	s.t.Helper()
+	s.T.Helper()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	check(s.t, err)
+	expect.OK(s.T, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(s.t, err)
-	return reply{s.t, "a raw request", response.StatusCode, response.Header, string(body)}
+	expect.OK(s.T, err)
+	return reply{s.T, "a raw request", response.StatusCode, response.Header, string(body)}
 }
 
 func (s *rig) expectHangUp(conn net.Conn) {
-	s.t.Helper()
+	s.T.Helper()
 	if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
-		s.t.Error("the server kept the connection open")
+		s.T.Error("the server kept the connection open")
 	}
 }
 
@@ -75,7 +76,7 @@ func TestABodyOfUndeclaredLengthIsBoundedToo(t *testing.T) {
 	conn := s.dial("POST /v1/list HTTP/1.1", "Host: q", bearer(token), "Transfer-Encoding: chunked", "")
 	const size = 16<<20 + 1
 	_, err := fmt.Fprintf(conn, "%x\r\n%s\r\n0\r\n\r\n", size, strings.Repeat(" ", size))
-	check(t, err)
+	expect.OK(t, err)
 	s.replyOn(conn).is(400, "too large")
 }
 
@@ -111,18 +112,18 @@ func TestASteadyBodyMayTakeLong(t *testing.T) {
 	conn := s.begin("POST /v1/jobs", strides*len(stride)+len(job), bearer(token))
 	for range strides {
 		_, err := io.WriteString(conn, stride)
-		check(t, err)
+		expect.OK(t, err)
 		time.Sleep(patience / 10)
 	}
 	_, err := io.WriteString(conn, job)
-	check(t, err)
+	expect.OK(t, err)
 	s.replyOn(conn).is(201)
 }
 
 func TestALongPollOutlastsThePatience(t *testing.T) {
 	t.Parallel()
 	s := newImpatientRig(t)
-	s.enqueue("t", nil)
+	s.MustEnqueue("t", nil)
 	began, plain := time.Now(), s.begin("GET /v1/jobs/1?wait=2s", 0, bearer(token))
 	s.ask("POST /v1/get", `{"id":1,"wait_seconds":2}`).is(200, `"state":"queued"`)
 	s.replyOn(plain).is(200, `"state":"queued"`)
@@ -143,10 +144,10 @@ func TestAReaderThatStallsIsCutOff(t *testing.T) {
 	job := `{"task":"t","payload":"` + strings.Repeat("x", queue.MaxValueBytes-2) + `"}`
 	body := "[" + strings.Repeat(job+",", 15) + job + "]"
 	conn := s.begin("POST /v1/jobs", len(body), bearer(token))
-	check(t, conn.(*net.TCPConn).SetReadBuffer(128<<10))
+	expect.OK(t, conn.(*net.TCPConn).SetReadBuffer(128<<10))
 	_, err := io.WriteString(conn, body)
-	check(t, err)
-	receive(s, ended)
+	expect.OK(t, err)
+	expect.Receive(s.T, ended)
 	if n, _ := io.Copy(io.Discard, conn); n == 0 || n >= int64(len(body)) {
 		t.Errorf("got %d bytes of a reply of more than %d, want a part of it", n, len(body))
 	}

@@ -9,13 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/server"
 )
 
 func (r reply) cookie() *http.Cookie {
 	r.t.Helper()
 	cookie, err := http.ParseSetCookie(r.header.Get("Set-Cookie"))
-	check(r.t, err)
+	expect.OK(r.t, err)
 	return cookie
 }
 
@@ -63,7 +64,7 @@ func TestALoginUnderTLSAndAPrefix(t *testing.T) {
 	browser := host.Client()
 	browser.Jar, _ = cookiejar.New(nil)
 	page, err := browser.Get(host.URL + "/q/login?token=" + token)
-	check(t, err)
+	expect.OK(t, err)
 	defer page.Body.Close()
 	if page.StatusCode != http.StatusOK || page.Request.URL.String() != host.URL+"/q/" {
 		t.Fatalf("the link led to %s with %s", page.Request.URL, page.Status)
@@ -76,7 +77,7 @@ func TestALoginUnderTLSAndAPrefix(t *testing.T) {
 func TestAnotherOriginCanNeitherWriteNorReadNorFrame(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	s.enqueue("t", "private")
+	s.MustEnqueue("t", "private")
 	s.unchanged()
 	cookie := s.logIn(token)
 	for _, from := range []string{"Sec-Fetch-Site: cross-site", "Sec-Fetch-Site: same-site", "Origin: http://127.0.0.1:1", "Origin: null"} {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A description is the OpenAPI file that a server serves.
@@ -26,7 +28,7 @@ type operation struct {
 
 func (s *rig) description() description {
 	served := s.ask("GET /v1/openapi.json", "").is(200, `"openapi": "3.1.0"`)
-	d := description{s.t, map[string]operation{}, jsonschema.NewCompiler()}
+	d := description{s.T, map[string]operation{}, jsonschema.NewCompiler()}
 	for path, methods := range decode[struct {
 		Paths map[string]map[string]operation
 	}](served).Paths {
@@ -37,9 +39,9 @@ func (s *rig) description() description {
 	// The file leaves room for new fields, but here one that it lacks is a fault.
 	closed := regexp.MustCompile(`"type": "object",\s+"properties"`).ReplaceAllString(served.body, `"additionalProperties": false, $0`)
 	file, err := jsonschema.UnmarshalJSON(strings.NewReader(closed))
-	check(s.t, err)
+	expect.OK(s.T, err)
 	d.compiler.AssertFormat()
-	check(s.t, d.compiler.AddResource("openapi.json", file))
+	expect.OK(s.T, d.compiler.AddResource("openapi.json", file))
 	return d
 }
 
@@ -56,9 +58,9 @@ func (d description) misfit(line, place, body string) error {
 	method, path, _ := strings.Cut(line, " ")
 	pointer := url.PathEscape(strings.ReplaceAll(path, "/", "~1")) + "/" + strings.ToLower(method) + "/" + place
 	schema, err := d.compiler.Compile("openapi.json#/paths/" + pointer + "/content/application~1json/schema")
-	check(d.t, err)
+	expect.OK(d.t, err)
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(body))
-	check(d.t, err)
+	expect.OK(d.t, err)
 	return schema.Validate(value)
 }
 

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
 )
@@ -54,7 +56,7 @@ func TestAnIdempotencyKeyMakesAPostSafeToRepeat(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	s.enqueue("t", nil)
+	s.MustEnqueue("t", nil)
 	s.work("t", nil)
 	s.unchanged()
 	for _, c := range []struct {
@@ -97,7 +99,7 @@ func TestListingInPages(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
 	for i := range 7 {
-		s.enqueue([]string{"odd", "even"}[i%2], fmt.Sprint("number ", i+1))
+		s.MustEnqueue([]string{"odd", "even"}[i%2], fmt.Sprint("number ", i+1))
 	}
 	s.work("even", nil)
 	type page struct {
@@ -134,7 +136,7 @@ func TestListingInPages(t *testing.T) {
 func TestLookingAfterAJob(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	s.enqueue("t", nil, queue.MaxAttempts(1), queue.InQueue("a/b"))
+	s.MustEnqueue("t", nil, queue.MaxAttempts(1), queue.InQueue("a/b"))
 	s.ask("GET /v1/jobs/1?wait=0.01", "").is(200, `"state":"queued"`)
 	time.AfterFunc(20*time.Millisecond, func() { s.work("t", errors.New("no route to host")) })
 	s.ask("GET /v1/jobs/1?wait=1m", "").is(200, `"state":"dead"`)
@@ -157,8 +159,8 @@ func TestAnApplicationMountsTheAPIUnderAPrefix(t *testing.T) {
 	s, mux := unserved(t), http.NewServeMux()
 	mux.Handle("/jobs/", http.StripPrefix("/jobs", server.API(s.Queue)))
 	s.serve(mux)
-	_, err := open(t, s.url()+"/jobs").Enqueue(s.ctx, "t", 1)
-	check(t, err)
+	_, err := testqueue.Open(t, s.url()+"/jobs").Enqueue(s.Ctx, "t", 1)
+	expect.OK(t, err)
 	s.send("GET /jobs/v1/jobs/1", "").is(200, `"payload":1`)
 	s.unchanged()
 	s.send("POST /jobs/v1/jobs/1/cancel", "", "Sec-Fetch-Site: same-site").is(403, "another origin")

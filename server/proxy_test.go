@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 )
 
 // A proxy is a network that can fail, between clients and a server of the test.
@@ -32,7 +34,7 @@ func newProxy(t *testing.T, target string) *proxy {
 			go p.connect(client)
 		}
 	}()
-	background(t, func(ctx context.Context) error {
+	testqueue.Background(t, func(ctx context.Context) error {
 		<-ctx.Done()
 		defer p.cut()
 		return listener.Close()

@@ -8,7 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -17,21 +18,21 @@ var numbered = queue.NewTask[int]("numbered")
 
 type handlerFunc = func(context.Context, *worker.Job[int]) error
 
-func lease(d time.Duration) queue.OpenOption { return func(c *backend.Config) { c.Lease = d } }
-
-func (s *rig) remote(p *proxy) *queue.Queue { return open(s.t, p.url, queue.WithToken(token)) }
+func (s *rig) remote(p *proxy) *queue.Queue {
+	return testqueue.Open(s.T, p.url, queue.WithToken(token))
+}
 
 func (s *rig) startWorker(q *queue.Queue, handler handlerFunc) (stop func()) {
 	w := worker.New(q, worker.Concurrency(4))
 	worker.Handle(w, numbered, handler)
-	return background(s.t, w.Run)
+	return testqueue.Background(s.T, w.Run)
 }
 
 func (s *rig) expectSuccess(id int64, attempts int) {
-	s.t.Helper()
-	job, err := s.Wait(s.ctx, id)
+	s.T.Helper()
+	job, err := s.Wait(s.Ctx, id)
 	if err != nil || job.State != queue.Succeeded || job.Attempts != attempts {
-		s.t.Errorf("job %d is %s after %d attempts (%v), want it to succeed after %d", id, job.State, job.Attempts, err, attempts)
+		s.T.Errorf("job %d is %s after %d attempts (%v), want it to succeed after %d", id, job.State, job.Attempts, err, attempts)
 	}
 }
 
@@ -54,8 +55,8 @@ func (s *rig) expectEachJobOnce(p *proxy, trouble func(round int)) {
 		var sending sync.WaitGroup
 		for i := range producers {
 			sending.Go(func() {
-				if _, err := numbered.Enqueue(s.ctx, q, round*producers+i); err != nil {
-					s.t.Errorf("enqueue in round %d: %v", round, err)
+				if _, err := numbered.Enqueue(s.Ctx, q, round*producers+i); err != nil {
+					s.T.Errorf("enqueue in round %d: %v", round, err)
 				}
 			})
 		}
@@ -67,11 +68,11 @@ func (s *rig) expectEachJobOnce(p *proxy, trouble func(round int)) {
 	}
 	for i := range runs {
 		if n := runs[i].Load(); n != 1 {
-			s.t.Errorf("payload %d ran %d times", i, n)
+			s.T.Errorf("payload %d ran %d times", i, n)
 		}
 	}
-	if total := s.stats().Total(); total != int64(len(runs)) {
-		s.t.Errorf("%d enqueues stored %d jobs", len(runs), total)
+	if total := s.MustStats().Total(); total != int64(len(runs)) {
+		s.T.Errorf("%d enqueues stored %d jobs", len(runs), total)
 	}
 }
 
@@ -82,7 +83,7 @@ func TestABadNetworkLosesAndRepeatsNothing(t *testing.T) {
 			t.Parallel()
 			s := unserved(t)
 			if guest {
-				s.Queue = open(t, s.path)
+				s.Rig = s.Through(testqueue.Open(t, s.Path))
 			}
 			s.serve(s.handler())
 			p := newProxy(t, s.address)
@@ -110,8 +111,7 @@ func TestARestartOfTheServerLosesAndRepeatsNothing(t *testing.T) {
 		if round%8 == 4 {
 			p.target.Store(nil) // The old port may soon be someone else's.
 			s.stop()
-			check(t, s.Close())
-			s.Queue = open(t, s.path)
+			s.Restart()
 			s.serve(s.handler())
 			p.target.Store(new(s.address))
 		}
@@ -123,7 +123,7 @@ func TestAWorkerThatIsCutOffStopsBeforeItsJobRunsElsewhere(t *testing.T) {
 	for name, isolate := range map[string]func(*proxy) func(){"stalled": (*proxy).stall, "unplugged": (*proxy).unplug} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newRig(t, lease(3*time.Second))
+			s := newRig(t, testqueue.Lease(3*time.Second))
 			p := newProxy(t, s.address)
 			started, stopped := make(chan struct{}), make(chan error, 1)
 			s.startWorker(s.remote(p), func(ctx context.Context, job *worker.Job[int]) error {
@@ -134,8 +134,8 @@ func TestAWorkerThatIsCutOffStopsBeforeItsJobRunsElsewhere(t *testing.T) {
 				}
 				return ctx.Err()
 			})
-			s.enqueue(numbered.Name(), 0)
-			receive(s, started)
+			s.MustEnqueue(numbered.Name(), 0)
+			expect.Receive(s.T, started)
 			mend := isolate(p)
 			defer mend()
 
@@ -147,12 +147,12 @@ func TestAWorkerThatIsCutOffStopsBeforeItsJobRunsElsewhere(t *testing.T) {
 			})
 			s.expectSuccess(1, 2)
 			stopLocal()
-			if cause := receive(s, stopped); !errors.Is(cause, worker.ErrLost) {
+			if cause := expect.Receive(s.T, stopped); !errors.Is(cause, worker.ErrLost) {
 				t.Errorf("the handler was stopped by %v", cause)
 			}
 
 			mend()
-			s.expectSuccess(s.enqueue(numbered.Name(), 1).ID, 1)
+			s.expectSuccess(s.MustEnqueue(numbered.Name(), 1).ID, 1)
 			s.expectSuccess(1, 2)
 		})
 	}
@@ -161,7 +161,7 @@ func TestAWorkerThatIsCutOffStopsBeforeItsJobRunsElsewhere(t *testing.T) {
 func TestHeartbeatsKeepALongJobOnASlowNetwork(t *testing.T) {
 	t.Parallel()
 	const length = 4 * time.Second
-	s := newRig(t, lease(length))
+	s := newRig(t, testqueue.Lease(length))
 	p := newProxy(t, s.address)
 	p.delay.Store(int64(50 * time.Millisecond))
 	s.startWorker(s.remote(p), func(ctx context.Context, _ *worker.Job[int]) error {
@@ -169,5 +169,5 @@ func TestHeartbeatsKeepALongJobOnASlowNetwork(t *testing.T) {
 		time.Sleep(length + length/4)
 		return context.Cause(ctx)
 	})
-	s.expectSuccess(s.enqueue(numbered.Name(), 0).ID, 1)
+	s.expectSuccess(s.MustEnqueue(numbered.Name(), 0).ID, 1)
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // A sample is the body of a request, such as "POST /v1/get".
@@ -19,7 +21,7 @@ type sample struct{ request, body string }
 func samplesOfTheManual(t *testing.T) (samples []sample) {
 	for _, name := range []string{"protocol.md", "http.md"} {
 		data, err := os.ReadFile("../docs/" + name)
-		check(t, err)
+		expect.OK(t, err)
 		page := strings.ReplaceAll(string(data), `"wait_seconds":4`, `"wait_seconds":0.001`)
 		if me := regexp.MustCompile(`me='(.*)'`).FindStringSubmatch(page); me != nil {
 			page = strings.ReplaceAll(page, `'$me'`, me[1])
@@ -120,7 +122,7 @@ func TestTheFileRequiresAFieldExactlyIfTheServerDoes(t *testing.T) {
 	ids := regexp.MustCompile(`("id"|"request_id"):"[\w-]+"`)
 	compare := func(request, what string, value any) (refused bool) {
 		text, err := json.Marshal(value)
-		check(t, err)
+		expect.OK(t, err)
 		sent++ // Each has a worker and a request id of its own, so that none is taken for a repeat.
 		body := ids.ReplaceAllString(string(text), fmt.Sprintf(`${1}:"n%d"`, sent))
 		refused, answer := s.refuses(request, body)
@@ -150,7 +152,7 @@ func TestTheFileRequiresAFieldExactlyIfTheServerDoes(t *testing.T) {
 	untried := maps.Clone(described)
 	for _, sample := range samples {
 		var value any
-		check(t, json.Unmarshal([]byte(sample.body), &value))
+		expect.OK(t, json.Unmarshal([]byte(sample.body), &value))
 		if compare(sample.request, "whole", value) {
 			t.Errorf("%s is refused: %s", sample.request, sample.body)
 		}

@@ -2,37 +2,28 @@ package server_test
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"io"
 	"net"
 	"net/http"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
-	"github.com/rewindq/rewindq/worker"
 )
 
 const (
 	token     = "full-6fd1c0a2"
 	readToken = "read-90be77d3"
-	// hangAfter only turns a hang into a failure. No test depends on being quick.
-	hangAfter = time.Minute
 )
 
 var tokens = []server.Option{server.Token(token), server.ReadOnlyToken(readToken)}
 
 // A rig is a queue in a real file, served on loopback.
 type rig struct {
-	*queue.Queue
-	t       *testing.T
-	ctx     context.Context
-	path    string
+	*testqueue.Rig
 	address string
 	stop    func()
 }
@@ -44,60 +35,29 @@ func newRig(t *testing.T, options ...queue.OpenOption) *rig {
 }
 
 func unserved(t *testing.T, options ...queue.OpenOption) *rig {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), hangAfter)
-	t.Cleanup(cancel)
-	path := filepath.Join(t.TempDir(), "q.db")
-	return &rig{Queue: open(t, path, options...), t: t, ctx: ctx, path: path}
-}
-
-// open returns a queue that is verified at teardown, unless the test has closed it.
-func open(t *testing.T, address string, options ...queue.OpenOption) *queue.Queue {
-	t.Helper()
-	q, err := queue.Open(address, append(options, queue.WithLogger(nil))...)
-	check(t, err)
-	t.Cleanup(func() {
-		if err := errors.Join(q.Verify(context.WithoutCancel(t.Context())), q.Close()); err != nil && !errors.Is(err, queue.ErrClosed) {
-			t.Errorf("the queue is unsound after the test: %v", err)
-		}
-	})
-	return q
+	return &rig{Rig: testqueue.New(t, append(options, testqueue.RealClock)...)}
 }
 
 func (s *rig) handler(options ...server.Option) http.Handler {
 	handler, err := server.New(s.Queue, append(options, tokens...)...)
-	check(s.t, err)
+	expect.OK(s.T, err)
 	return handler
 }
 
 func (s *rig) serve(handler http.Handler) { s.serveWith(server.Serve, handler) }
 
 func (s *rig) serveWith(serve func(context.Context, net.Listener, http.Handler) error, handler http.Handler) {
-	listener := listen(s.t)
+	listener := listen(s.T)
 	s.address = listener.Addr().String()
-	s.stop = background(s.t, func(ctx context.Context) error { return serve(ctx, listener, handler) })
+	s.stop = testqueue.Background(s.T, func(ctx context.Context) error { return serve(ctx, listener, handler) })
 }
 
 func (s *rig) url() string { return "http://" + s.address }
 
 func listen(t *testing.T) net.Listener {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	expect.OK(t, err)
 	return listener
-}
-
-// background calls run until stop is called or the test ends.
-func background(t *testing.T, run func(context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
-	done := make(chan error)
-	go func() { done <- run(ctx) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-done; err != nil {
-			t.Errorf("in the background: %v", err)
-		}
-	})
-	t.Cleanup(stop)
-	return stop
 }
 
 // A reply is a response that has been read.
@@ -112,26 +72,26 @@ type reply struct {
 // send makes a request like "GET /v1/stats", as curl would, with headers like
 // "Name: value". It has no token, and follows no redirect.
 func (s *rig) send(line, body string, headers ...string) reply {
-	s.t.Helper()
+	s.T.Helper()
 	method, target, _ := strings.Cut(line, " ")
-	request, err := http.NewRequestWithContext(s.ctx, method, s.url()+target, strings.NewReader(body))
-	check(s.t, err)
+	request, err := http.NewRequestWithContext(s.Ctx, method, s.url()+target, strings.NewReader(body))
+	expect.OK(s.T, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	check(s.t, err)
+	expect.OK(s.T, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	check(s.t, err)
-	return reply{s.t, line, response.StatusCode, response.Header, string(text)}
+	expect.OK(s.T, err)
+	return reply{s.T, line, response.StatusCode, response.Header, string(text)}
 }
 
 // ask is send with the token.
 func (s *rig) ask(line, body string, headers ...string) reply {
-	s.t.Helper()
+	s.T.Helper()
 	return s.send(line, body, append(headers, bearer(token))...)
 }
 
@@ -143,21 +103,13 @@ func (r reply) is(status int, parts ...string) reply {
 	if r.status != status {
 		r.t.Fatalf("%s: got status %d, want %d; the body is %.500s", r.asked, r.status, status, r.body)
 	}
-	for _, part := range parts {
-		if !strings.Contains(r.body, part) {
-			r.t.Errorf("%s: %s is not in %.2000s", r.asked, part, r.body)
-		}
-	}
+	expect.Contains(r.t, r.body, parts...)
 	return r
 }
 
 func (r reply) lacks(parts ...string) {
 	r.t.Helper()
-	for _, part := range parts {
-		if strings.Contains(r.body, part) {
-			r.t.Errorf("%s: %s is in %.2000s", r.asked, part, r.body)
-		}
-	}
+	expect.Lacks(r.t, r.body, parts...)
 }
 
 func (r reply) has(header, want string) reply {
@@ -168,57 +120,23 @@ func (r reply) has(header, want string) reply {
 	return r
 }
 
-func decode[T any](r reply) (value T) {
+func decode[T any](r reply) T {
 	r.t.Helper()
-	check(r.t, json.Unmarshal([]byte(r.body), &value))
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func (s *rig) enqueue(task string, payload any, options ...queue.Option) queue.Job {
-	s.t.Helper()
-	job, err := s.Enqueue(s.ctx, task, payload, options...)
-	check(s.t, err)
-	return job
+	return expect.JSON[T](r.t, r.body)
 }
 
 // work runs the due jobs of a task, which all end with outcome.
 func (s *rig) work(task string, outcome error) {
-	s.t.Helper()
-	w := worker.New(s.Queue)
-	worker.Handle(w, queue.NewTask[json.RawMessage](task), func(context.Context, *worker.Job[json.RawMessage]) error { return outcome })
-	check(s.t, w.Drain(s.ctx))
+	s.T.Helper()
+	s.Drain(s.WorkerFor(task, testqueue.Returning(outcome)))
 }
 
 // unchanged fails the test if the log has grown by the time that it ends.
 func (s *rig) unchanged() {
-	before := s.stats().Seq
-	s.t.Cleanup(func() {
-		if after := s.stats().Seq; after != before {
-			s.t.Errorf("the log grew from %d to %d events", before, after)
+	before := s.MustStats().Seq
+	s.T.Cleanup(func() {
+		if after := s.MustStats().Seq; after != before {
+			s.T.Errorf("the log grew from %d to %d events", before, after)
 		}
 	})
-}
-
-func (s *rig) stats() queue.Stats {
-	s.t.Helper()
-	stats, err := s.Stats(s.ctx)
-	check(s.t, err)
-	return stats
-}
-
-func receive[T any](s *rig, from <-chan T) (value T) {
-	s.t.Helper()
-	select {
-	case value = <-from:
-	case <-s.ctx.Done():
-		s.t.Fatal("waited in vain")
-	}
-	return value
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
 )
@@ -30,7 +32,7 @@ func TestNewRefusesTokensThatCannotWork(t *testing.T) {
 func TestEveryRouteNeedsTheToken(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	s.enqueue("t", "private")
+	s.MustEnqueue("t", "private")
 	s.unchanged()
 	requests := []string{"GET /", "GET /queues", "GET /metrics", "GET /nothing", "POST /healthz", "GET /v1/stats?token=" + token, "GET /jobs?token=" + token}
 	for line := range s.description().operations {
@@ -51,7 +53,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	s.enqueue("t", "visible")
+	s.MustEnqueue("t", "visible")
 	s.unchanged()
 	looking := bearer(readToken)
 	for _, request := range []string{"GET /", "GET /metrics", "GET /v1/jobs", "GET /v1/jobs/1/history", "POST /v1/list", "POST /v1/verify"} {
@@ -77,7 +79,7 @@ func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 	for _, action := range []string{"cancel", "retry", "cancel-all", "retry-all", "pause", "resume"} {
 		s.send("POST /"+action, "id=1&queue=default", looking).is(403)
 	}
-	if err := open(t, s.url(), queue.WithToken(readToken)).Cancel(s.ctx, 1); !errors.Is(err, queue.ErrReadOnly) {
+	if err := testqueue.Open(t, s.url(), queue.WithToken(readToken)).Cancel(s.Ctx, 1); !errors.Is(err, queue.ErrReadOnly) {
 		t.Errorf("a remote cancel: %v", err)
 	}
 }
@@ -88,7 +90,8 @@ func TestHealthIsOpenAndFailsWithTheQueue(t *testing.T) {
 	if got := s.send("GET /healthz", "").is(200).body; got != "ok\n" {
 		t.Errorf("a healthy server says %q", got)
 	}
-	check(t, s.Close())
+	expect.OK(t, s.Close())
+	defer s.Connect()
 	if got := s.send("GET /healthz", "").is(503).body; got != "unavailable\n" {
 		t.Errorf("a server without its queue says %q", got)
 	}

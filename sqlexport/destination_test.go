@@ -6,20 +6,22 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
 func wantRefused(t *testing.T, path string, want error) {
 	t.Helper()
-	q := openQueue(t, tempPath(t))
+	q := testqueue.Open(t, testqueue.Path(t))
 	_, err := sqlexport.Export(t.Context(), q, path)
-	wantError(t, err, want)
-	wantError(t, refusal(t, q, path), want)
+	expect.Fails(t, err, want)
+	expect.Fails(t, refusal(t, q, path), want)
 }
 
 func execute(path, script string) {
 	db := connect(path)
-	must(db.Exec(script))
+	expect.Must(db.Exec(script))
 	check(db.Close())
 }
 
@@ -27,7 +29,7 @@ func execute(path, script string) {
 func leaveAsCrashed(from, script, path string, suffixes ...string) {
 	db := connect(from)
 	defer db.Close()
-	must(db.Exec(script))
+	expect.Must(db.Exec(script))
 	for _, suffix := range suffixes {
 		copyFile(from+suffix, path+suffix)
 	}
@@ -36,19 +38,19 @@ func leaveAsCrashed(from, script, path string, suffixes ...string) {
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	t.Parallel()
 	for name, create := range map[string]func(t *testing.T, path string){
-		"text":         func(t *testing.T, path string) { ok(t, os.WriteFile(path, []byte("notes\n"), 0o600)) },
-		"one byte":     func(t *testing.T, path string) { ok(t, os.WriteFile(path, []byte("\n"), 0o600)) },
-		"empty":        func(t *testing.T, path string) { ok(t, os.WriteFile(path, nil, 0o600)) },
-		"folder":       func(t *testing.T, path string) { ok(t, os.Mkdir(path, 0o700)) },
-		"closed queue": func(t *testing.T, path string) { ok(t, openQueue(t, path).Close()) },
+		"text":         func(t *testing.T, path string) { expect.OK(t, os.WriteFile(path, []byte("notes\n"), 0o600)) },
+		"one byte":     func(t *testing.T, path string) { expect.OK(t, os.WriteFile(path, []byte("\n"), 0o600)) },
+		"empty":        func(t *testing.T, path string) { expect.OK(t, os.WriteFile(path, nil, 0o600)) },
+		"folder":       func(t *testing.T, path string) { expect.OK(t, os.Mkdir(path, 0o700)) },
+		"closed queue": func(t *testing.T, path string) { expect.OK(t, testqueue.Open(t, path).Close()) },
 		"database":     func(_ *testing.T, path string) { execute(path, `CREATE TABLE jobs (id); CREATE TABLE events (seq)`) },
 		"WAL database": func(_ *testing.T, path string) { execute(path, `PRAGMA journal_mode = WAL; CREATE TABLE t (x)`) },
 		"crashed database": func(t *testing.T, path string) {
-			leaveAsCrashed(tempPath(t), `PRAGMA journal_mode = WAL; CREATE TABLE t (x)`, path, "", "-wal")
+			leaveAsCrashed(testqueue.Path(t), `PRAGMA journal_mode = WAL; CREATE TABLE t (x)`, path, "", "-wal")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := tempPath(t)
+			path := testqueue.Path(t)
 			create(t, path)
 			defer untouched(t, path)()
 			wantRefused(t, path, sqlexport.ErrNotExport)
@@ -58,23 +60,23 @@ func TestOtherFilesAreLeftAlone(t *testing.T) {
 
 func TestTheQueueItselfIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	path := tempPath(t)
-	q := openQueue(t, path)
+	path := testqueue.Path(t)
+	q := testqueue.Open(t, path)
 	addChores(q, 1)
 	_, err := sqlexport.Export(t.Context(), q, path)
-	wantError(t, err, sqlexport.ErrNotExport)
-	wantError(t, refusal(t, q, path), sqlexport.ErrNotExport)
+	expect.Fails(t, err, sqlexport.ErrNotExport)
+	expect.Fails(t, refusal(t, q, path), sqlexport.ErrNotExport)
 	addChores(q, 1)
 }
 
 func TestAFileThatAppearsDuringAnExportIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	_, err := sqlexport.Export(t.Context(), q, path, sqlexport.WithProgress(func(_, _ int64) {
-		ok(t, os.WriteFile(path, []byte("notes"), 0o600))
+		expect.OK(t, os.WriteFile(path, []byte("notes"), 0o600))
 	}))
-	wantError(t, err, sqlexport.ErrNotExport)
-	if got := string(must(os.ReadFile(path))); got != "notes" {
+	expect.Fails(t, err, sqlexport.ErrNotExport)
+	if got := string(expect.Must(os.ReadFile(path))); got != "notes" {
 		t.Errorf("the file holds %.20q", got)
 	}
 	wantAlone(t, path)
@@ -82,17 +84,17 @@ func TestAFileThatAppearsDuringAnExportIsLeftAlone(t *testing.T) {
 
 func TestMissingFolderIsNotCreated(t *testing.T) {
 	t.Parallel()
-	dir := tempPath(t)
+	dir := testqueue.Path(t)
 	defer untouched(t, dir)()
 	wantRefused(t, filepath.Join(dir, "jobs.sqlite"), fs.ErrNotExist)
 }
 
 func TestADamagedExportIsReplaced(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 100)
 	export(t, q, path)
-	ok(t, os.Truncate(path, 8192))
+	expect.OK(t, os.Truncate(path, 8192))
 	export(t, q, path)
 	wantFaithful(t, q, path)
 }
@@ -105,7 +107,7 @@ func TestOldJournalsDoNotReachANewExport(t *testing.T) {
 	} {
 		for name, left := range map[string][]string{"beside the old file": {suffix, ""}, "alone": {suffix}} {
 			t.Run(suffix+" "+name, func(t *testing.T) {
-				q, old, path := openQueue(t, tempPath(t)), tempPath(t), tempPath(t)
+				q, old, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t), testqueue.Path(t)
 				runChores(q, 10)
 				export(t, q, old)
 				leaveAsCrashed(old, script, path, left...)

@@ -9,15 +9,17 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
 func TestExportIsPrivateUntilItsOwnerSharesIt(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	wantAccess := func(mode fs.FileMode, owner int) {
 		t.Helper()
-		info := must(os.Stat(path))
+		info := expect.Must(os.Stat(path))
 		if uid := int(info.Sys().(*syscall.Stat_t).Uid); info.Mode() != mode || uid != owner {
 			t.Errorf("got %v of user %d, want %v of user %d", info.Mode(), uid, mode, owner)
 		}
@@ -27,18 +29,18 @@ func TestExportIsPrivateUntilItsOwnerSharesIt(t *testing.T) {
 	wantAccess(0o600, owner)
 	if owner == 0 { // Only root can give a file away.
 		owner = 4321
-		ok(t, os.Chown(path, owner, owner))
+		expect.OK(t, os.Chown(path, owner, owner))
 	}
-	ok(t, os.Chmod(path, 0o640))
+	expect.OK(t, os.Chmod(path, 0o640))
 	export(t, q, path)
 	wantAccess(0o640, owner)
 }
 
 func TestNamesThatMeanSomethingToSQLite(t *testing.T) {
-	q := openQueue(t, tempPath(t))
+	q := testqueue.Open(t, testqueue.Path(t))
 	for _, name := range []string{"a?mode=memory", "a#b", "100%41", "a b'é", ":memory:", "file:a"} {
 		dir := filepath.Join(t.TempDir(), name)
-		ok(t, os.Mkdir(dir, 0o700))
+		expect.OK(t, os.Mkdir(dir, 0o700))
 		t.Chdir(dir)
 		path := filepath.Join(dir, name)
 		export(t, q, name)
@@ -55,14 +57,14 @@ func TestNamesThatMeanSomethingToSQLite(t *testing.T) {
 
 func TestLinksLeadToTheirTargets(t *testing.T) {
 	t.Parallel()
-	q, target, link := openQueue(t, tempPath(t)), tempPath(t), tempPath(t)
-	ok(t, os.Symlink(target, link))
+	q, target, link := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t), testqueue.Path(t)
+	expect.OK(t, os.Symlink(target, link))
 	defer untouched(t, link)()
 	wantRefused(t, link, sqlexport.ErrNotExport)
 
-	ok(t, os.WriteFile(target, []byte("notes"), 0o600))
+	expect.OK(t, os.WriteFile(target, []byte("notes"), 0o600))
 	wantRefused(t, link, sqlexport.ErrNotExport)
-	ok(t, os.Remove(target))
+	expect.OK(t, os.Remove(target))
 
 	export(t, q, target)
 	addChores(q, 1)
@@ -77,21 +79,21 @@ func TestLinksLeadToTheirTargets(t *testing.T) {
 
 func TestANamedPipeIsNotOpened(t *testing.T) {
 	t.Parallel()
-	path := tempPath(t)
-	ok(t, syscall.Mkfifo(path, 0o600))
+	path := testqueue.Path(t)
+	expect.OK(t, syscall.Mkfifo(path, 0o600))
 	wantRefused(t, path, sqlexport.ErrNotExport)
 }
 
 func TestFollowEndsWhenItsFileIsDeleted(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	ended := make(chan error)
 	go func() { ended <- refusal(t, q, path) }()
 	addChores(q, 1)
 	awaitCurrent(t, q, path)
 	addChores(q, 1) // Only a follower that has opened the file can add this.
 	awaitCurrent(t, q, path)
-	ok(t, os.Remove(path))
+	expect.OK(t, os.Remove(path))
 	addChores(q, 1)
-	wantMessage(t, <-ended, "deleted or replaced")
+	expect.Says(t, <-ended, "deleted or replaced")
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -40,9 +42,9 @@ func sampleQueue(t *testing.T) (_ *queue.Queue, start time.Time) {
 	q.Advance(-time.Hour) // The queries compare with SQLite's own clock.
 	start = q.Now()
 	send := queue.NewTask[email]("send_email", queue.MaxAttempts(2), queue.Backoff(0, 0))
-	must(send.EnqueueMany(t.Context(), q.Queue, []email{{"a@example.com"}, {"reader@example.com"}, {"c@example.com"}}))
-	must(q.Enqueue(t.Context(), "report", nil, queue.InQueue("reports")))
-	must(q.Enqueue(t.Context(), "report", nil, queue.InQueue("reports"), queue.Delay(24*time.Hour)))
+	expect.Must(send.EnqueueMany(t.Context(), q.Queue, []email{{"a@example.com"}, {"reader@example.com"}, {"c@example.com"}}))
+	expect.Must(q.Enqueue(t.Context(), "report", nil, queue.InQueue("reports")))
+	expect.Must(q.Enqueue(t.Context(), "report", nil, queue.InQueue("reports"), queue.Delay(24*time.Hour)))
 	for _, name := range []string{"east", "west", "west", "west", "east"} {
 		w := worker.New(q.Queue, worker.Name(name), worker.Queues(queue.DefaultQueue))
 		worker.Handle(w, send, func(_ context.Context, job *worker.Job[email]) error {
@@ -55,7 +57,7 @@ func sampleQueue(t *testing.T) (_ *queue.Queue, start time.Time) {
 			}
 			return nil
 		})
-		must(w.RunOnce(t.Context()))
+		expect.Must(w.RunOnce(t.Context()))
 	}
 	return q.Queue, start
 }
@@ -64,7 +66,7 @@ func TestTheDocumentedQueries(t *testing.T) {
 	t.Parallel()
 	needSQLite3(t)
 	q, start := sampleQueue(t)
-	path := tempPath(t)
+	path := testqueue.Path(t)
 	export(t, q, path)
 	at := func(seconds time.Duration) string { return stamp(start.Add(seconds * time.Second)) }
 	answers := [][]string{
@@ -79,7 +81,7 @@ func TestTheDocumentedQueries(t *testing.T) {
 		{"west|3|3", "east|2|0"},
 		{"reports|1|" + at(0)},
 	}
-	page := string(must(os.ReadFile("../docs/sqlite.md")))
+	page := string(expect.Must(os.ReadFile("../docs/sqlite.md")))
 	queries := regexp.MustCompile("(?s)```sql\\s(.*?)```").FindAllStringSubmatch(page, -1)
 	if len(queries) != len(answers) {
 		t.Fatalf("the page has %d queries, and this test %d answers", len(queries), len(answers))

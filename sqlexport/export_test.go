@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/sqlexport"
@@ -17,7 +19,7 @@ import (
 
 func TestExportOfAnEmptyQueue(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	if summary := export(t, q, path); summary != (sqlexport.Summary{}) {
 		t.Errorf("got %+v, want nothing", summary)
 	}
@@ -28,14 +30,14 @@ func TestExportOfAnEmptyQueue(t *testing.T) {
 		"priority, run_at, created_at, started_at, finished_at, last_error, result_json, uid")
 	wantAnswer(t, path, columns("events"), "seq, time, kind, job_id, data_json")
 	wantAnswer(t, path, columns("attempts"), "job_id, attempt, worker, started_at, finished_at, outcome, cause, error")
-	wantAnswer(t, path, `SELECT * FROM rewindq_export`, must(q.Info(t.Context())).ID+"|0")
+	wantAnswer(t, path, `SELECT * FROM rewindq_export`, expect.Must(q.Info(t.Context())).ID+"|0")
 	wantAnswer(t, path, `PRAGMA journal_mode`, "delete")
 	wantAlone(t, path)
 }
 
 func TestExportHoldsEveryRow(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 2100)
 	var done []int64
 	summary := export(t, q, path, sqlexport.WithProgress(func(n, total int64) {
@@ -55,7 +57,7 @@ func TestExportHoldsEveryRow(t *testing.T) {
 
 func TestExportIsOneMomentOfARunningQueue(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 200)
 	repeat(t, func() { runChores(q, 10) })
 	for range 3 {
@@ -69,7 +71,7 @@ func TestExportIsOneMomentOfARunningQueue(t *testing.T) {
 
 func TestJSONIsTextByteForByte(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	values := []string{
 		`{"z":"<a&b>","a":12345678901234567890.10,"a":"\u00e9é\u0000` + "\u2028" + `"}`, `1.0`, `7`, `""`,
 		`"` + strings.Repeat("x", queue.MaxValueBytes-2) + `"`,
@@ -77,9 +79,9 @@ func TestJSONIsTextByteForByte(t *testing.T) {
 	echo, w := queue.NewTask[json.RawMessage]("echo"), worker.New(q)
 	worker.Handle(w, echo, func(_ context.Context, job *worker.Job[json.RawMessage]) error { return job.SetResult(job.Payload) })
 	for _, value := range values {
-		must(echo.Enqueue(t.Context(), q, json.RawMessage(value)))
+		expect.Must(echo.Enqueue(t.Context(), q, json.RawMessage(value)))
 	}
-	ok(t, w.Drain(t.Context()))
+	expect.OK(t, w.Drain(t.Context()))
 	export(t, q, path)
 	wantAnswer(t, path, `SELECT payload_json FROM jobs WHERE typeof(payload_json) = 'text'`, values...)
 	wantAnswer(t, path, `SELECT result_json FROM jobs WHERE typeof(result_json) = 'text'`, values...)
@@ -89,20 +91,20 @@ func TestJSONIsTextByteForByte(t *testing.T) {
 // SQLite's functions end a text at a NUL, and other programs refuse one that is not UTF-8.
 func TestAnErrorOfAnyBytesIsSoundText(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	task, w := queue.NewTask[int]("task", queue.MaxAttempts(1)), worker.New(q)
 	worker.Handle(w, task, func(context.Context, *worker.Job[int]) error { return errors.New("a\x00b\xff'); --") })
-	must(task.Enqueue(t.Context(), q, 1))
-	ok(t, w.Drain(t.Context()))
+	expect.Must(task.Enqueue(t.Context(), q, 1))
+	expect.OK(t, w.Drain(t.Context()))
 	export(t, q, path)
 	wantAnswer(t, path, `SELECT last_error, length(last_error), error = last_error FROM jobs JOIN attempts ON job_id = id`, `a\x00b\xff'); --|16|1`)
 }
 
 func TestUnsetValuesAreNull(t *testing.T) {
 	t.Parallel()
-	q, path := queuetest.New(t), tempPath(t)
+	q, path := queuetest.New(t), testqueue.Path(t)
 	runChores(q.Queue, 1)
-	must(q.Enqueue(t.Context(), "later", nil, queue.RunAt(time.Date(2100, 1, 2, 15, 4, 5, 0, time.FixedZone("", 3600)))))
+	expect.Must(q.Enqueue(t.Context(), "later", nil, queue.RunAt(time.Date(2100, 1, 2, 15, 4, 5, 0, time.FixedZone("", 3600)))))
 	export(t, q.Queue, path)
 	wantAnswer(t, path, `SELECT payload_json, run_at, quote(coalesce(key, started_at, finished_at, last_error, result_json))
 		FROM jobs WHERE id = 2`, "null|2100-01-02 14:04:05.000000|NULL")
@@ -113,9 +115,9 @@ func TestUnsetValuesAreNull(t *testing.T) {
 // The mirror sees each attempt start in one transaction and end in another; the export sees both at once.
 func TestAttemptsOfEveryOutcome(t *testing.T) {
 	t.Parallel()
-	q, mirror, exported := openQueue(t, tempPath(t)), tempPath(t), tempPath(t)
+	q, mirror, exported := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t), testqueue.Path(t)
 	follow(t, q, mirror)
-	job := must(chore.Enqueue(t.Context(), q, ""))
+	job := expect.Must(chore.Enqueue(t.Context(), q, ""))
 	const query = `SELECT attempt, worker, finished_at IS NULL, outcome, cause, error FROM attempts ORDER BY rowid`
 	var want []string
 	wantInBoth := func(want ...string) {
@@ -140,23 +142,23 @@ func TestAttemptsOfEveryOutcome(t *testing.T) {
 		wantInBoth(append(want, line(<-started, "w|1|running||"))...)
 		meanwhile()
 		verdicts <- verdict
-		ok(t, <-ended)
+		expect.OK(t, <-ended)
 		want = append(want, row)
 	}
-	cancel := func() { ok(t, q.Cancel(t.Context(), job.ID)) }
+	cancel := func() { expect.OK(t, q.Cancel(t.Context(), job.ID)) }
 	attempt(func() {}, worker.Snooze(0), "1|w|0|released||")
 	attempt(func() {}, errors.New("no luck"), "1|w|0|failed|error|no luck")
 	cancel() // It is not running, so this ends no attempt.
-	ok(t, q.Retry(t.Context(), job.ID))
+	expect.OK(t, q.Retry(t.Context(), job.ID))
 	attempt(cancel, nil, "2|w|0|cancelled||")
-	ok(t, q.Retry(t.Context(), job.ID))
+	expect.OK(t, q.Retry(t.Context(), job.ID))
 	attempt(func() {}, nil, "3|w|0|succeeded||")
 	wantInBoth(want...)
 }
 
 func TestInterruptedExportLeavesTheOldOne(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	export(t, q, path)
 	addChores(q, 5000)
 	defer untouched(t, path)()
@@ -164,9 +166,9 @@ func TestInterruptedExportLeavesTheOldOne(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err := sqlexport.Export(ctx, q, path, sqlexport.WithProgress(func(_, _ int64) { cancel() }))
-	wantError(t, err, context.Canceled)
+	expect.Fails(t, err, context.Canceled)
 
-	ok(t, q.Close())
+	expect.OK(t, q.Close())
 	_, err = sqlexport.Export(t.Context(), q, path)
-	wantError(t, err, queue.ErrClosed)
+	expect.Fails(t, err, queue.ErrClosed)
 }

@@ -13,67 +13,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 	"github.com/rewindq/rewindq/worker"
 )
 
-// patience is long because it only ever runs out in a test that fails.
-const patience = 30 * time.Second
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func ok(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got error %v, want %v", err, want)
-	}
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "file") }
-
-func openQueue(t testing.TB, path string) *queue.Queue {
-	q := must(queue.Open(path, queue.WithLogger(nil)))
-	t.Cleanup(func() {
-		if err := errors.Join(q.Verify(context.Background()), q.Close()); err != nil && !errors.Is(err, queue.ErrClosed) {
-			t.Errorf("the queue is unsound after the test: %v", err)
-		}
-	})
-	return q
-}
-
-func head(q *queue.Queue) int64 { return must(q.Stats(context.Background())).Seq }
+func head(q *queue.Queue) int64 { return expect.Must(q.Stats(context.Background())).Seq }
 
 // A chore succeeds, fails once or dies, by its id.
 var chore = queue.NewTask[string]("chore", queue.MaxAttempts(2), queue.Backoff(0, 0))
 
 func addChores(q *queue.Queue, n int) {
-	must(chore.EnqueueMany(context.Background(), q, slices.Repeat([]string{strings.Repeat("x", 98)}, n)))
+	expect.Must(chore.EnqueueMany(context.Background(), q, slices.Repeat([]string{strings.Repeat("x", 98)}, n)))
 }
 
 func runChores(q *queue.Queue, n int) {
@@ -90,55 +46,48 @@ func runChores(q *queue.Queue, n int) {
 
 // repeat calls work over and over, until the function that it returns is called.
 func repeat(t *testing.T, work func()) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() {
+	return testqueue.Background(t, func(ctx context.Context) error {
 		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 			work()
 		}
+		return nil
 	})
-	stop = func() { cancel(); running.Wait() }
-	t.Cleanup(stop)
-	return stop
 }
 
 func export(t testing.TB, q *queue.Queue, path string, options ...sqlexport.Option) sqlexport.Summary {
 	t.Helper()
 	summary, err := sqlexport.Export(t.Context(), q, path, options...)
-	ok(t, err)
+	expect.OK(t, err)
 	return summary
 }
 
 // follow runs Follow until stop is called, or the test ends.
 func follow(t *testing.T, q *queue.Queue, path string, options ...sqlexport.Option) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() {
-		if err := sqlexport.Follow(ctx, q, path, options...); err != nil || ctx.Err() == nil {
-			t.Errorf("Follow returned %v; its context, %v", err, ctx.Err())
+	return testqueue.Background(t, func(ctx context.Context) error {
+		err := sqlexport.Follow(ctx, q, path, options...)
+		if err == nil && ctx.Err() == nil {
+			return errors.New("following has ended by itself")
 		}
+		return err
 	})
-	stop = func() { cancel(); running.Wait() }
-	t.Cleanup(stop)
-	return stop
 }
 
 // refusal is the error of a Follow that should end by itself.
 func refusal(t *testing.T, q *queue.Queue, path string) error {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), expect.HangAfter)
 	defer cancel()
 	return sqlexport.Follow(ctx, q, path)
 }
 
 func connect(path string) *sql.DB {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(30000)"}
-	return must(sql.Open("sqlite", uri.String()))
+	return expect.Must(sql.Open("sqlite", uri.String()))
 }
 
 // snapshot begins a read that sees one state of the file until it is ended.
 func snapshot(path string) (tx *sql.Tx, end func()) {
 	db := connect(path)
-	tx = must(db.Begin())
+	tx = expect.Must(db.Begin())
 	position(tx)
 	return tx, func() { check(errors.Join(tx.Rollback(), db.Close())) }
 }
@@ -150,7 +99,7 @@ func position(tx *sql.Tx) (seq int64) {
 
 func awaitCurrent(t *testing.T, q *queue.Queue, path string) {
 	t.Helper()
-	eventually(t, "the mirror is current", func() bool {
+	expect.Eventually(t, "the mirror is current", func() bool {
 		if _, err := os.Stat(path); err != nil {
 			return false
 		}
@@ -162,9 +111,9 @@ func awaitCurrent(t *testing.T, q *queue.Queue, path string) {
 
 // selectRows returns each value as database/sql does: an int64, a string or nil.
 func selectRows(tx *sql.Tx, query string) (all [][]any) {
-	rows := must(tx.Query(query))
+	rows := expect.Must(tx.Query(query))
 	defer rows.Close()
-	for width := len(must(rows.Columns())); rows.Next(); {
+	for width := len(expect.Must(rows.Columns())); rows.Next(); {
 		values, targets := make([]any, width), make([]any, width)
 		for i := range values {
 			targets[i] = &values[i]
@@ -225,12 +174,12 @@ func wantFaithful(t *testing.T, q *queue.Queue, path string) {
 	seq := position(tx)
 	var jobs, events []string
 	for j, err := range q.At(queue.AtSeq(seq)).List(t.Context(), queue.Filter{}) {
-		ok(t, err)
+		expect.OK(t, err)
 		jobs = append(jobs, line(j.ID, j.Task, j.Queue, j.Key, string(j.Payload), j.State, j.Attempts, j.MaxAttempts, j.Priority,
 			stamp(j.RunAt), stamp(j.CreatedAt), stamp(j.StartedAt), stamp(j.FinishedAt), j.LastError, string(j.Result), j.UID))
 	}
 	for e, err := range q.Events(t.Context(), 0, queue.Kept()) {
-		ok(t, err)
+		expect.OK(t, err)
 		if e.Seq > seq {
 			break
 		}
@@ -275,10 +224,10 @@ type folder map[string]string
 
 func readFolder(dir string) folder {
 	content := folder{}
-	for _, entry := range must(os.ReadDir(dir)) {
+	for _, entry := range expect.Must(os.ReadDir(dir)) {
 		content[entry.Name()] = entry.Type().String()
 		if entry.Type().IsRegular() {
-			content[entry.Name()] = string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+			content[entry.Name()] = string(expect.Must(os.ReadFile(filepath.Join(dir, entry.Name()))))
 		}
 	}
 	return content
@@ -300,11 +249,4 @@ func wantAlone(t *testing.T, path string) {
 	wantLines(t, "files", slices.Sorted(maps.Keys(readFolder(filepath.Dir(path)))), []string{filepath.Base(path)})
 }
 
-func copyFile(from, to string) { check(os.WriteFile(to, must(os.ReadFile(from)), 0o600)) }
-
-func wantMessage(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Fatalf("got error %v, want one that says %q", err, want)
-	}
-}
+func copyFile(from, to string) { check(os.WriteFile(to, expect.Must(os.ReadFile(from)), 0o600)) }

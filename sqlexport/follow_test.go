@@ -1,7 +1,6 @@
 package sqlexport_test
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/sqlexport"
@@ -18,7 +19,7 @@ import (
 
 func TestFollowShowsWholeCommandsOfARunningQueue(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	stop := follow(t, q, path)
 	awaitCurrent(t, q, path)
 	stopWork := repeat(t, func() { runChores(q, 10) })
@@ -36,7 +37,7 @@ func TestFollowShowsWholeCommandsOfARunningQueue(t *testing.T) {
 func TestFollowIsWithinASecondAndThenIdle(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		q, path := queuetest.New(t).Queue, tempPath(t)
+		q, path := queuetest.New(t).Queue, testqueue.Path(t)
 		follow(t, q, path)
 		for jobs := 1; jobs <= 3; jobs++ {
 			addChores(q, 1)
@@ -50,7 +51,7 @@ func TestFollowIsWithinASecondAndThenIdle(t *testing.T) {
 
 func TestALongBacklogIsCutBetweenCommands(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	export(t, q, path)
 	addChores(q, 30_000)
 	addChores(q, 3_000)
@@ -70,7 +71,7 @@ func TestALongBacklogIsCutBetweenCommands(t *testing.T) {
 
 func TestASlowReaderDoesNotStopAMirror(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	stop := follow(t, q, path)
 	awaitCurrent(t, q, path)
 	slow, end := snapshot(path)
@@ -88,7 +89,7 @@ func TestASlowReaderDoesNotStopAMirror(t *testing.T) {
 
 func TestFollowResumesAPlainExportOnceItsReaderIsDone(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 10)
 	export(t, q, path)
 	execute(path, `CREATE VIEW mine AS SELECT count(*) FROM jobs`)
@@ -105,40 +106,40 @@ func TestFollowResumesAPlainExportOnceItsReaderIsDone(t *testing.T) {
 
 func TestFollowRefusesAnotherQueuesFile(t *testing.T) {
 	t.Parallel()
-	path := tempPath(t)
-	export(t, openQueue(t, tempPath(t)), path)
+	path := testqueue.Path(t)
+	export(t, testqueue.Open(t, testqueue.Path(t)), path)
 	defer untouched(t, path)()
-	wantError(t, refusal(t, openQueue(t, tempPath(t)), path), sqlexport.ErrOtherQueue)
+	expect.Fails(t, refusal(t, testqueue.Open(t, testqueue.Path(t)), path), sqlexport.ErrOtherQueue)
 }
 
 func TestFollowRefusesOtherTables(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	export(t, q, path)
 	execute(path, `PRAGMA user_version = 99`)
 	defer untouched(t, path)()
-	wantMessage(t, refusal(t, q, path), "version 99")
+	expect.Says(t, refusal(t, q, path), "version 99")
 }
 
 // twins returns a queue, and one restored from a backup of it.
 func twins(t *testing.T) (q, restored *queue.Queue) {
-	path, backup := tempPath(t), tempPath(t)
-	q = openQueue(t, path)
+	path, backup := testqueue.Path(t), testqueue.Path(t)
+	q = testqueue.Open(t, path)
 	runChores(q, 3)
-	ok(t, q.Close())
+	expect.OK(t, q.Close())
 	copyFile(path, backup)
-	return openQueue(t, path), openQueue(t, backup)
+	return testqueue.Open(t, path), testqueue.Open(t, backup)
 }
 
 func TestFollowRefusesARestoredQueue(t *testing.T) {
 	t.Parallel()
 	q, restored := twins(t)
-	path := tempPath(t)
+	path := testqueue.Path(t)
 	addChores(q, 2)
 	export(t, q, path)
 	wantUntouched := untouched(t, path)
 	for range 4 { // The queue is behind the file, then level with it, then ahead.
-		wantError(t, refusal(t, restored, path), sqlexport.ErrDiverged)
+		expect.Fails(t, refusal(t, restored, path), sqlexport.ErrDiverged)
 		addChores(restored, 1)
 	}
 	wantUntouched()
@@ -152,17 +153,17 @@ func TestFollowRefusesARestoredQueue(t *testing.T) {
 
 func TestAReadOnlyFollowerOutlastsTheQueuesOwners(t *testing.T) {
 	t.Parallel()
-	queuePath, path := tempPath(t), tempPath(t)
-	ok(t, openQueue(t, queuePath).Close())
-	onlooker := must(queue.Open(queuePath, queue.ReadOnly()))
-	t.Cleanup(func() { ok(t, onlooker.Close()) })
+	queuePath, path := testqueue.Path(t), testqueue.Path(t)
+	expect.OK(t, testqueue.Open(t, queuePath).Close())
+	onlooker := expect.Must(queue.Open(queuePath, queue.ReadOnly()))
+	t.Cleanup(func() { expect.OK(t, onlooker.Close()) })
 	follow(t, onlooker, path)
 	for range 3 {
-		q := openQueue(t, queuePath)
+		q := testqueue.Open(t, queuePath)
 		runChores(q, 10)
 		awaitCurrent(t, q, path)
 		addChores(q, 1)
-		ok(t, q.Close())
+		expect.OK(t, q.Close())
 		awaitCurrent(t, onlooker, path)
 	}
 	wantFaithful(t, onlooker, path)
@@ -170,37 +171,28 @@ func TestAReadOnlyFollowerOutlastsTheQueuesOwners(t *testing.T) {
 
 func TestFollowEndsWhenTheQueueIsClosed(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	ended := make(chan error)
 	go func() { ended <- refusal(t, q, path) }()
 	awaitCurrent(t, q, path)
-	ok(t, q.Close())
-	wantError(t, <-ended, queue.ErrClosed)
-}
-
-// intercepted lets a test act before each call to a queue, or fail it.
-type intercepted struct {
-	backend.Backend
-	before func(backend.Call) error
-}
-
-func (b intercepted) Do(ctx context.Context, call backend.Call) error {
-	if err := b.before(call); err != nil {
-		return err
-	}
-	return b.Backend.Do(ctx, call)
+	expect.OK(t, q.Close())
+	expect.Fails(t, <-ended, queue.ErrClosed)
 }
 
 func intercept(q *queue.Queue, before func(backend.Call) error) *queue.Queue {
-	handle := (*backend.Handle)(q)
-	return (*queue.Queue)(backend.NewHandle(intercepted{handle.Backend(), before}, handle.Config()))
+	return testqueue.Intercepted(q, func(call backend.Call, proceed func() error) error {
+		if err := before(call); err != nil {
+			return err
+		}
+		return proceed()
+	})
 }
 
 func TestFollowRidesOutAFailureOfEachCall(t *testing.T) {
 	t.Parallel()
 	for failing, reached := int64(1), true; reached; failing++ {
 		synctest.Test(t, func(t *testing.T) {
-			q, path := queuetest.New(t).Queue, tempPath(t)
+			q, path := queuetest.New(t).Queue, testqueue.Path(t)
 			var calls atomic.Int64
 			addChores(q, 1)
 			follow(t, intercept(q, func(backend.Call) error {
@@ -221,12 +213,12 @@ func TestFollowRidesOutAFailureOfEachCall(t *testing.T) {
 
 func TestAMirrorOfTheLastReleaseGoesOnFollowing(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 20)
 	export(t, q, path)
-	db := must(sql.Open("sqlite", path))
-	must(db.Exec(`ALTER TABLE jobs DROP COLUMN uid; PRAGMA user_version = 1`))
-	ok(t, db.Close())
+	db := expect.Must(sql.Open("sqlite", path))
+	expect.Must(db.Exec(`ALTER TABLE jobs DROP COLUMN uid; PRAGMA user_version = 1`))
+	expect.OK(t, db.Close())
 	runChores(q, 5)
 	follow(t, q, path)
 	awaitCurrent(t, q, path)
@@ -235,11 +227,11 @@ func TestAMirrorOfTheLastReleaseGoesOnFollowing(t *testing.T) {
 
 func TestFollowComparesEventsByMeaning(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
-	must(q.Enqueue(t.Context(), "chore", 7))
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
+	expect.Must(q.Enqueue(t.Context(), "chore", 7))
 	export(t, q, path)
 	execute(path, `UPDATE events SET data_json = json_set(data_json, '$.payload', 8)`)
-	wantError(t, refusal(t, q, path), sqlexport.ErrDiverged)
+	expect.Fails(t, refusal(t, q, path), sqlexport.ErrDiverged)
 
 	// This puts the payload back, as the last key.
 	execute(path, `UPDATE events SET data_json = json_set(json_remove(data_json, '$.payload'), '$.payload', 7)`)

@@ -1,43 +1,33 @@
 package sqlexport_test
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
-const childVariable = "SQLEXPORT_TEST_CHILD"
+func TestMain(m *testing.M) { child.Main(m.Run, writeAndStall) }
 
-func TestMain(m *testing.M) {
-	if verb := os.Getenv(childVariable); verb != "" {
-		writeAndStall(verb, os.Args[1], os.Args[2])
-	}
-	os.Exit(m.Run())
-}
+type part struct{ Verb, QueuePath, Path string }
 
 // writeAndStall stops in the middle of a transaction, to be killed there.
-func writeAndStall(verb, queuePath, path string) {
-	q := must(queue.Open(queuePath))
+func writeAndStall(ctx context.Context, p part) {
+	q := expect.Must(queue.Open(p.QueuePath))
 	stall := sqlexport.WithProgress(func(done, total int64) {
 		if done > total/2 && done < total {
-			fmt.Println("stalled")
-			_, _ = io.Copy(io.Discard, os.Stdin) // It ends if the test dies first.
-			os.Exit(1)
+			child.Stall(ctx)
 		}
 	})
-	if verb == "follow" {
-		check(sqlexport.Follow(context.Background(), q, path, stall))
+	if p.Verb == "follow" {
+		child.Check(sqlexport.Follow(ctx, q, p.Path, stall))
 	} else {
-		must(sqlexport.Export(context.Background(), q, path, stall))
+		expect.Must(sqlexport.Export(ctx, q, p.Path, stall))
 	}
-	os.Exit(1)
 }
 
 func TestKilledWriterLeavesAWholeFile(t *testing.T) {
@@ -45,25 +35,19 @@ func TestKilledWriterLeavesAWholeFile(t *testing.T) {
 	for _, verb := range []string{"export", "follow"} {
 		t.Run(verb, func(t *testing.T) {
 			t.Parallel()
-			queuePath, path := tempPath(t), tempPath(t)
-			q := openQueue(t, queuePath)
+			queuePath, path := testqueue.Path(t), testqueue.Path(t)
+			q := testqueue.Open(t, queuePath)
 			runChores(q, 10)
 			export(t, q, path)
 			addChores(q, 9000) // More than SQLite's cache holds, so uncommitted pages reach the disk.
-			ok(t, q.Close())
+			expect.OK(t, q.Close())
 
-			child := exec.CommandContext(t.Context(), must(os.Executable()), queuePath, path)
-			child.Env, child.Stderr = append(os.Environ(), childVariable+"="+verb), os.Stderr
-			defer must(child.StdinPipe()).Close()
-			output := bufio.NewReader(must(child.StdoutPipe()))
-			ok(t, child.Start())
-			_, err := output.ReadString('\n')
-			ok(t, err)
+			writer := child.Play(t, verb, part{verb, queuePath, path})
+			writer.Await(child.Stalled, 1)
 			wantRefused(t, path, sqlexport.ErrBusy)
-			ok(t, child.Process.Kill())
-			_ = child.Wait()
+			writer.Kill()
 
-			q = openQueue(t, queuePath)
+			q = testqueue.Open(t, queuePath)
 			wantAnswer(t, path, `SELECT count(*) FROM jobs`, "10")
 			wantFaithful(t, q, path)
 			follow(t, q, path)
@@ -78,7 +62,7 @@ func TestKilledWriterLeavesAWholeFile(t *testing.T) {
 func TestRefusingASecondWriterDoesNotDisturbTheFirst(t *testing.T) {
 	t.Parallel()
 	needSQLite3(t)
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	follow(t, q, path)
 	for jobs := 1; jobs <= 3; jobs++ {
 		addChores(q, 1)

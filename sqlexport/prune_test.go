@@ -7,18 +7,20 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
 
 // prune leaves the dead jobs, so the log has gaps all along.
 func prune(q *queue.Queue) {
-	must(q.Prune(context.Background(), queue.PruneOptions{OlderThan: time.Nanosecond}))
+	expect.Must(q.Prune(context.Background(), queue.PruneOptions{OlderThan: time.Nanosecond}))
 }
 
 func TestExportOfAPrunedQueue(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	runChores(q, 30)
 	prune(q)
 	addChores(q, 1)
@@ -33,7 +35,7 @@ func TestExportOfAPrunedQueue(t *testing.T) {
 func TestAPruneAtEachMomentOfAnExport(t *testing.T) {
 	t.Parallel()
 	for moment, reached := int64(1), true; reached; moment++ {
-		q, path := openQueue(t, tempPath(t)), tempPath(t)
+		q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 		runChores(q, 1300) // More than a page of events, and of jobs.
 		var calls atomic.Int64
 		export(t, intercept(q, func(backend.Call) error {
@@ -49,7 +51,7 @@ func TestAPruneAtEachMomentOfAnExport(t *testing.T) {
 
 func TestAMirrorDeletesPrunedJobs(t *testing.T) {
 	t.Parallel()
-	q, path := openQueue(t, tempPath(t)), tempPath(t)
+	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 	follow(t, q, path)
 	runChores(q, 20)
 	awaitCurrent(t, q, path)
@@ -63,7 +65,7 @@ func TestFollowResumesAfterItsLastEventsWerePruned(t *testing.T) {
 	t.Parallel()
 	for name, jobs := range map[string]int{"all of them": 3, "some": 15} {
 		t.Run(name, func(t *testing.T) {
-			q, path := openQueue(t, tempPath(t)), tempPath(t)
+			q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
 			addChores(q, jobs)
 			export(t, q, path)
 			runChores(q, 10)
@@ -78,19 +80,19 @@ func TestFollowResumesAfterItsLastEventsWerePruned(t *testing.T) {
 func TestPruningDoesNotHideADivergence(t *testing.T) {
 	t.Parallel()
 	q, restored := twins(t)
-	path := tempPath(t)
+	path := testqueue.Path(t)
 	addChores(q, 2)
 	export(t, q, path)
 	// Here the same two numbers go to events of one job, which is then pruned.
-	ok(t, restored.Cancel(t.Context(), must(chore.Enqueue(t.Context(), restored, "")).ID))
+	expect.OK(t, restored.Cancel(t.Context(), expect.Must(chore.Enqueue(t.Context(), restored, "")).ID))
 	prune(restored)
 	defer untouched(t, path)()
-	wantError(t, refusal(t, restored, path), sqlexport.ErrDiverged)
+	expect.Fails(t, refusal(t, restored, path), sqlexport.ErrDiverged)
 }
 
 func TestFilesStayCoherentWhileJobsArePruned(t *testing.T) {
 	t.Parallel()
-	q, mirror, exported := openQueue(t, tempPath(t)), tempPath(t), tempPath(t)
+	q, mirror, exported := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t), testqueue.Path(t)
 	follow(t, q, mirror)
 	awaitCurrent(t, q, mirror)
 	stopWork := repeat(t, func() { runChores(q, 20) })

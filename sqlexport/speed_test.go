@@ -5,13 +5,16 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 )
 
 // BenchmarkExport reports an export's rate as a share of that of bare prepared
 // inserts: the same rows, ready in memory, in one transaction with no journal.
 // The export also reads the queue, encodes the rows and builds the indexes.
 func BenchmarkExport(b *testing.B) {
-	q, path := openQueue(b, tempPath(b)), tempPath(b)
+	q, path := testqueue.Open(b, testqueue.Path(b)), testqueue.Path(b)
 	runChores(q, 50_000)
 	export(b, q, path)
 	tables, rows := readTables(path)
@@ -19,9 +22,9 @@ func BenchmarkExport(b *testing.B) {
 	var bare, exporting time.Duration
 	for b.Loop() {
 		b.StopTimer()
-		ok(b, os.Remove(path))
+		expect.OK(b, os.Remove(path))
 		bare += timed(func() { insertBare(path, tables) })
-		ok(b, os.Remove(path))
+		expect.OK(b, os.Remove(path))
 		b.StartTimer()
 		exporting += timed(func() { export(b, q, path) })
 	}
@@ -54,14 +57,14 @@ func readTables(path string) (tables []table, rows int) {
 func insertBare(path string, tables []table) {
 	db := connect(path)
 	defer db.Close()
-	must(db.Exec(`PRAGMA journal_mode = OFF`))
-	tx := must(db.Begin())
+	expect.Must(db.Exec(`PRAGMA journal_mode = OFF`))
+	tx := expect.Must(db.Begin())
 	for _, t := range tables {
-		must(tx.Exec(t.create))
-		insert := must(tx.Prepare(`INSERT INTO ` + t.name + ` VALUES (?` + strings.Repeat(",?", len(t.rows[0])-1) + `)`))
+		expect.Must(tx.Exec(t.create))
+		insert := expect.Must(tx.Prepare(`INSERT INTO ` + t.name + ` VALUES (?` + strings.Repeat(",?", len(t.rows[0])-1) + `)`))
 		defer insert.Close()
 		for _, values := range t.rows {
-			must(insert.Exec(values...))
+			expect.Must(insert.Exec(values...))
 		}
 	}
 	check(tx.Commit())

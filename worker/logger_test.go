@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -24,7 +25,7 @@ func (l login) LogValue() slog.Value {
 func expectLog(t *testing.T, log func(*slog.Logger), want []string, options ...worker.Option) {
 	t.Helper()
 	withRig(t, func(t *testing.T, q rig) {
-		equal(t, "the log", q.logOf(func(_ context.Context, job *job) error {
+		expect.Equal(t, "the log", q.logOf(func(_ context.Context, job *job) error {
 			log(job.Logger())
 			return nil
 		}, options...), want)

@@ -6,13 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
 
 func (q rig) logOf(h handler, options ...worker.Option) (lines []string) {
 	q.enqueue(1)
-	q.ok(q.newWorker(h, options...).Drain(q.t.Context()))
+	q.OK(q.newWorker(h, options...).Drain(q.T.Context()))
 	for _, note := range q.notes(1, queue.NoteLog) {
 		lines = append(lines, note.Text)
 	}
@@ -21,7 +22,7 @@ func (q rig) logOf(h handler, options ...worker.Option) (lines []string) {
 
 func TestAHandlersLogIsKeptInItsHistory(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
-		equal(t, "the log", q.logOf(func(_ context.Context, job *job) error {
+		expect.Equal(t, "the log", q.logOf(func(_ context.Context, job *job) error {
 			job.Logger().Debug("too fine")
 			job.Logger().Info("sending", "to", "a b")
 			job.Logger().With("try", 2).WithGroup("smtp").Warn("slow\x1b", "code", 421)
@@ -39,9 +40,9 @@ func TestALongLogKeepsBothEnds(t *testing.T) {
 			}
 			return nil
 		})
-		equal(t, "the long line was cut", len(lines[0]) <= 2<<10 && strings.Contains(lines[0], "bytes cut"), true)
-		equal(t, "the middle", lines[199:202], []string{"line n=200", "[… 750 lines cut …]", "line n=951"})
-		equal(t, "the end", lines[250:], []string{"line n=1000"})
+		expect.Equal(t, "the long line was cut", len(lines[0]) <= 2<<10 && strings.Contains(lines[0], "bytes cut"), true)
+		expect.Equal(t, "the middle", lines[199:202], []string{"line n=200", "[… 750 lines cut …]", "line n=951"})
+		expect.Equal(t, "the end", lines[250:], []string{"line n=1000"})
 	}, queue.WithLogger(nil))
 }
 
@@ -49,7 +50,7 @@ func TestADaysProgressIsBoundedAndEndsWithTheLatest(t *testing.T) {
 	const steps = 24 * 60 * 6
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1)
-		q.ok(q.newWorker(func(_ context.Context, job *job) error {
+		q.OK(q.newWorker(func(_ context.Context, job *job) error {
 			for done := range int64(steps) {
 				time.Sleep(10 * time.Second)
 				job.Progress(done+1, steps)
@@ -60,6 +61,6 @@ func TestADaysProgressIsBoundedAndEndsWithTheLatest(t *testing.T) {
 		if len(notes) < 100 || len(notes) > 250 {
 			t.Fatalf("%d notes were kept", len(notes))
 		}
-		equal(t, "first and last", []int64{notes[0].Done, notes[len(notes)-1].Done, notes[0].Total}, []int64{1, steps, steps})
+		expect.Equal(t, "first and last", []int64{notes[0].Done, notes[len(notes)-1].Done, notes[0].Total}, []int64{1, steps, steps})
 	})
 }

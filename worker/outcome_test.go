@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -47,16 +48,16 @@ func TestOnOutcomeHearsHowEachAttemptEnded(t *testing.T) {
 				outcomes := make(chan worker.Outcome, 1)
 				stop := q.start(q.newWorker(c.handler, worker.OnOutcome(func(o worker.Outcome) { outcomes <- o })))
 				if c.cancel {
-					q.ok(q.Cancel(t.Context(), 1))
+					q.OK(q.Cancel(t.Context(), 1))
 				}
 				got, want := <-outcomes, c.want
 				got.Error, _, _ = strings.Cut(got.Error, "\n")
 				want.JobID, want.Task, want.Queue, want.Attempt, want.MaxAttempts = 1, "task", "default", 1, 1
-				equal(t, "the outcome", got, want)
+				expect.Equal(t, "the outcome", got, want)
 				_, err := stop()
-				q.ok(err)
+				q.OK(err)
 			}, queue.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
-			equal(t, "whether a failure was logged", strings.Contains(log.String(), "job failed"), c.want.Dead)
+			expect.Equal(t, "whether a failure was logged", strings.Contains(log.String(), "job failed"), c.want.Dead)
 		})
 	}
 }
@@ -72,7 +73,7 @@ func TestEveryHookRunsInOrderWhateverTheOthersDo(t *testing.T) {
 			})
 		}
 		q.enqueue(3, queue.MaxAttempts(1))
-		q.ok(q.newWorker(func(_ context.Context, job *job) error {
+		q.OK(q.newWorker(func(_ context.Context, job *job) error {
 			switch job.ID {
 			case 2:
 				panic("in the handler")
@@ -82,14 +83,14 @@ func TestEveryHookRunsInOrderWhateverTheOthersDo(t *testing.T) {
 			return nil
 		}, worker.Concurrency(1), hook("a", func() { panic("in the hook") }), hook("b", runtime.Goexit),
 			worker.OnOutcome(nil), hook("c", func() {})).Drain(t.Context()))
-		equal(t, "the calls", strings.Join(calls, " "), "a1 b1 c1 a2 b2 c2 a3 b3 c3")
+		expect.Equal(t, "the calls", strings.Join(calls, " "), "a1 b1 c1 a2 b2 c2 a3 b3 c3")
 		q.expectTimeline(1, "0s claimed, 0s succeeded")
 		q.expectTimeline(2, "0s claimed, 0s failed:panic")
 		q.expectTimeline(3, "0s claimed, 0s failed:panic")
 	}, queue.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
-	equal(t, "hook failures logged", strings.Count(log.String(), "level=ERROR"), 6)
-	equal(t, "panics logged", strings.Count(log.String(), "in the hook"), 3)
-	equal(t, "the log has a stack", strings.Contains(log.String(), "outcome_test.go"), true)
+	expect.Equal(t, "hook failures logged", strings.Count(log.String(), "level=ERROR"), 6)
+	expect.Equal(t, "panics logged", strings.Count(log.String(), "in the hook"), 3)
+	expect.Equal(t, "the log has a stack", strings.Contains(log.String(), "outcome_test.go"), true)
 }
 
 func TestAHookCanTellADeath(t *testing.T) {
@@ -109,9 +110,9 @@ func TestAHookCanTellADeath(t *testing.T) {
 			}
 		}))
 		q.enqueue(3, queue.MaxAttempts(2), queue.Backoff(0, 0))
-		q.ok(w.Drain(t.Context()))
-		q.ok(q.Retry(t.Context(), 1))
-		q.ok(w.Drain(t.Context()))
-		equal(t, "the deaths", deaths, []string{"job 1 attempt 2", "job 2 attempt 1", "job 1 attempt 4"})
+		q.OK(w.Drain(t.Context()))
+		q.OK(q.Retry(t.Context(), 1))
+		q.OK(w.Drain(t.Context()))
+		expect.Equal(t, "the deaths", deaths, []string{"job 1 attempt 2", "job 2 attempt 1", "job 1 attempt 4"})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -33,15 +34,15 @@ func TestAHandlerSeesTheValuesOfRunsContext(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1)
 		w := q.newWorker(func(ctx context.Context, job *job) error { return job.SetResult(ctx.Value(key{})) })
-		q.ok(w.Drain(context.WithValue(t.Context(), key{}, "value")))
-		equal(t, "the result", string(q.Jobs(queue.Filter{})[0].Result), `"value"`)
+		q.OK(w.Drain(context.WithValue(t.Context(), key{}, "value")))
+		expect.Equal(t, "the result", string(q.MustList(queue.Filter{})[0].Result), `"value"`)
 	})
 }
 
 func TestAVerdictOnNoErrorIsNoError(t *testing.T) {
-	equal(t, "Permanent", worker.Permanent(nil), nil)
-	equal(t, "RetryAfter", worker.RetryAfter(1, nil), nil)
-	fails(t, worker.Permanent(worker.RetryAfter(1, errBoom)), errBoom)
+	expect.Equal(t, "Permanent", worker.Permanent(nil), nil)
+	expect.Equal(t, "RetryAfter", worker.RetryAfter(1, nil), nil)
+	expect.Fails(t, worker.Permanent(worker.RetryAfter(1, errBoom)), errBoom)
 }
 
 func TestMiddlewareCanTellWhatAnErrorAsksFor(t *testing.T) {
@@ -55,7 +56,7 @@ func TestMiddlewareCanTellWhatAnErrorAsksFor(t *testing.T) {
 		for _, err := range errs {
 			snooze, snoozed := worker.AsSnooze(err)
 			wait, waits := worker.AsRetryAfter(err)
-			equal(t, fmt.Sprint(err), fmt.Sprintf("%s %t, %s %t, %t", snooze, snoozed, wait, waits, worker.IsPermanent(err)), want)
+			expect.Equal(t, fmt.Sprint(err), fmt.Sprintf("%s %t, %s %t, %t", snooze, snoozed, wait, waits, worker.IsPermanent(err)), want)
 		}
 	}
 }
@@ -65,18 +66,18 @@ func TestEachQueuesOptionAddsToTheOthers(t *testing.T) {
 		for _, name := range []string{"a", "b", "c"} {
 			q.enqueue(1, queue.InQueue(name))
 		}
-		q.ok(q.newWorker(deafFor(0, nil), worker.Queues("a"), worker.Queues("b", "a"), worker.Queues()).Drain(t.Context()))
+		q.OK(q.newWorker(deafFor(0, nil), worker.Queues("a"), worker.Queues("b", "a"), worker.Queues()).Drain(t.Context()))
 		var states []queue.State
-		for _, job := range q.Jobs(queue.Filter{}) {
+		for _, job := range q.MustList(queue.Filter{}) {
 			states = append(states, job.State)
 		}
-		equal(t, "the states", states, []queue.State{queue.Succeeded, queue.Succeeded, queue.Queued})
+		expect.Equal(t, "the states", states, []queue.State{queue.Succeeded, queue.Succeeded, queue.Queued})
 	})
 }
 
 func TestMiddlewareThatReturnsNoHandlerIsAMistake(t *testing.T) {
 	defer func() {
-		equal(t, "the panic", fmt.Sprint(recover()), `worker: middleware returned a nil handler for task "task"`)
+		expect.Equal(t, "the panic", fmt.Sprint(recover()), `worker: middleware returned a nil handler for task "task"`)
 	}()
 	worker.Handle(worker.New(nil, worker.Use(func(worker.Handler) worker.Handler { return nil })), task, untilStopped)
 }

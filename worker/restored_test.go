@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -20,9 +21,7 @@ func TestJobsThatWereRunningInABackupOrACopyAreRecovered(t *testing.T) {
 			dir, task := t.TempDir(), queue.NewTask[int]("task")
 			run := func(file string, handle func(*queue.Queue) error) queue.Job {
 				q, err := queue.Open(filepath.Join(dir, file), func(c *backend.Config) { c.Alone = true })
-				if err != nil {
-					t.Fatal(err)
-				}
+				expect.OK(t, err)
 				_, enqueueErr := task.Enqueue(t.Context(), q, 0, queue.Idempotent("once"))
 				w := worker.New(q)
 				worker.Handle(w, task, func(context.Context, *worker.Job[int]) error { return handle(q) })
@@ -32,9 +31,7 @@ func TestJobsThatWereRunningInABackupOrACopyAreRecovered(t *testing.T) {
 					err = w.Drain(t.Context())
 				}
 				job, getErr := q.Get(t.Context(), 1)
-				if err := errors.Join(enqueueErr, err, getErr, q.Verify(t.Context()), q.Close()); err != nil {
-					t.Fatal(err)
-				}
+				expect.OK(t, errors.Join(enqueueErr, err, getErr, q.Verify(t.Context()), q.Close()))
 				return job
 			}
 			run("queue.db", func(q *queue.Queue) error {

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
-	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
 )
 
@@ -29,33 +26,44 @@ var (
 )
 
 // A rig is a real queue on the fake time of testing/synctest, so durations are exact.
-type rig struct {
-	*queuetest.Queue
-	t *testing.T
-}
+type rig struct{ *testqueue.Rig }
 
 func withRig(t *testing.T, test func(*testing.T, rig), options ...queue.OpenOption) {
 	synctest.Test(t, func(t *testing.T) {
-		options = append(options, func(c *backend.Config) { c.Clock = clockwork.NewRealClock() })
-		test(t, rig{queuetest.New(t, options...), t})
+		q := testqueue.New(t, append(options, testqueue.RealClock, testqueue.Alone)...)
+		q.Unhurried()
+		test(t, rig{q})
 	})
 }
 
 func (q rig) enqueue(n int, options ...queue.Option) {
-	q.t.Helper()
-	_, err := task.EnqueueMany(q.t.Context(), q.Queue.Queue, make([]int, n), options...)
-	q.ok(err)
+	q.T.Helper()
+	q.EnqueueN(task.Name(), n, options...)
+}
+
+// history waits for the worker to come to rest.
+func (q rig) history(id int64) []queue.Change {
+	q.T.Helper()
+	synctest.Wait()
+	return q.MustHistory(id)
+}
+
+// notes waits for the worker to come to rest.
+func (q rig) notes(id int64, kind queue.NoteKind) []queue.Change {
+	q.T.Helper()
+	synctest.Wait()
+	return q.Notes(id, kind)
 }
 
 func (q rig) newWorker(h handler, options ...worker.Option) *worker.Worker {
-	w := worker.New(q.Queue.Queue, options...)
+	w := worker.New(q.Queue, options...)
 	worker.Handle(w, task, h)
 	return w
 }
 
 // start runs w until stop, which returns how long Run then took, and its error.
 func (q rig) start(w *worker.Worker) (stop func() (time.Duration, error)) {
-	ctx, cancel := context.WithCancel(q.t.Context())
+	ctx, cancel := context.WithCancel(q.T.Context())
 	ended := make(chan error, 1)
 	go func() { ended <- w.Run(ctx) }()
 	synctest.Wait()
@@ -68,10 +76,10 @@ func (q rig) start(w *worker.Worker) (stop func() (time.Duration, error)) {
 }
 
 func (q rig) expectStopIn(stop func() (time.Duration, error), want time.Duration) {
-	q.t.Helper()
+	q.T.Helper()
 	took, err := stop()
-	q.ok(err)
-	equal(q.t, "the time to stop", took, want)
+	q.OK(err)
+	expect.Equal(q.T, "the time to stop", took, want)
 }
 
 // untilStopped is a handler that returns the cause of its context's end.
@@ -88,53 +96,14 @@ func deafFor(d time.Duration, err error) handler {
 	}
 }
 
-func (q rig) history(id int64) []queue.Change {
-	q.t.Helper()
-	synctest.Wait()
-	history, err := q.History(q.t.Context(), id)
-	q.ok(err)
-	return history
-}
-
-func (q rig) notes(id int64, kind queue.NoteKind) (notes []queue.Change) {
-	q.t.Helper()
-	for _, change := range q.history(id) {
-		if change.Note == kind {
-			notes = append(notes, change)
-		}
-	}
-	return notes
-}
-
 // expectTimeline compares a job's claims and their ends with a line like "0s claimed, 1m0s failed:timeout".
 func (q rig) expectTimeline(id int64, want string) {
-	q.t.Helper()
+	q.T.Helper()
 	var entries []string
 	for _, c := range q.history(id) {
 		if c.Attempt != 0 && c.Kind != queue.EventNoted {
 			entries = append(entries, strings.TrimSuffix(fmt.Sprintf("%s %s:%s%s", c.Time.Sub(c.Job.CreatedAt), c.Kind, c.Cause, c.Reason), ":"))
 		}
 	}
-	equal(q.t, fmt.Sprint("the timeline of job ", id), strings.Join(entries, ", "), want)
-}
-
-func (q rig) ok(err error) {
-	q.t.Helper()
-	if err != nil {
-		q.t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
-func fails(t *testing.T, err, kind error) {
-	t.Helper()
-	if !errors.Is(err, kind) {
-		t.Errorf("got the error %v, want %q", err, kind)
-	}
+	expect.Equal(q.T, fmt.Sprint("the timeline of job ", id), strings.Join(entries, ", "), want)
 }

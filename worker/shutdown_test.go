@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -46,7 +47,7 @@ func TestHowAnAttemptEndsDuringAShutdown(t *testing.T) {
 func TestErrShutdownOutsideAShutdownIsAFailure(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1)
-		q.ok(q.newWorker(deafFor(0, worker.ErrShutdown)).Drain(t.Context()))
+		q.OK(q.newWorker(deafFor(0, worker.ErrShutdown)).Drain(t.Context()))
 		q.expectTimeline(1, "0s claimed, 0s failed:error")
 	})
 }
@@ -55,8 +56,8 @@ func TestErrorsExactlyAtTheDeadlineAreEachRecordedOnce(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(200)
 		q.expectStopIn(q.start(q.newWorker(deafFor(time.Second, errBoom), worker.Concurrency(200), worker.Grace(time.Second))), time.Second)
-		jobs := q.Jobs(queue.Filter{})
-		equal(t, "jobs", len(jobs), 200)
+		jobs := q.MustList(queue.Filter{})
+		expect.Equal(t, "jobs", len(jobs), 200)
 		for _, job := range jobs {
 			end := map[queue.State]string{queue.Queued: "released:shutdown", queue.Retrying: "failed:error"}[job.State]
 			q.expectTimeline(job.ID, "0s claimed, 1s "+end)
@@ -78,7 +79,7 @@ func TestADeafHandlerNeitherDelaysTheShutdownNorOverlapsItself(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1)
 		q.expectStopIn(q.start(q.newWorker(deafFor(time.Hour, errBoom))), worker.DefaultGrace+worker.DefaultStopTimeout)
-		equal(t, "stacks recorded", len(q.notes(1, queue.NoteStack)), 1)
+		expect.Equal(t, "stacks recorded", len(q.notes(1, queue.NoteStack)), 1)
 
 		stop := q.start(q.newWorker(deafFor(0, nil)))
 		time.Sleep(time.Hour)
@@ -93,9 +94,9 @@ func TestDrainAndRunOnceStopWithTheirContext(t *testing.T) {
 		w := q.newWorker(untilStopped, worker.Grace(time.Second))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		fails(t, w.Drain(ctx), context.DeadlineExceeded)
+		expect.Fails(t, w.Drain(ctx), context.DeadlineExceeded)
 		_, err := w.RunOnce(ctx)
-		fails(t, err, context.DeadlineExceeded)
+		expect.Fails(t, err, context.DeadlineExceeded)
 		q.expectTimeline(1, "0s claimed, 1m1s released:shutdown")
 	})
 }
@@ -107,12 +108,12 @@ func TestRunSaysSoIfItStopsWithAnOutcomeUnstored(t *testing.T) {
 		stop := q.start(q.newWorker(deafFor(time.Second, nil)))
 		broken.Store(true)
 		took, err := stop()
-		fails(t, err, errBoom)
-		equal(t, "it kept to its deadline", took < 30*time.Second, true)
+		expect.Fails(t, err, errBoom)
+		expect.Equal(t, "it kept to its deadline", took < 30*time.Second, true)
 
 		broken.Store(false)
 		time.Sleep(time.Minute)
-		equal(t, "the state once the disk works", q.Jobs(queue.Filter{})[0].State, queue.Succeeded)
+		expect.Equal(t, "the state once the disk works", q.MustList(queue.Filter{})[0].State, queue.Succeeded)
 	}, func(c *backend.Config) {
 		c.Intercept = intercept.Commits(func(commit func() error) error {
 			if broken.Load() {
@@ -131,10 +132,11 @@ func TestClosingTheQueueStopsHandlersAndFailsRun(t *testing.T) {
 			stopped <- untilStopped(ctx, job)
 			return nil
 		}))
-		q.ok(q.Verify(t.Context()))
-		q.ok(q.Close())
-		fails(t, <-stopped, worker.ErrLost)
+		q.OK(q.Verify(t.Context()))
+		q.OK(q.Close())
+		defer q.Connect()
+		expect.Fails(t, <-stopped, worker.ErrLost)
 		_, err := stop()
-		fails(t, err, queue.ErrClosed)
+		expect.Fails(t, err, queue.ErrClosed)
 	})
 }

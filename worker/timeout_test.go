@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -16,15 +17,15 @@ func TestATimeoutIsTheDeadlineOfEachAttempt(t *testing.T) {
 		q.enqueue(1, queue.Timeout(time.Minute), queue.MaxAttempts(2))
 		stop := q.start(q.newWorker(func(ctx context.Context, job *job) error {
 			deadline, _ := ctx.Deadline()
-			equal(t, "the time left", time.Until(deadline), time.Minute)
-			fails(t, untilStopped(ctx, job), worker.ErrTimeout)
-			fails(t, ctx.Err(), context.DeadlineExceeded)
+			expect.Equal(t, "the time left", time.Until(deadline), time.Minute)
+			expect.Fails(t, untilStopped(ctx, job), worker.ErrTimeout)
+			expect.Fails(t, ctx.Err(), context.DeadlineExceeded)
 			return ctx.Err()
 		}))
 		time.Sleep(time.Hour)
 		q.expectStopIn(stop, 0)
 		q.expectTimeline(1, "0s claimed, 1m0s failed:timeout, 1m5s claimed, 2m5s failed:timeout")
-		equal(t, "stacks recorded", len(q.notes(1, queue.NoteStack)), 0)
+		expect.Equal(t, "stacks recorded", len(q.notes(1, queue.NoteStack)), 0)
 	})
 }
 
@@ -38,13 +39,13 @@ func TestEverySlotIgnoresItsTimeout(t *testing.T) {
 		time.Sleep(time.Hour)
 		q.expectStopIn(stopOther, 0)
 
-		for _, job := range q.Jobs(queue.Filter{}) {
+		for _, job := range q.MustList(queue.Filter{}) {
 			q.expectTimeline(job.ID, "0s claimed, 1h0m0s failed:timeout, 1h0m0s claimed, 1h0m0s succeeded")
 			stacks := q.notes(job.ID, queue.NoteStack)
 			if len(stacks) != 1 || !strings.Contains(stacks[0].Text, "deafFor") {
 				t.Fatalf("job %d has the stacks %+v", job.ID, stacks)
 			}
-			equal(t, "when the stack was recorded", stacks[0].Time.Sub(job.CreatedAt), time.Second+worker.DefaultStopTimeout)
+			expect.Equal(t, "when the stack was recorded", stacks[0].Time.Sub(job.CreatedAt), time.Second+worker.DefaultStopTimeout)
 		}
 	})
 }
@@ -52,7 +53,7 @@ func TestEverySlotIgnoresItsTimeout(t *testing.T) {
 func TestSuccessAfterTheTimeoutCounts(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1, queue.Timeout(time.Second))
-		q.ok(q.newWorker(deafFor(time.Minute, nil)).Drain(t.Context()))
+		q.OK(q.newWorker(deafFor(time.Minute, nil)).Drain(t.Context()))
 		q.expectTimeline(1, "0s claimed, 1m0s succeeded")
 	})
 }
@@ -61,21 +62,21 @@ func TestAHandlerThatIgnoresACancellationIsReported(t *testing.T) {
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1)
 		stop := q.start(q.newWorker(deafFor(time.Minute, nil), worker.StopTimeout(10*time.Second)))
-		q.ok(q.Cancel(t.Context(), 1))
+		q.OK(q.Cancel(t.Context(), 1))
 		time.Sleep(time.Hour)
 		q.expectStopIn(stop, 0)
 		stacks := q.notes(1, queue.NoteStack)
 		if len(stacks) != 1 || !strings.Contains(stacks[0].Text, "10s after its context was cancelled (the job was cancelled)") {
 			t.Errorf("got the stacks %+v", stacks)
 		}
-		equal(t, "the state", q.Jobs(queue.Filter{})[0].State, queue.Cancelled)
+		expect.Equal(t, "the state", q.MustList(queue.Filter{})[0].State, queue.Cancelled)
 	})
 }
 
 func TestATimeoutOnAFakeClockIsADeadlineToo(t *testing.T) {
 	q := queuetest.New(t)
 	_, err := task.Enqueue(t.Context(), q.Queue, 0, queue.Timeout(time.Hour))
-	equal(t, "the error", err, nil)
+	expect.Equal(t, "the error", err, nil)
 	w := worker.New(q.Queue)
 	worker.Handle(w, task, func(ctx context.Context, _ *job) error {
 		child, cancel := context.WithCancel(ctx)
@@ -83,11 +84,11 @@ func TestATimeoutOnAFakeClockIsADeadlineToo(t *testing.T) {
 		q.Advance(time.Hour)
 		for _, ctx := range []context.Context{ctx, child} {
 			<-ctx.Done()
-			fails(t, ctx.Err(), context.DeadlineExceeded)
-			fails(t, context.Cause(ctx), worker.ErrTimeout)
+			expect.Fails(t, ctx.Err(), context.DeadlineExceeded)
+			expect.Fails(t, context.Cause(ctx), worker.ErrTimeout)
 		}
 		return ctx.Err()
 	})
-	equal(t, "the error", w.Drain(t.Context()), nil)
-	equal(t, "the last error", q.Jobs(queue.Filter{})[0].LastError, "timed out after 1h0m0s: context deadline exceeded")
+	expect.Equal(t, "the error", w.Drain(t.Context()), nil)
+	expect.Equal(t, "the last error", q.Jobs(queue.Filter{})[0].LastError, "timed out after 1h0m0s: context deadline exceeded")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -22,9 +23,9 @@ type unexported struct{ cents int }
 func TestEveryValueComesBackAsEncodingJSONReadsIt(t *testing.T) {
 	q, priced := queuetest.New(t), queue.NewTask[price]("priced")
 	parent, err := priced.Enqueue(t.Context(), q.Queue, price{1})
-	equal(t, "the error", err, nil)
+	expect.Equal(t, "the error", err, nil)
 	_, err = priced.Enqueue(t.Context(), q.Queue, price{2}, queue.After(parent.ID))
-	equal(t, "the error", err, nil)
+	expect.Equal(t, "the error", err, nil)
 	var got []price
 	w := worker.New(q.Queue)
 	worker.Handle(w, priced, func(ctx context.Context, job *worker.Job[price]) error {
@@ -33,10 +34,10 @@ func TestEveryValueComesBackAsEncodingJSONReadsIt(t *testing.T) {
 		got = append(append(got, job.Payload, step), parents...)
 		return errors.Join(stepErr, parentsErr, job.SetResult(price{4}))
 	})
-	equal(t, "the error", w.Drain(t.Context()), nil)
-	equal(t, "the error", w.Rerun(t.Context(), parent.ID), nil)
-	equal(t, "the values", got, []price{{1}, {3}, {2}, {3}, {4}, {1}, {3}})
-	equal(t, "the payloads", queuetest.Enqueued(q, priced), []price{{1}, {2}})
+	expect.Equal(t, "the error", w.Drain(t.Context()), nil)
+	expect.Equal(t, "the error", w.Rerun(t.Context(), parent.ID), nil)
+	expect.Equal(t, "the values", got, []price{{1}, {3}, {2}, {3}, {4}, {1}, {3}})
+	expect.Equal(t, "the payloads", queuetest.Enqueued(q, priced), []price{{1}, {2}})
 }
 
 func TestATypeWithNoEncodedFieldIsRefusedEverywhere(t *testing.T) {
@@ -60,7 +61,7 @@ func TestATypeWithNoEncodedFieldIsRefusedEverywhere(t *testing.T) {
 	}, 0)
 
 	byName, err := q.Enqueue(t.Context(), "hidden", json.RawMessage(`{"cents":1}`))
-	equal(t, "the error", err, nil)
+	expect.Equal(t, "the error", err, nil)
 	w := worker.New(q.Queue)
 	worker.Handle(w, hidden, func(context.Context, *worker.Job[unexported]) error { return nil })
 	if err := w.Rerun(t.Context(), byName.ID); err == nil || !strings.Contains(err.Error(), "export") {
@@ -81,16 +82,16 @@ func TestAStepReturnsTheSameValueInEveryAttempt(t *testing.T) {
 	}
 	withRig(t, func(t *testing.T, q rig) {
 		q.enqueue(1, queue.MaxAttempts(2), queue.Backoff(0, 0))
-		q.ok(q.newWorker(h).Drain(t.Context()))
-		fails(t, h(t.Context(), &job{}), errBoom)
+		q.OK(q.newWorker(h).Drain(t.Context()))
+		expect.Fails(t, h(t.Context(), &job{}), errBoom)
 	})
-	equal(t, "the values", got, []receipt{{Amount: 7.0}, {Amount: 7.0}, {Amount: 7.0}})
+	expect.Equal(t, "the values", got, []receipt{{Amount: 7.0}, {Amount: 7.0}, {Amount: 7.0}})
 }
 
 func TestALargeIntegerInAnUntypedPayloadIsNotRounded(t *testing.T) {
 	echo := func(_ context.Context, job *worker.Job[map[string]any]) error { return job.SetResult(job.Payload) }
 	done := queuetest.Run(t, queue.NewTask[map[string]any]("echo"), echo, map[string]any{"id": int64(1<<53 + 1)})
-	equal(t, "the result", string(done.Result), `{"id":9007199254740993}`)
+	expect.Equal(t, "the result", string(done.Result), `{"id":9007199254740993}`)
 }
 
 type panicky struct{}
@@ -108,9 +109,9 @@ func TestAPanicInAValuesMethodFailsOnlyItsAttempt(t *testing.T) {
 		return job.SetResult(panicky{})
 	})
 	_, err := q.EnqueueMany(t.Context(), []queue.Request{{Task: "UnmarshalJSON", Payload: 1}, {Task: "MarshalJSON", Payload: 1}})
-	equal(t, "the error", errors.Join(err, w.Drain(t.Context())), nil)
+	expect.Equal(t, "the error", errors.Join(err, w.Drain(t.Context())), nil)
 	for _, job := range q.Jobs(queue.Filter{}) {
 		firstLine, _, _ := strings.Cut(job.LastError, "\n")
-		equal(t, "the last error", strings.HasPrefix(firstLine, "panic: in "+job.Task), true)
+		expect.Equal(t, "the last error", strings.HasPrefix(firstLine, "panic: in "+job.Task), true)
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/server"
 )
@@ -29,58 +29,28 @@ type payload struct {
 	Seconds float64 `json:"seconds,omitzero"`
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // setUp serves a queue, and returns the command of a worker for it.
 func setUp(t *testing.T, workerToken string) (context.Context, *queue.Queue, *exec.Cmd) {
 	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("the example needs python3")
 	}
 	t.Parallel()
-	q := must(queue.Open(filepath.Join(t.TempDir(), "q.db"), func(c *backend.Config) { c.Lease = lease }))
-	host := httptest.NewServer(must(server.New(q, server.Token(token))))
+	q := testqueue.Open(t, testqueue.Path(t), testqueue.Lease(lease))
+	host := httptest.NewServer(expect.Must(server.New(q, server.Token(token))))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	t.Cleanup(func() {
-		cancel()
-		host.Close()
-		q.Close()
-	})
+	t.Cleanup(host.Close)
+	t.Cleanup(cancel)
 	python := exec.CommandContext(ctx, "python3", "worker.py")
 	python.Env = append(os.Environ(), "REWINDQ_DB="+host.URL, "REWINDQ_TOKEN="+workerToken, "no_proxy=127.0.0.1")
 	return ctx, q, python
 }
 
-// start runs the worker until the returned function asks it to leave.
-func start(t *testing.T, python *exec.Cmd) (leave func()) {
-	python.Stderr = t.Output()
-	if err := python.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return func() {
-		_ = python.Process.Signal(syscall.SIGTERM) // If it has ended, Wait says how.
-		if err := python.Wait(); err != nil {
-			t.Errorf("the worker ended with %v", err)
-		}
-	}
-}
-
-func awaitRunning(ctx context.Context, q *queue.Queue, id int64) {
-	for must(q.Get(ctx, id)).State != queue.Running {
-		time.Sleep(10 * time.Millisecond)
-	}
-}
-
 func TestOutcomes(t *testing.T) {
 	ctx, q, python := setUp(t, token)
-	defer start(t, python)()
+	defer child.Start(t, "the worker", python).Stop()
 
-	endless := must(q.Enqueue(ctx, "nap", payload{Seconds: 3600}))
-	awaitRunning(ctx, q, endless.ID)
+	endless := expect.Must(q.Enqueue(ctx, "nap", payload{Seconds: 3600}))
+	expect.Eventually(t, "the job runs", func() bool { return expect.Must(q.Get(ctx, endless.ID)).State == queue.Running })
 	if err := q.Cancel(ctx, endless.ID); err != nil { // The jobs below run only if this frees the worker.
 		t.Fatal(err)
 	}
@@ -96,9 +66,9 @@ func TestOutcomes(t *testing.T) {
 		{"nap", payload{Seconds: 3600}, 50 * time.Millisecond, queue.CauseTimeout, "told to stop"},
 		{"typo", payload{}, 0, queue.CauseUnknownTask, "no handler"},
 	} {
-		id := must(q.Enqueue(ctx, c.task, c.payload, queue.MaxAttempts(1), queue.Timeout(c.timeout))).ID
-		job := must(q.Wait(ctx, id))
-		ending := must(q.History(ctx, id))[2]
+		id := expect.Must(q.Enqueue(ctx, c.task, c.payload, queue.MaxAttempts(1), queue.Timeout(c.timeout))).ID
+		job := expect.Must(q.Wait(ctx, id))
+		ending := expect.Must(q.History(ctx, id))[2]
 		if ending.Cause != c.cause || !strings.Contains(string(job.Result)+job.LastError, c.says) {
 			t.Errorf("%s %+v ended with cause %q, result %s and error %q", c.task, c.payload, ending.Cause, job.Result, job.LastError)
 		}
@@ -107,14 +77,14 @@ func TestOutcomes(t *testing.T) {
 
 func TestHeartbeatsKeepAJobThatOutlastsTheLeaseEvenAtAStop(t *testing.T) {
 	ctx, q, python := setUp(t, token)
-	id := must(q.Enqueue(ctx, "nap", payload{Seconds: (lease + time.Second).Seconds()})).ID
-	leave := start(t, python)
-	awaitRunning(ctx, q, id)
-	leave()
-	if job := must(q.Get(ctx, id)); job.State != queue.Succeeded || job.Attempts != 1 {
+	id := expect.Must(q.Enqueue(ctx, "nap", payload{Seconds: (lease + time.Second).Seconds()})).ID
+	running := child.Start(t, "the worker", python)
+	expect.Eventually(t, "the job runs", func() bool { return expect.Must(q.Get(ctx, id)).State == queue.Running })
+	running.Stop()
+	if job := expect.Must(q.Get(ctx, id)); job.State != queue.Succeeded || job.Attempts != 1 {
 		t.Errorf("the job is %s after %d attempts: %s", job.State, job.Attempts, job.LastError)
 	}
-	if workers := must(q.Workers(ctx)); len(workers) != 0 {
+	if workers := expect.Must(q.Workers(ctx)); len(workers) != 0 {
 		t.Errorf("the worker is still listed: %+v", workers)
 	}
 }

@@ -3,10 +3,8 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -16,10 +14,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
-	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/child"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -61,50 +59,26 @@ func receiver(received *ledger) http.HandlerFunc {
 }
 
 type process struct {
-	url  string
-	stop func() (mails int)
+	*child.Process
+	url string
 }
 
 func start(t *testing.T, args ...string) *process {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
-	cmd.Env = append(os.Environ(), "BE_THE_SERVICE=1", "ADMIN_TOKEN=secret", "GORACE=atexit_sleep_ms=0")
-	cmd.Stderr = t.Output()
-	pipe, err := cmd.StdoutPipe()
-	check(t, err)
-	check(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // If the test ended early, its context has killed the process.
-
-	stdout, rest := bufio.NewReader(pipe), make(chan string, 1)
-	var p process
-	_, err = fmt.Fscanf(stdout, "listening on %s\n", &p.url)
-	check(t, err)
-	go func() {
-		text, _ := io.ReadAll(stdout)
-		rest <- string(text)
-	}()
-	p.stop = func() int {
-		check(t, cmd.Process.Signal(syscall.SIGTERM))
-		mails := strings.Count(<-rest, "Welcome")
-		check(t, cmd.Wait())
-		return mails
-	}
-	return &p
+	cmd.Env = append(os.Environ(), "BE_THE_SERVICE=1", "ADMIN_TOKEN=secret")
+	p := &process{Process: child.Start(t, "the service", cmd)}
+	expect.Eventually(t, "the service has started", func() bool { return p.HasExited() || strings.Contains(p.Stdout(), "\n") })
+	expect.Must(fmt.Sscanf(p.Stdout(), "listening on %s\n", &p.url))
+	return p
 }
+
+func (p *process) stop() (mails int) { return strings.Count(p.Stop(), "Welcome") }
 
 func (p *process) accepts(s Signup) bool {
 	//nolint:noctx // The process answers or exits.
 	response, err := http.PostForm(p.url+"/signup", url.Values{"customer": {s.Customer}, "email": {s.Email}})
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusAccepted
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
-		}
-	}
 }
 
 func TestARollingRestartLosesNoSignupAndKeepsEachCustomersOrder(t *testing.T) {
@@ -138,7 +112,7 @@ func TestARollingRestartLosesNoSignupAndKeepsEachCustomersOrder(t *testing.T) {
 	mails := 0
 	for i := range 2 * len(pool) {
 		goal := received.total.Load() + 50
-		await(t, "more webhooks", func() bool { return received.total.Load() >= goal })
+		expect.Eventually(t, "more webhooks have come", func() bool { return received.total.Load() >= goal })
 		mails += pool[i%len(pool)].Swap(start(t, args...)).stop()
 	}
 	enough.Store(true)
@@ -147,15 +121,15 @@ func TestARollingRestartLosesNoSignupAndKeepsEachCustomersOrder(t *testing.T) {
 	q, err := queue.Open(db, queue.ReadOnly())
 	check(t, err)
 	defer q.Close()
-	await(t, "every job", func() bool {
+	expect.Eventually(t, "every job has succeeded", func() bool {
 		stats, err := q.Stats(t.Context())
 		return err == nil && stats.Queues["mail"].Succeeded+stats.Queues["webhooks"].Succeeded >= 2*accepted.total.Load()
 	})
 	mails += pool[0].Load().stop() + pool[1].Load().stop()
 
 	// No process was killed, so nothing even ran twice.
-	expect(t, accepted.emails, received.emails)
-	expect(t, int(accepted.total.Load()), mails)
+	equal(t, accepted.emails, received.emails)
+	equal(t, int(accepted.total.Load()), mails)
 	check(t, q.Verify(t.Context()))
 	t.Log(mails, "signups")
 }

@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func expect[T any](t *testing.T, want, got T) {
+func equal[T any](t *testing.T, want, got T) {
 	t.Helper()
 	if !reflect.DeepEqual(want, got) {
 		t.Fatalf("want %v, got %v", want, got)
@@ -43,19 +43,19 @@ func TestASignupCountsOnceAndABadOneNotAtAll(t *testing.T) {
 	q := queuetest.New(t)
 	post := func(form string) int { return request(t, &service{q: q.Queue}, "POST", "/signup", form, "") }
 
-	expect(t, http.StatusAccepted, post("customer=shop&email=reader@example.com"))
-	expect(t, http.StatusAccepted, post("customer=shop&email=reader@example.com"))
-	expect(t, http.StatusBadRequest, post("customer=shop&email=reader"))
-	expect(t, http.StatusBadRequest, post("customer=sh%00op&email=reader@example.com"))
+	equal(t, http.StatusAccepted, post("customer=shop&email=reader@example.com"))
+	equal(t, http.StatusAccepted, post("customer=shop&email=reader@example.com"))
+	equal(t, http.StatusBadRequest, post("customer=shop&email=reader"))
+	equal(t, http.StatusBadRequest, post("customer=sh%00op&email=reader@example.com"))
 
-	expect(t, []Mail{{"reader@example.com", "Welcome"}}, queuetest.Enqueued(q, sendMail))
-	expect(t, []Signup{{"shop", "reader@example.com"}}, queuetest.Enqueued(q, sendWebhook))
+	equal(t, []Mail{{"reader@example.com", "Welcome"}}, queuetest.Enqueued(q, sendMail))
+	equal(t, []Signup{{"shop", "reader@example.com"}}, queuetest.Enqueued(q, sendWebhook))
 }
 
 func TestTheDashboardNeedsTheToken(t *testing.T) {
 	s := &service{q: queuetest.New(t).Queue}
-	expect(t, http.StatusUnauthorized, request(t, s, "GET", "/admin/jobs", "", "guess"))
-	expect(t, http.StatusOK, request(t, s, "GET", "/admin/jobs", "", "secret"))
+	equal(t, http.StatusUnauthorized, request(t, s, "GET", "/admin/jobs", "", "guess"))
+	equal(t, http.StatusOK, request(t, s, "GET", "/admin/jobs", "", "secret"))
 }
 
 func TestAReceiversAnswerDecidesTheOutcome(t *testing.T) {
@@ -72,7 +72,7 @@ func TestAReceiversAnswerDecidesTheOutcome(t *testing.T) {
 		}))
 		t.Cleanup(receiver.Close)
 		s := &service{webhookURL: receiver.URL}
-		expect(t, want, queuetest.Run(t, sendWebhook, s.deliver, Signup{}).State)
+		equal(t, want, queuetest.Run(t, sendWebhook, s.deliver, Signup{}).State)
 	}
 }
 
@@ -87,12 +87,12 @@ func TestDeadJobsAreReportedAtNight(t *testing.T) {
 	_, err := q.Enqueue(t.Context(), sendMail.Name(), "not a mail", queue.MaxAttempts(1))
 	check(t, err)
 	check(t, s.worker().Drain(t.Context()))
-	expect(t, 0, len(sent))
+	equal(t, 0, len(sent))
 
 	settings, err := q.Settings(t.Context())
 	check(t, err)
 	night := settings.Schedules[0].NextRun
 	q.Advance(24 * time.Hour)
 	check(t, s.worker().Drain(t.Context()))
-	expect(t, []Mail{{"ops@example.com", "Report of " + night.Format(time.DateOnly) + ": 1 dead"}}, sent)
+	equal(t, []Mail{{"ops@example.com", "Report of " + night.Format(time.DateOnly) + ": 1 dead"}}, sent)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
@@ -30,9 +31,7 @@ func openAt(t *testing.T, path string, configure func(*backend.Config)) backend.
 	config.Logger = slog.New(slog.DiscardHandler)
 	configure(&config)
 	b, err := Open(path, &config)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	t.Cleanup(func() { _ = b.Close() })
 	return b
 }
@@ -95,9 +94,7 @@ func TestGuestsWaitForAnOwnerThatIsSlowToClose(t *testing.T) {
 
 	time.AfterFunc(attachTimeout+time.Second, owner.release)
 	late := guest()
-	if err := errors.Join(<-enqueueLater(t, late), <-early, <-closed); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, errors.Join(<-enqueueLater(t, late), <-early, <-closed))
 	expectJobs(t, late, 2)
 }
 
@@ -107,9 +104,7 @@ func TestACallForOneOwnerNeverReachesTheNext(t *testing.T) {
 	first, guest := open(), open()
 	oldRoute := guest.(*link).current.Load()
 	time.Sleep(20 * time.Millisecond) // A file's time is as coarse as the kernel's tick.
-	if err := first.Close(); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, first.Close())
 	open()
 	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) && !errors.Is(err, backend.ErrClosed) {
 		t.Errorf("got %v, want the route to have ended", err)

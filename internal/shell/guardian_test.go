@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -51,9 +52,7 @@ type workerProcess struct {
 
 func newWorkerProcess(t *testing.T, command string) *workerProcess {
 	program, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	w := &workerProcess{queuePath: filepath.Join(t.TempDir(), "rewindq.db")}
 	w.Cmd = &exec.Cmd{
 		Path: program, Args: []string{workerProgram, w.queuePath, command}, Stderr: os.Stderr,
@@ -63,9 +62,7 @@ func newWorkerProcess(t *testing.T, command string) *workerProcess {
 }
 
 func (w *workerProcess) start(t *testing.T) {
-	if err := w.Start(); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, w.Start())
 	t.Cleanup(func() {
 		_ = w.Process.Kill()
 		_ = w.Wait()
@@ -118,9 +115,7 @@ func (w *workerProcess) requireCommandsDieBeforeItsLockIsFree(t *testing.T) {
 
 func send(t *testing.T, pid int, s syscall.Signal) {
 	t.Helper()
-	if err := syscall.Kill(pid, s); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, syscall.Kill(pid, s))
 }
 
 func TestKilledWorkerTakesItsCommandsAlong(t *testing.T) {
@@ -155,9 +150,7 @@ func TestKilledGuardianIsReplaced(t *testing.T) {
 
 func TestCommandNeverStartsIfItsWorkerDiesBeforeOpeningTheGate(t *testing.T) {
 	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	defer reader.Close()
 	writer.Close()
 	shell := exec.Command(shellPath, "-c", gate+"echo started")
@@ -176,17 +169,13 @@ func TestBackgroundChildMayWriteAfterItsJobAndItsWorkerHaveEnded(t *testing.T) {
 			return false
 		}
 		q, err := queue.Open(w.queuePath, queue.ReadOnly())
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.OK(t, err)
 		defer q.Close()
 		job, _ := q.Get(t.Context(), 1)
 		return job.State == queue.Succeeded
 	})
 	w.kill(t)
-	if err := os.WriteFile(resume, nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, os.WriteFile(resume, nil, 0o600))
 	pids.await(t, 1)
 }
 

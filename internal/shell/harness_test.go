@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -39,13 +40,10 @@ func start(ctx context.Context, r *Runner, command string) <-chan error {
 	return done
 }
 
+// eventually gives up well before a sleeper would end by itself.
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
+	expect.Within(t, 20*time.Second, what, holds)
 }
 
 // A pidFile is where commands list their processes.
@@ -73,9 +71,7 @@ func (f pidFile) await(t *testing.T, n int) (pids []int) {
 	})
 	for _, word := range words {
 		pid, err := strconv.Atoi(word)
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.OK(t, err)
 		pids = append(pids, pid)
 	}
 	return pids
@@ -89,9 +85,7 @@ func living(t *testing.T, pids ...int) (alive []string) {
 		list = append(list, strconv.Itoa(pid))
 	}
 	out, err := exec.Command("ps", "-o", "pid=", "-o", "stat=", "-p", strings.Join(list, ",")).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	for line := range strings.Lines(string(out)) {
 		if fields := strings.Fields(line); fields[0] != list[0] && fields[1][0] != 'Z' {
 			alive = append(alive, fields[0])

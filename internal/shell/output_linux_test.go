@@ -7,14 +7,13 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func inBash(t *testing.T, script string) string {
 	path := filepath.Join(t.TempDir(), "job.sh")
-	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, os.WriteFile(path, []byte(script), 0o600))
 	return "cd " + filepath.Dir(path) + "; bash job.sh"
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
@@ -151,9 +152,7 @@ func TestStderrIsLoggedWhileTheCommandRuns(t *testing.T) {
 	w := worker.New(q.Queue, worker.Grace(0), worker.StopTimeout(2*KillDelay))
 	worker.Handle(w, task, newRunner(t).Handler("echo halfway there >&2; sleep 60"))
 	job, err := task.Enqueue(t.Context(), q.Queue, json.RawMessage(`{}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error, 1)
 	go func() { done <- w.Run(ctx) }()
@@ -163,9 +162,7 @@ func TestStderrIsLoggedWhileTheCommandRuns(t *testing.T) {
 		return strings.Contains(string(text), "halfway there")
 	})
 	stop()
-	if err := <-done; err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, <-done)
 	job, err = q.Get(t.Context(), job.ID)
 	if err != nil || job.State != queue.Queued || job.Attempts != 0 {
 		t.Errorf("after the shutdown the job is %s with %d attempts (%v); want it released", job.State, job.Attempts, err)

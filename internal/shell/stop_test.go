@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -74,17 +75,13 @@ func TestStatusOfAStoppedCommandDoesNotCount(t *testing.T) {
 		command := "trap 'exit " + status + "' TERM; " + pids.sleeper("") + " & wait"
 		worker.Handle(w, task, newRunner(t).Handler(command))
 		job, err := task.Enqueue(t.Context(), q.Queue, json.RawMessage(`{}`))
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.OK(t, err)
 		ctx, shutDown := context.WithCancel(t.Context())
 		done := make(chan error, 1)
 		go func() { done <- w.Run(ctx) }()
 		pids.await(t, 1)
 		shutDown()
-		if err := <-done; err != nil {
-			t.Fatal(err)
-		}
+		expect.OK(t, <-done)
 		job, err = q.Get(t.Context(), job.ID)
 		if err != nil || job.State != queue.Queued || job.Attempts != 0 {
 			t.Errorf("exit %s: the job is %s with %d attempts (%v); want it released", status, job.State, job.Attempts, err)
@@ -134,9 +131,7 @@ func TestTermMayReachTheCommandBeforeTheWorker(t *testing.T) {
 	t.Parallel()
 	r, pids := newRunner(t), newPidFile(t)
 	done := start(t.Context(), r, "exec "+pids.sleeper(""))
-	if err := syscall.Kill(pids.await(t, 1)[0], syscall.SIGTERM); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, syscall.Kill(pids.await(t, 1)[0], syscall.SIGTERM))
 	time.AfterFunc(shutdownLag/10, r.Stopping)
 	if err := <-done; !errors.Is(err, worker.ErrShutdown) {
 		t.Errorf("got %v; want the job released", err)
@@ -164,9 +159,7 @@ func limitOpenFiles(t *testing.T, n uint64) {
 	if err == nil {
 		err = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: n, Max: old.Max})
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	t.Cleanup(func() { _ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &old) })
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -24,18 +25,14 @@ func BenchmarkAgainstXargs(b *testing.B) {
 	for name, command := range map[string]string{"builtin": "true", "program": "cat /dev/null"} {
 		b.Run(name, func(b *testing.B) {
 			q, err := queue.Open(filepath.Join(b.TempDir(), "rewindq.db"))
-			if err != nil {
-				b.Fatal(err)
-			}
+			expect.OK(b, err)
 			defer q.Close()
 			w := worker.New(q)
 			worker.Handle(w, task, newRunner(b).Handler(command))
 
 			var ours, theirs time.Duration
 			for b.Loop() {
-				if _, err := task.EnqueueMany(b.Context(), q, slices.Repeat([]json.RawMessage{[]byte(`{}`)}, jobs)); err != nil {
-					b.Fatal(err)
-				}
+				expect.OK(b, expect.ErrorOf(task.EnqueueMany(b.Context(), q, slices.Repeat([]json.RawMessage{[]byte(`{}`)}, jobs))))
 				ours += timed(b, func() error { return w.Drain(b.Context()) })
 				xargs := exec.Command("xargs", "-n", "1", "-P", strconv.Itoa(worker.DefaultConcurrency), shellPath, "-c", command)
 				xargs.Stdin = strings.NewReader(strings.Repeat("job\n", jobs))
@@ -53,8 +50,6 @@ func BenchmarkAgainstXargs(b *testing.B) {
 
 func timed(b *testing.B, run func() error) time.Duration {
 	began := time.Now()
-	if err := run(); err != nil {
-		b.Fatal(err)
-	}
+	expect.OK(b, run())
 	return time.Since(began)
 }

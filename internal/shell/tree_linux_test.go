@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 // escapes are the ways in which a process leaves its command's process group.
@@ -76,9 +78,7 @@ func TestKilledWorkerTakesEveryDescendantAlong(t *testing.T) {
 func TestProcessWithAReusedIDIsNotSignalled(t *testing.T) {
 	t.Parallel()
 	bystander := exec.Command("sleep", "60")
-	if err := bystander.Start(); err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, bystander.Start())
 	earlier, err := readProcess(bystander.Process.Pid)
 	if err != nil {
 		t.Error(err)

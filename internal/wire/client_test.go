@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -65,7 +66,7 @@ func TestWritesThatWaitForARequestAreMergedIntoTheNext(t *testing.T) {
 	if !errors.Is(failures[0], projection.ErrNotFound) {
 		t.Errorf("the cancel returned %v", failures[0])
 	}
-	check(t, errors.Join(failures[1:]...))
+	expect.OK(t, errors.Join(failures[1:]...))
 	direct := newStranger(t, do)
 	for n, call := range calls[1:] {
 		direct.call("get", fmt.Sprintf(`{"id":%d}`, call.(*backend.Enqueue).Reply.IDs[0])).has(fmt.Sprintf(`{"payload":%d}`, n))
@@ -86,7 +87,7 @@ func TestASlowCallIsNotTakenForSilence(t *testing.T) {
 		time.Sleep(wire.SilenceLimit + time.Second)
 		return nil
 	}).goClient()
-	check(t, client.Do(t.Context(), &backend.Verify{}))
+	expect.OK(t, client.Do(t.Context(), &backend.Verify{}))
 }
 
 func TestHowACallInProgressEnds(t *testing.T) {

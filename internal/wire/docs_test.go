@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -18,7 +19,7 @@ import (
 func protocolPage(t *testing.T) string {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/protocol.md")
-	check(t, err)
+	expect.OK(t, err)
 	return string(page)
 }
 
@@ -54,7 +55,7 @@ func TestThePagesExamplesPrintWhatItShows(t *testing.T) {
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
 	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "no_proxy=rewindq")
 	q, err := queue.Open(filepath.Join(shell.Dir, "rewindq.db"))
-	check(t, err)
+	expect.OK(t, err)
 	defer q.Close()
 	got, err := shell.CombinedOutput()
 	varying := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"seed":\d+|"uid":"[\w-]{36}"`)

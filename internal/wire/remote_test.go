@@ -13,13 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
 
 func remoteClient(t *testing.T, address string) *wire.Client {
 	server, err := url.Parse(address)
-	check(t, err)
+	expect.OK(t, err)
 	client := wire.NewRemoteClient(server, "secret", new(atomic.Pointer[string]))
 	t.Cleanup(func() { _ = client.Close() })
 	return client
@@ -73,7 +74,7 @@ func TestTheTransportNeverSendsAWriteAgainByItself(t *testing.T) {
 		}
 		fmt.Fprint(w, "{}")
 	}))
-	check(t, client.Ping(t.Context()))
+	expect.OK(t, client.Ping(t.Context()))
 	if err := client.Do(t.Context(), enqueueOf(1)); !errors.Is(err, wire.ErrGone) || writes.Load() != 1 {
 		t.Errorf("got %v after %d requests", err, writes.Load())
 	}
@@ -82,14 +83,14 @@ func TestTheTransportNeverSendsAWriteAgainByItself(t *testing.T) {
 func TestAHandshakeThatIsNeverAnsweredEnds(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	expect.OK(t, err)
 	defer listener.Close()
 	client := remoteClient(t, "https://"+listener.Addr().String())
 	go func() { _ = client.Ping(t.Context()) }()
 	conn, err := listener.Accept()
-	check(t, err)
+	expect.OK(t, err)
 	defer conn.Close()
-	check(t, conn.SetDeadline(time.Now().Add(6*wire.SilenceLimit)))
+	expect.OK(t, conn.SetDeadline(time.Now().Add(6*wire.SilenceLimit)))
 	_, err = io.Copy(io.Discard, conn)
-	check(t, err)
+	expect.OK(t, err)
 }

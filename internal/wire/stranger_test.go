@@ -6,13 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -37,16 +37,8 @@ func newStranger(t *testing.T, do doFunc) *stranger {
 // realQueue returns what answers the calls of a new queue, which is verified when the test ends.
 func realQueue(t *testing.T, options ...queue.OpenOption) doFunc {
 	t.Helper()
-	q, err := queue.Open(filepath.Join(t.TempDir(), "q.db"), append(options, queue.WithLogger(nil))...)
-	check(t, err)
-	t.Cleanup(func() {
-		defer q.Close()
-		check(t, q.Verify(context.Background()))
-	})
-	return (*backend.Handle)(q).Backend().Do
+	return testqueue.Backend(testqueue.Open(t, testqueue.Path(t), options...)).Do
 }
-
-var check = expect.OK
 
 type reply struct {
 	t      *testing.T
@@ -58,13 +50,13 @@ type reply struct {
 func (s *stranger) send(method, path, body string) reply {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.server.URL+path, strings.NewReader(body))
-	check(s.t, err)
+	expect.OK(s.t, err)
 	request.Header = s.header
 	response, err := s.server.Client().Do(request)
-	check(s.t, err)
+	expect.OK(s.t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	check(s.t, err)
+	expect.OK(s.t, err)
 	if kind := response.Header.Get("Content-Type"); kind != "application/json" || !json.Valid(text) {
 		s.t.Fatalf("%s %s answered %s: %s", method, path, kind, text)
 	}
@@ -99,8 +91,8 @@ func (r reply) mentions(phrases ...string) {
 func (r reply) expect(status int, want string) reply {
 	r.t.Helper()
 	var got, wanted any
-	check(r.t, json.Unmarshal([]byte(r.body), &got))
-	check(r.t, json.Unmarshal([]byte(want), &wanted))
+	expect.OK(r.t, json.Unmarshal([]byte(r.body), &got))
+	expect.OK(r.t, json.Unmarshal([]byte(want), &wanted))
 	if r.status != status || !covers(got, wanted) {
 		r.t.Errorf("got %d %swant %d %s", r.status, r.body, status, want)
 	}

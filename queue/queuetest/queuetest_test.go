@@ -12,17 +12,11 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
 )
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestRunMakesOneAttemptWithoutJitter(t *testing.T) {
 	job := queuetest.Run(t, remind, func(context.Context, *worker.Job[string]) error { return errors.New("boom") }, "Ada")
@@ -40,11 +34,11 @@ func TestAdvanceWakesARunningWorker(t *testing.T) {
 	go func() { ended <- w.Run(ctx) }()
 
 	_, err := remind.Enqueue(ctx, q.Queue, "Ada")
-	ok(t, err)
+	expect.OK(t, err)
 	q.Advance(25 * time.Hour)
 	job, err := q.Wait(ctx, 1)
 	stop()
-	ok(t, errors.Join(err, <-ended))
+	expect.OK(t, errors.Join(err, <-ended))
 	if job.State != queue.Succeeded || !job.StartedAt.Equal(q.Now()) {
 		t.Errorf("got %+v", job)
 	}
@@ -53,7 +47,7 @@ func TestAdvanceWakesARunningWorker(t *testing.T) {
 func TestEnqueuedKeepsToItsTask(t *testing.T) {
 	q := queuetest.New(t)
 	_, err := q.EnqueueMany(t.Context(), []queue.Request{remind.Request("Ada"), {Task: "other", Payload: 1}, remind.Request("Bob")})
-	ok(t, errors.Join(err, q.Cancel(t.Context(), 1)))
+	expect.OK(t, errors.Join(err, q.Cancel(t.Context(), 1)))
 	if got := queuetest.Enqueued(q, remind); !slices.Equal(got, []string{"Ada", "Bob"}) {
 		t.Errorf("got %q", got)
 	}
@@ -63,13 +57,13 @@ func TestTeardownReportsAnUnsoundQueue(t *testing.T) {
 	inner := &exampleT{}
 	q := queuetest.New(inner, func(c *backend.Config) { c.CheckpointEvery = 1 })
 	_, err := remind.Enqueue(t.Context(), q.Queue, "a payload to damage")
-	ok(t, err)
+	expect.OK(t, err)
 	file, err := os.OpenFile(filepath.Join(inner.dir, "rewindq.db"), os.O_RDWR, 0)
-	ok(t, err)
+	expect.OK(t, err)
 	content, err := os.ReadFile(file.Name())
-	ok(t, err)
+	expect.OK(t, err)
 	_, err = file.WriteAt([]byte("A"), int64(bytes.Index(content, []byte("a payload to damage"))))
-	ok(t, errors.Join(err, file.Close()))
+	expect.OK(t, errors.Join(err, file.Close()))
 	if got := inner.end(); len(got) != 1 || !strings.Contains(got[0], "damaged") {
 		t.Errorf("the teardown reported %q", got)
 	}

@@ -4,6 +4,7 @@ package testqueue
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -81,3 +82,13 @@ func AroundCommits(wrap Fault) queue.OpenOption {
 
 // A Fault runs in place of a commit, which it may make or not.
 type Fault = func(commit func() error) error
+
+// ForExample opens an empty queue for an Example, which has no test to clean up after it.
+func ForExample() (_ *queue.Queue, cleanup func()) {
+	dir := expect.Must(os.MkdirTemp("", "rewindq"))
+	q := expect.Must(queue.Open(filepath.Join(dir, "rewindq.db")))
+	return q, func() {
+		q.Close()
+		os.RemoveAll(dir)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 var (
@@ -23,9 +25,7 @@ func TestEveryGuaranteeNamesTestsThatExist(t *testing.T) {
 		}
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 	named := namedTest.FindAllStringSubmatch(read(t, "docs/guarantees.md"), -1)
 	if len(named) == 0 {
 		t.Error("the page names no test")

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 var (
@@ -43,9 +45,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.OK(t, err)
 }
 
 func TestTheREADMELeadsToEveryPage(t *testing.T) {
