@@ -64,10 +64,10 @@ func (m *mirror) addColumns(ctx context.Context) error {
 		return err
 	}
 	missing := jobColumns[version1Columns+version-1:]
-	alter := fmt.Sprintf("PRAGMA user_version = %d;", schemaVersion)
+	changes := []string{fmt.Sprintf("PRAGMA user_version = %d", schemaVersion)}
 	var assignments []string
 	for _, c := range missing {
-		alter += fmt.Sprintf("ALTER TABLE jobs ADD COLUMN %s %s;", c.name, c.sqlType)
+		changes = append(changes, "ALTER TABLE jobs ADD COLUMN "+c.name+" "+c.sqlType)
 		assignments = append(assignments, c.name+" = ?")
 	}
 	tx, err := m.db.BeginTx(ctx, nil)
@@ -75,14 +75,13 @@ func (m *mirror) addColumns(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
-	if _, err := tx.ExecContext(ctx, alter); err != nil {
+	if _, err := tx.ExecContext(ctx, strings.Join(changes, ";")); err != nil {
 		return err
 	}
-	update, err := tx.PrepareContext(ctx, "UPDATE jobs SET "+strings.Join(assignments, ", ")+" WHERE id = ?")
+	update, err := tx.PrepareContext(ctx, "UPDATE jobs SET "+strings.Join(assignments, ", ")+" WHERE id = ?") //nolint:sqlclosecheck // The end of the transaction closes it.
 	if err != nil {
 		return err
 	}
-	defer update.Close()
 	for job, err := range m.queue.List(ctx, queue.Filter{}) {
 		if err == nil {
 			_, err = update.ExecContext(ctx, append(jobRow(&job, missing), job.ID)...)
