@@ -29,6 +29,9 @@ type Reader struct {
 // maxLinesAfter allows for a message of several lines. After more, the program has gone on.
 const maxLinesAfter = 20
 
+// directCause begins the line that Python prints between the tracebacks of a "raise from".
+const directCause = "The above exception was the direct cause"
+
 // Cause is the line that names the cause, if what was read ends in a traceback.
 func (r *Reader) Cause() string {
 	if r.origin != "" && r.origin != r.cause {
@@ -57,10 +60,10 @@ func (r *Reader) Add(raw string) {
 	case r.causeFollows && !indented:
 		r.cause = line
 		r.causeFollows = false
-	case strings.HasPrefix(line, "The above exception was the direct cause"):
+	case strings.HasPrefix(line, directCause):
 		r.origin = cmp.Or(r.origin, r.cause)
-	case strings.HasPrefix(line, "During handling of the above exception"):
-		r.origin = ""
+	case strings.HasPrefix(line, "Traceback (most recent") && !strings.HasPrefix(r.previous, directCause):
+		r.origin = "" // The earlier exception did not cause this one.
 	case isFrame(line, indented):
 		if r.heading != "" || r.cause == "" {
 			r.cause = cmp.Or(r.heading, r.previous)
