@@ -5,7 +5,6 @@ package shell
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -45,29 +45,22 @@ func workUntilKilled(path, command string) error {
 
 // A workerProcess is a worker in a process of its own, with one job.
 type workerProcess struct {
-	*exec.Cmd
+	*child.Process
+	cmd           *exec.Cmd
 	queuePath, id string
 	commands      []int
 }
 
 func newWorkerProcess(t *testing.T, command string) *workerProcess {
-	program, err := os.Executable()
-	expect.OK(t, err)
 	w := &workerProcess{queuePath: filepath.Join(t.TempDir(), "rewindq.db")}
-	w.Cmd = &exec.Cmd{
-		Path: program, Args: []string{workerProgram, w.queuePath, command}, Stderr: os.Stderr,
+	w.cmd = &exec.Cmd{
+		Path: expect.Must(os.Executable()), Args: []string{workerProgram, w.queuePath, command},
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	return w
 }
 
-func (w *workerProcess) start(t *testing.T) {
-	expect.OK(t, w.Start())
-	t.Cleanup(func() {
-		_ = w.Process.Kill()
-		_ = w.Wait()
-	})
-}
+func (w *workerProcess) start(t *testing.T) { w.Process = child.Start(t, "the worker", w.cmd) }
 
 func startWorkerProcess(t *testing.T, command string) *workerProcess {
 	w := newWorkerProcess(t, command)
@@ -92,7 +85,7 @@ func startWorkerWithPipeline(t *testing.T) *workerProcess {
 // guardianOtherThan waits for the worker to have a guardian that is not the given process.
 func (w *workerProcess) guardianOtherThan(t *testing.T, old int) (pid int) {
 	eventually(t, "a guardian runs", func() bool {
-		out, _ := exec.Command("pgrep", "-P", strconv.Itoa(w.Process.Pid), "-f", "^"+guardianName).Output()
+		out, _ := exec.Command("pgrep", "-P", strconv.Itoa(w.Pid()), "-f", "^"+guardianName).Output()
 		pid, _ = strconv.Atoi(strings.TrimSpace(string(out)))
 		return pid != 0 && pid != old
 	})
@@ -101,10 +94,8 @@ func (w *workerProcess) guardianOtherThan(t *testing.T, old int) (pid int) {
 
 // kill signals the worker's whole group, as a terminal or a supervisor might.
 func (w *workerProcess) kill(t *testing.T) {
-	send(t, -w.Process.Pid, syscall.SIGKILL)
-	if _, killed := errors.AsType[*exec.ExitError](w.Wait()); !killed {
-		t.Fatal("the worker was not killed")
-	}
+	send(t, -w.Pid(), syscall.SIGKILL)
+	expect.Equal(t, "the exit status of a killed worker", w.AwaitExit(), -1)
 }
 
 func (w *workerProcess) requireCommandsDieBeforeItsLockIsFree(t *testing.T) {

@@ -27,14 +27,14 @@ func TestWorkerAsProcessOneLeavesNoZombies(t *testing.T) {
 	done := filepath.Join(t.TempDir(), "done")
 	w := newWorkerProcess(t, `if [ $REWINDQ_ATTEMPT = 1 ]; then sleep 60 | sleep 60 & setsid -f sleep 60; exit 1; fi
 		(sleep 0.01 &); setsid -f true; touch `+done)
-	w.SysProcAttr = asProcessOne
+	w.cmd.SysProcAttr = asProcessOne
 	w.start(t)
 	eventually(t, "the second attempt has run", func() bool {
 		_, err := os.Stat(done)
 		return err == nil
 	})
 	eventually(t, "the guardian is the worker's only child", func() bool {
-		children, _ := exec.Command("ps", "-o", "args=", "--ppid", strconv.Itoa(w.Process.Pid)).Output()
+		children, _ := exec.Command("ps", "-o", "args=", "--ppid", strconv.Itoa(w.Pid())).Output()
 		return strings.TrimSpace(string(children)) == guardianName
 	})
 }

@@ -14,8 +14,7 @@ import (
 
 func (q *rig) explanation(id int64) (codes, sentences string) {
 	q.T.Helper()
-	explanation, err := q.Explain(q.Ctx, id)
-	q.OK(err)
+	explanation := q.MustExplain(id)
 	job := q.MustGet(id)
 	expect.Equal(q.T, "the job explained", []any{explanation.ID, explanation.Task, explanation.State}, []any{id, job.Task, job.State})
 	for _, finding := range explanation.Findings {

@@ -26,10 +26,11 @@ var commands = map[string]func(*player, command) (string, error){
 	"retry":     func(p *player, c command) (string, error) { return p.describe(c.id(), p.Retry(p.Ctx, c.id())) },
 	"retry-all": (*player).retryAll,
 
-	// worker NAME task=A,B queue=C; claim NAME; drain NAME, which has each job that it can claim succeed; crash NAME,NAME
+	// worker NAME task=A,B queue=C; claim NAME; drain NAME, which has each job that it can claim succeed; leave NAME; crash NAME,NAME
 	"worker": (*player).startWorker,
 	"claim":  (*player).claim,
 	"drain":  (*player).drain,
+	"leave":  (*player).leave,
 	"crash":  (*player).crash,
 	// succeed JOB; fail JOB wait=D cause=C permanent; release JOB wait=D; withdraw JOB, as if its claim had never arrived
 	"succeed":  reporting(queue.EventSucceeded),

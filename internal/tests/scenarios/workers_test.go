@@ -130,6 +130,13 @@ func (p *player) withdraw(c command) (string, error) {
 	return p.describe(c.id(), nil)
 }
 
+func (p *player) leave(c command) (string, error) {
+	leaver := p.named(c.subject)
+	p.exchange(leaver, &backend.Exchange{Leaving: true})
+	p.workers = slices.DeleteFunc(p.workers, func(w *protocolWorker) bool { return w == leaver })
+	return "", nil
+}
+
 // crash ends the processes of some workers at one moment, starts them again, and tells of the jobs that they held.
 func (p *player) crash(c command) (string, error) {
 	victims := each(list(c.subject), p.named)
