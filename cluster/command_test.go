@@ -3,7 +3,6 @@
 package cluster_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/testkit/child"
@@ -21,9 +20,8 @@ func (r *rig) expectServing(p *child.Process) {
 func (r *rig) expectFailure(p *child.Process, says string) {
 	r.t.Helper()
 	expect.Equal(r.t, "the exit status", p.AwaitExit(), 1)
-	if said := output(p); !strings.Contains(said, says) || strings.Contains(said, "sesame") {
-		r.t.Errorf("it said %q, want %q and no password", said, says)
-	}
+	expect.Contains(r.t, output(p), says)
+	expect.Lacks(r.t, output(p), "sesame")
 }
 
 func TestServeFailsWhenItsStreamIsAltered(t *testing.T) {

@@ -3,10 +3,10 @@ package dashboard_test
 import (
 	"net/http"
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -80,25 +80,20 @@ func TestRefusedWritesChangeNothing(t *testing.T) {
 		r.send(http.MethodGet, view, viewer, http.StatusOK).says("Read only").omits(`method="post"`, "confirm?")
 	}
 	r.send(http.MethodGet, "confirm?action=cancel", viewer, http.StatusForbidden)
-	if after := r.MustStats().Seq; after != before {
-		t.Errorf("the log grew from %d to %d events", before, after)
-	}
+	expect.Equal(t, "the events in the log", r.MustStats().Seq, before)
 }
 
 func TestAnActionLeadsBackIntoTheDashboard(t *testing.T) {
 	r := newRig(t)
 	for _, back := range []string{r.server.URL + "/outside", "/outside", "../outside"} {
-		if p := r.post("pause?queue=default&back=" + url.QueryEscape(back)); p.url != r.url("") {
-			t.Errorf("back=%s led to %s", back, p.url)
-		}
+		expect.Equal(t, "where back="+back+" leads", r.post("pause?queue=default&back="+url.QueryEscape(back)).url, r.url(""))
 	}
 }
 
 func TestPagesCarryAStrictPolicy(t *testing.T) {
 	policy := newRig(t).get("").header.Get("Content-Security-Policy")
-	if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
-		t.Errorf("the policy is %q", policy)
-	}
+	expect.Contains(t, policy, "default-src 'none'", "frame-ancestors 'none'")
+	expect.Lacks(t, policy, "unsafe")
 }
 
 // Package url drops a parameter that it cannot read, and no filter means every job.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/dashboard"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -47,9 +48,7 @@ func TestLargePayloads(t *testing.T) {
 	r.get("jobs").isSmall().omits("\uFFFD")
 	r.get("job?id=1").isSmall().says("é…", "400 KiB")
 	r.get("job?id=2").isSmall()
-	if got := r.get("payload?id=1").html; got != `"`+long+`"` {
-		t.Errorf("the whole payload has %d bytes", len(got))
-	}
+	expect.Equal(t, "the whole payload", r.get("payload?id=1").html, `"`+long+`"`)
 }
 
 func TestALongHistoryIsPaged(t *testing.T) {

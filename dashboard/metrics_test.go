@@ -3,7 +3,6 @@ package dashboard_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
@@ -23,9 +22,7 @@ func (r *rig) wantSeries(lines ...string) {
 	r.T.Helper()
 	scraped := r.scrape().Body.String()
 	for _, line := range lines {
-		if !strings.Contains(scraped, "\n"+line+"\n") {
-			r.T.Errorf("no line %s in:\n%.6000s", line, scraped)
-		}
+		expect.Contains(r.T, scraped, "\n"+line+"\n")
 	}
 }
 

@@ -139,8 +139,6 @@ const (
 
 func (p page) lists(ids string) page {
 	p.t.Helper()
-	if got := strings.Join(p.all(jobRow), " "); got != ids {
-		p.t.Errorf("%s lists jobs %q, want %q", p.url, got, ids)
-	}
+	expect.Equal(p.t, "the jobs of "+p.url, strings.Join(p.all(jobRow), " "), ids)
 	return p
 }

@@ -100,9 +100,7 @@ func TestAJobTellsItsStory(t *testing.T) {
 		"step download 42", "reading rows", "disk full", "Retry scheduled", "Attempt 2 succeeded",
 		`"first"`, `"all done"`, "trace=abc", "they wait for this job 2 import queued")
 	r.get("job?id=2").says("once they have succeeded 1 import succeeded", "Unblocked", "paused")
-	if got := r.get("result?id=1").html; got != `"all done"` {
-		t.Errorf("the result is %s", got)
-	}
+	expect.Equal(t, "the result", r.get("result?id=1").html, `"all done"`)
 }
 
 func TestBadAddressesAreExplained(t *testing.T) {

@@ -3,7 +3,7 @@ package queue_test
 import (
 	"bytes"
 	"errors"
-	"reflect"
+	"fmt"
 	"testing"
 
 	"go.etcd.io/bbolt"
@@ -32,9 +32,7 @@ func TestDeletedDerivedTablesAreBuiltAgain(t *testing.T) {
 	want := answers(t, path)
 	editBolt(t, path, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("derived")) })
 	for i, options := range [][]queue.OpenOption{{queue.ReadOnly()}, nil, nil} {
-		if !reflect.DeepEqual(answers(t, path, options...), want) {
-			t.Errorf("open %d answers differently", i+1)
-		}
+		expect.Equal(t, fmt.Sprint("the answers of open ", i+1), answers(t, path, options...), want)
 	}
 	editBolt(t, path, func(tx *bbolt.Tx) error {
 		if tx.Bucket([]byte("derived")) == nil {
@@ -99,9 +97,7 @@ func TestTamperingIsFound(t *testing.T) {
 				defer q.Close()
 				err = q.Verify(t.Context())
 			}
-			if !errors.Is(err, queue.ErrDamaged) {
-				t.Errorf("got %v, want %v", err, queue.ErrDamaged)
-			}
+			expect.Fails(t, err, queue.ErrDamaged)
 		})
 	}
 }

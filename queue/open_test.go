@@ -29,9 +29,7 @@ func expectRefusal(t *testing.T, path string, want error, options ...queue.OpenO
 		if err == nil {
 			expect.OK(t, q.Close())
 		}
-		if !errors.Is(err, want) || !strings.Contains(err.Error(), path) {
-			t.Errorf("got %v, want %q with the path", err, want)
-		}
+		expect.Fails(t, err, want, path)
 		if after := folderOf(t, path); !maps.Equal(before, after) {
 			t.Errorf("the folder has changed, and now holds %v", slices.Sorted(maps.Keys(after)))
 		}

@@ -172,7 +172,5 @@ func TestTheServerOffersNothingThatTheOpenAPIFileLacks(t *testing.T) {
 			}
 		}
 	}
-	if len(ids) != len(d.operations) {
-		t.Errorf("%d operations have %d ids", len(d.operations), len(ids))
-	}
+	expect.Equal(t, "the number of ids", len(ids), len(d.operations))
 }

@@ -2,7 +2,7 @@ package server_test
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -67,13 +67,9 @@ func (s *rig) expectEachJobOnce(p *proxy, trouble func(round int)) {
 		s.expectSuccess(int64(i+1), 1)
 	}
 	for i := range runs {
-		if n := runs[i].Load(); n != 1 {
-			s.T.Errorf("payload %d ran %d times", i, n)
-		}
+		expect.Equal(s.T, fmt.Sprint("the runs of payload ", i), runs[i].Load(), 1)
 	}
-	if total := s.MustStats().Total(); total != int64(len(runs)) {
-		s.T.Errorf("%d enqueues stored %d jobs", len(runs), total)
-	}
+	expect.Equal(s.T, "jobs stored", s.MustStats().Total(), int64(len(runs)))
 }
 
 func TestABadNetworkLosesAndRepeatsNothing(t *testing.T) {
@@ -147,9 +143,7 @@ func TestAWorkerThatIsCutOffStopsBeforeItsJobRunsElsewhere(t *testing.T) {
 			})
 			s.expectSuccess(1, 2)
 			stopLocal()
-			if cause := expect.Receive(s.T, stopped); !errors.Is(cause, worker.ErrLost) {
-				t.Errorf("the handler was stopped by %v", cause)
-			}
+			expect.Fails(t, expect.Receive(s.T, stopped), worker.ErrLost)
 
 			mend()
 			s.expectSuccess(s.MustEnqueue(numbered.Name(), 1).ID, 1)

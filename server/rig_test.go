@@ -114,9 +114,7 @@ func (r reply) lacks(parts ...string) {
 
 func (r reply) has(header, want string) reply {
 	r.t.Helper()
-	if got := r.header.Get(header); got != want {
-		r.t.Errorf("%s: the header %s is %q, want %q", r.asked, header, got, want)
-	}
+	expect.Equal(r.t, r.asked+": the header "+header, r.header.Get(header), want)
 	return r
 }
 
@@ -135,8 +133,6 @@ func (s *rig) work(task string, outcome error) {
 func (s *rig) unchanged() {
 	before := s.MustStats().Seq
 	s.T.Cleanup(func() {
-		if after := s.MustStats().Seq; after != before {
-			s.T.Errorf("the log grew from %d to %d events", before, after)
-		}
+		expect.Equal(s.T, "the events in the log", s.MustStats().Seq, before)
 	})
 }

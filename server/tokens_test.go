@@ -45,9 +45,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 	}
 	s.send("GET /v1/ping", "").is(401, `"code":"unauthorized"`)
 	s.send("GET /v1/ping", "", "Authorization: bearer "+token).is(200)
-	if _, err := queue.Open(s.url(), queue.WithToken("wrong")); !errors.Is(err, queue.ErrUnauthorized) {
-		t.Errorf("opening with a wrong token: %v", err)
-	}
+	expect.Fails(t, expect.ErrorOf(queue.Open(s.url(), queue.WithToken("wrong"))), queue.ErrUnauthorized)
 }
 
 func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
@@ -79,20 +77,14 @@ func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 	for _, action := range []string{"cancel", "retry", "cancel-all", "retry-all", "pause", "resume"} {
 		s.send("POST /"+action, "id=1&queue=default", looking).is(403)
 	}
-	if err := testqueue.Open(t, s.url(), queue.WithToken(readToken)).Cancel(s.Ctx, 1); !errors.Is(err, queue.ErrReadOnly) {
-		t.Errorf("a remote cancel: %v", err)
-	}
+	expect.Fails(t, testqueue.Open(t, s.url(), queue.WithToken(readToken)).Cancel(s.Ctx, 1), queue.ErrReadOnly)
 }
 
 func TestHealthIsOpenAndFailsWithTheQueue(t *testing.T) {
 	t.Parallel()
 	s := newRig(t)
-	if got := s.send("GET /healthz", "").is(200).body; got != "ok\n" {
-		t.Errorf("a healthy server says %q", got)
-	}
+	expect.Equal(t, "the answer of a healthy server", s.send("GET /healthz", "").is(200).body, "ok\n")
 	expect.OK(t, s.Close())
 	defer s.Connect()
-	if got := s.send("GET /healthz", "").is(503).body; got != "unavailable\n" {
-		t.Errorf("a server without its queue says %q", got)
-	}
+	expect.Equal(t, "the answer of a server without its queue", s.send("GET /healthz", "").is(503).body, "unavailable\n")
 }

@@ -76,9 +76,7 @@ func TestAFileThatAppearsDuringAnExportIsLeftAlone(t *testing.T) {
 		expect.OK(t, os.WriteFile(path, []byte("notes"), 0o600))
 	}))
 	expect.Fails(t, err, sqlexport.ErrNotExport)
-	if got := string(expect.Must(os.ReadFile(path))); got != "notes" {
-		t.Errorf("the file holds %.20q", got)
-	}
+	expect.Equal(t, "the file", string(expect.Must(os.ReadFile(path))), "notes")
 	wantAlone(t, path)
 }
 

@@ -20,9 +20,7 @@ import (
 func TestExportOfAnEmptyQueue(t *testing.T) {
 	t.Parallel()
 	q, path := testqueue.Open(t, testqueue.Path(t)), testqueue.Path(t)
-	if summary := export(t, q, path); summary != (sqlexport.Summary{}) {
-		t.Errorf("got %+v, want nothing", summary)
-	}
+	expect.Equal(t, "the summary", export(t, q, path), sqlexport.Summary{})
 	columns := func(table string) string {
 		return `SELECT group_concat(name, ', ') FROM pragma_table_info('` + table + `')`
 	}
@@ -42,13 +40,9 @@ func TestExportHoldsEveryRow(t *testing.T) {
 	var done []int64
 	summary := export(t, q, path, sqlexport.WithProgress(func(n, total int64) {
 		done = append(done, n)
-		if total != head(q) {
-			t.Errorf("the total is %d, want %d", total, head(q))
-		}
+		expect.Equal(t, "the total", total, head(q))
 	}))
-	if want := (sqlexport.Summary{Jobs: 2100, Events: head(q), Seq: head(q)}); summary != want {
-		t.Errorf("got %+v, want %+v", summary, want)
-	}
+	expect.Equal(t, "the summary", summary, sqlexport.Summary{Jobs: 2100, Events: head(q), Seq: head(q)})
 	if len(done) < 2 || !slices.IsSorted(done) || done[len(done)-1] != head(q) {
 		t.Errorf("progress went %v, want it to rise to %d", done, head(q))
 	}

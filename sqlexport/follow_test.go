@@ -64,9 +64,7 @@ func TestALongBacklogIsCutBetweenCommands(t *testing.T) {
 	}))
 	awaitCurrent(t, q, path)
 	stop()
-	if got, want := slices.Compact(positions), []int64{0, 33_000, 33_002}; !slices.Equal(got, want) {
-		t.Errorf("readers saw the file end at %v, want %v", got, want)
-	}
+	expect.Equal(t, "where readers saw the file end", slices.Compact(positions), []int64{0, 33_000, 33_002})
 }
 
 func TestASlowReaderDoesNotStopAMirror(t *testing.T) {

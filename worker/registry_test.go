@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -17,9 +16,7 @@ func TestHandlePanicsAtAProgrammersMistake(t *testing.T) {
 	for want, handlers := range map[string][]handler{"already has a handler": {untilStopped, untilStopped}, "is nil": {nil}} {
 		t.Run(want, func(t *testing.T) {
 			defer func() {
-				if got := fmt.Sprint(recover()); !strings.Contains(got, `"task" `+want) {
-					t.Errorf("the panic was %s", got)
-				}
+				expect.Contains(t, fmt.Sprint(recover()), `"task" `+want)
 			}()
 			w := worker.New(nil)
 			for _, h := range handlers {

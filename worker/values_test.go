@@ -43,9 +43,7 @@ func TestEveryValueComesBackAsEncodingJSONReadsIt(t *testing.T) {
 func TestATypeWithNoEncodedFieldIsRefusedEverywhere(t *testing.T) {
 	refused := func(err error) {
 		t.Helper()
-		if !errors.Is(err, queue.ErrInvalid) || !strings.Contains(err.Error(), "worker_test.unexported") {
-			t.Errorf("got the error %v", err)
-		}
+		expect.Fails(t, err, queue.ErrInvalid, "worker_test.unexported")
 	}
 	q, hidden := queuetest.New(t), queue.NewTask[unexported]("hidden")
 	_, err := hidden.Enqueue(t.Context(), q.Queue, unexported{1})
@@ -64,9 +62,7 @@ func TestATypeWithNoEncodedFieldIsRefusedEverywhere(t *testing.T) {
 	expect.Equal(t, "the error", err, nil)
 	w := worker.New(q.Queue)
 	worker.Handle(w, hidden, func(context.Context, *worker.Job[unexported]) error { return nil })
-	if err := w.Rerun(t.Context(), byName.ID); err == nil || !strings.Contains(err.Error(), "export") {
-		t.Errorf("a handler that cannot see its payload returned %v", err)
-	}
+	expect.Says(t, w.Rerun(t.Context(), byName.ID), "export")
 }
 
 func TestAStepReturnsTheSameValueInEveryAttempt(t *testing.T) {

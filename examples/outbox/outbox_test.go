@@ -72,9 +72,7 @@ func expectRows(t *testing.T, db *sql.DB, table string, want int) {
 	t.Helper()
 	var rows int
 	expect.OK(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM "+table).Scan(&rows))
-	if rows != want {
-		t.Errorf("%s has %d rows, want %d", table, rows, want)
-	}
+	expect.Equal(t, "the rows of "+table, rows, want)
 }
 
 func withQueue(t *testing.T, dir string, use func(*queue.Queue)) {
@@ -122,18 +120,14 @@ func TestEachOrderGetsOneJobWhereverTheRelayIsKilled(t *testing.T) {
 				t.Fatalf("job %d is for order %d", job.ID, receipt.Order)
 			}
 		}
-		if jobs != orders {
-			t.Errorf("%d jobs for %d orders", jobs, orders)
-		}
+		expect.Equal(t, "jobs", jobs, orders)
 	})
 	expectRows(t, db, "outbox", 0)
 }
 
 func TestAnOrderWhoseJobWouldBeRefusedIsRolledBack(t *testing.T) {
 	db, _ := newShop(t)
-	if err := placeOrder(t.Context(), db, strings.Repeat("x", queue.MaxValueBytes)); !errors.Is(err, queue.ErrInvalid) {
-		t.Errorf("got %v", err)
-	}
+	expect.Fails(t, placeOrder(t.Context(), db, strings.Repeat("x", queue.MaxValueBytes)), queue.ErrInvalid)
 	expectRows(t, db, "orders", 0)
 	expectRows(t, db, "outbox", 0)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -15,9 +16,7 @@ func TestEachEventCountsOnceAcrossRuns(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
 	ok := func(_ any, err error) {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		expect.OK(t, err)
 	}
 	expect := func(queueName, file, want string) {
 		t.Helper()
@@ -25,9 +24,7 @@ func TestEachEventCountsOnceAcrossRuns(t *testing.T) {
 		if err := run(ctx, filepath.Join(dir, queueName), filepath.Join(dir, file), &out); err != nil {
 			out.WriteString(err.Error())
 		}
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("got %q, want %q", &out, want)
-		}
+		expect.Contains(t, out.String(), want)
 	}
 	open := func(name string) *queue.Queue {
 		q, err := queue.Open(filepath.Join(dir, name), queue.WithLogger(nil))

@@ -84,14 +84,12 @@ func TestHeartbeatsKeepAJobThatOutlastsTheLeaseEvenAtAStop(t *testing.T) {
 	if job := expect.Must(q.Get(ctx, id)); job.State != queue.Succeeded || job.Attempts != 1 {
 		t.Errorf("the job is %s after %d attempts: %s", job.State, job.Attempts, job.LastError)
 	}
-	if workers := expect.Must(q.Workers(ctx)); len(workers) != 0 {
-		t.Errorf("the worker is still listed: %+v", workers)
-	}
+	expect.Equal(t, "the workers listed", len(expect.Must(q.Workers(ctx))), 0)
 }
 
 func TestAWrongTokenEndsTheWorker(t *testing.T) {
 	_, _, python := setUp(t, "wrong")
-	if said, err := python.CombinedOutput(); err == nil || !strings.Contains(string(said), "unauthorized") {
-		t.Errorf("it ended with %v and said %s", err, said)
-	}
+	said, err := python.CombinedOutput()
+	expect.Says(t, err)
+	expect.Contains(t, string(said), "unauthorized")
 }

@@ -8,20 +8,21 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func TestANewLockTakesItsModelsAccess(t *testing.T) {
 	model, path := newModel(t)
-	ok(t, os.Chmod(model, 0o660))
+	expect.OK(t, os.Chmod(model, 0o660))
 	if os.Geteuid() == 0 {
-		ok(t, os.Chown(model, 1234, 5678))
+		expect.OK(t, os.Chown(model, 1234, 5678))
 	}
 	lock, err := files.CreateLock(path, model)
-	ok(t, err)
+	expect.OK(t, err)
 	defer lock.Release()
 	var got, want syscall.Stat_t
-	ok(t, syscall.Stat(path, &got))
-	ok(t, syscall.Stat(model, &want))
+	expect.OK(t, syscall.Stat(path, &got))
+	expect.OK(t, syscall.Stat(model, &want))
 	if got.Mode != want.Mode || got.Uid != want.Uid || got.Gid != want.Gid {
 		t.Errorf("got %o %d:%d, want %o %d:%d", got.Mode, got.Uid, got.Gid, want.Mode, want.Uid, want.Gid)
 	}
@@ -30,9 +31,9 @@ func TestANewLockTakesItsModelsAccess(t *testing.T) {
 func TestALockKnowsThatItsFileWasReplaced(t *testing.T) {
 	model, path := newModel(t)
 	lock, err := files.CreateLock(path, model)
-	ok(t, err)
+	expect.OK(t, err)
 	defer lock.Release()
-	ok(t, os.Rename(model, path))
+	expect.OK(t, os.Rename(model, path))
 	if lock.Intact() {
 		t.Error("the lock counts as intact")
 	}

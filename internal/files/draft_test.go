@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -14,8 +13,6 @@ import (
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
-
-var ok = expect.OK
 
 func TestADraftAppearsWholeOrNotAtAll(t *testing.T) {
 	dst := filepath.Join(t.TempDir(), "file")
@@ -31,17 +28,17 @@ func TestADraftAppearsWholeOrNotAtAll(t *testing.T) {
 		{"replaced", (*files.Draft).Replace, nil, "replaced"},
 	} {
 		draft, err := files.NewDraft(dst)
-		ok(t, err)
-		ok(t, os.WriteFile(draft.Path, []byte(step.content), 0o600))
+		expect.OK(t, err)
+		expect.OK(t, os.WriteFile(draft.Path, []byte(step.content), 0o600))
 		if err := step.publish(draft); !errors.Is(err, step.wantErr) {
 			t.Errorf("%s: got %v, want %v", step.content, err, step.wantErr)
 		}
 		draft.Discard()
 
 		content, err := os.ReadFile(dst)
-		ok(t, err)
+		expect.OK(t, err)
 		entries, err := os.ReadDir(filepath.Dir(dst))
-		ok(t, err)
+		expect.OK(t, err)
 		if string(content) != step.want || len(entries) != 1 {
 			t.Errorf("%s: the file holds %q and its folder %v", step.content, content, entries)
 		}
@@ -51,18 +48,16 @@ func TestADraftAppearsWholeOrNotAtAll(t *testing.T) {
 func TestASweepTakesOnlyTheDraftsOfTheDead(t *testing.T) {
 	folder := t.TempDir()
 	live, err := files.NewDraft(filepath.Join(folder, "file"))
-	ok(t, err)
+	expect.OK(t, err)
 	defer live.Discard()
 	dead := filepath.Join(folder, ".rewindq-draft-"+strings.Repeat("A", 26))
 	for _, path := range []string{dead, dead + "-wal", dead + ".lock", filepath.Join(folder, ".rewindq-draft-.lock")} {
-		ok(t, os.WriteFile(path, nil, 0o600))
+		expect.OK(t, os.WriteFile(path, nil, 0o600))
 	}
 	files.SweepDrafts(folder)
 	left, err := filepath.Glob(filepath.Join(folder, "*"))
-	ok(t, err)
-	if want := []string{filepath.Join(folder, ".rewindq-draft-.lock"), live.Path, live.Path + ".lock"}; !slices.Equal(left, want) {
-		t.Errorf("the sweep left %q, want %q", left, want)
-	}
+	expect.OK(t, err)
+	expect.Equal(t, "what the sweep left", left, []string{filepath.Join(folder, ".rewindq-draft-.lock"), live.Path, live.Path + ".lock"})
 }
 
 func TestSweepsNeverTakeADraftThatIsBeingMade(t *testing.T) {
@@ -78,10 +73,10 @@ func TestSweepsNeverTakeADraftThatIsBeingMade(t *testing.T) {
 	})
 	for range 1000 {
 		draft, err := files.NewDraft(filepath.Join(folder, "file"))
-		ok(t, err)
+		expect.OK(t, err)
 		files.SweepDrafts(folder)
 		_, err = os.Stat(draft.Path)
-		ok(t, err)
+		expect.OK(t, err)
 		draft.Discard()
 	}
 }

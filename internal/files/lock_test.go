@@ -10,28 +10,25 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func newModel(t *testing.T) (model, lockPath string) {
 	model = filepath.Join(t.TempDir(), "q.db")
-	ok(t, os.WriteFile(model, nil, 0o600))
+	expect.OK(t, os.WriteFile(model, nil, 0o600))
 	return model, model + ".lock"
 }
 
 func TestALockIsHeldUntilItIsReleasedOrRemoved(t *testing.T) {
 	model, path := newModel(t)
 	lock, err := files.CreateLock(path, model)
-	ok(t, err)
-	if _, err := files.TryLock(path); !errors.Is(err, files.ErrHeld) {
-		t.Errorf("while held: got %v", err)
-	}
+	expect.OK(t, err)
+	expect.Fails(t, expect.ErrorOf(files.TryLock(path)), files.ErrHeld)
 	lock.Release()
 	lock, err = files.TryLock(path)
-	ok(t, err)
+	expect.OK(t, err)
 	lock.Remove()
-	if _, err := files.TryLock(path); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("once removed: got %v", err)
-	}
+	expect.Fails(t, expect.ErrorOf(files.TryLock(path)), fs.ErrNotExist)
 }
 
 func TestRivalsNeverHoldALockTogether(t *testing.T) {

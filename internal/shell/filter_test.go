@@ -5,6 +5,8 @@ package shell
 import (
 	"testing"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 func TestHowLongAJobWaitsForOutput(t *testing.T) {
@@ -27,8 +29,6 @@ func TestHowLongAJobWaitsForOutput(t *testing.T) {
 		for wait.expectsMore(time.Unix(int64(second), 0), observation{c.activity, max(c.reads-second, 0)}, int64(min(second, c.writes))) {
 			second++
 		}
-		if got := time.Duration(second) * time.Second; got != c.want {
-			t.Errorf("%s: the job waited %s; want %s", name, got, c.want)
-		}
+		expect.Equal(t, name+": the wait", time.Duration(second)*time.Second, c.want)
 	}
 }

@@ -120,9 +120,7 @@ func TestKilledWorkerCountsAsAliveUntilItsGuardianHasActed(t *testing.T) {
 	guardian := w.guardianOtherThan(t, 0)
 	send(t, guardian, syscall.SIGSTOP)
 	w.kill(t)
-	if w.presence() != presence.Alive {
-		t.Errorf("the lock is free while %v run", living(t, w.commands...))
-	}
+	expect.Equal(t, "the worker's lock while its commands run", w.presence(), presence.Alive)
 	send(t, guardian, syscall.SIGCONT)
 	w.requireCommandsDieBeforeItsLockIsFree(t)
 }

@@ -44,9 +44,7 @@ func TestOutputThroughAFilterIsWhole(t *testing.T) {
 func TestStderrThroughAFilterIsInTheError(t *testing.T) {
 	t.Parallel()
 	job := runJob(t, inBash(t, `exec 2> >(sleep 0.1; cat >&2); echo no such user >&2; exit 1`), `{}`)
-	if job.LastError != "exit status 1: no such user" {
-		t.Errorf("the error is %q", job.LastError)
-	}
+	expect.Equal(t, "the error", job.LastError, "exit status 1: no such user")
 }
 
 func TestBackgroundChildThatReadsAPipeIsNotWaitedFor(t *testing.T) {

@@ -70,9 +70,7 @@ func TestIndentationDoesNotCountTowardsTheLimit(t *testing.T) {
 func TestLargestPayloadArrivesWholeOrMayBeIgnored(t *testing.T) {
 	t.Parallel()
 	payload := `"` + strings.Repeat("x", projection.MaxValueBytes-2) + `"`
-	if job := runJob(t, "cat", payload); string(job.Result) != payload {
-		t.Errorf("cat gave back %d of %d bytes", len(job.Result), len(payload))
-	}
+	expect.Equal(t, "what cat gave back", string(runJob(t, "cat", payload).Result), payload)
 	if job := runJob(t, "true", payload); job.State != queue.Succeeded {
 		t.Errorf("a command that ignores stdin is %s: %s", job.State, job.LastError)
 	}
@@ -105,9 +103,7 @@ func TestTiesAreNeverInherited(t *testing.T) {
 		t.Setenv(name, "the worker's own")
 	}
 	job := runJob(t, `echo ${REWINDQ_KEY-no} ${REWINDQ_TICK-no} ${REWINDQ_HEADERS-no} ${REWINDQ_PARENTS-no}`, `{}`)
-	if string(job.Result) != `"no no no no"` {
-		t.Errorf("the command saw %s", job.Result)
-	}
+	expect.Equal(t, "what the command saw", string(job.Result), `"no no no no"`)
 }
 
 func TestAScheduledJobGetsItsTick(t *testing.T) {
@@ -141,9 +137,7 @@ func TestBackgroundChildOfASuccessHoldsNothingUpAndLivesOn(t *testing.T) {
 		t.Fatal("the child is gone")
 	}
 	defer func() { _ = syscall.Kill(child, syscall.SIGKILL) }()
-	if len(job.Result) != 200_000+len(`""`) {
-		t.Errorf("the result has %d bytes", len(job.Result))
-	}
+	expect.Equal(t, "the bytes of the result", len(job.Result), 200_000+len(`""`))
 }
 
 func TestStderrIsLoggedWhileTheCommandRuns(t *testing.T) {
@@ -177,7 +171,5 @@ func TestStderrIsSplitIntoBoundedLines(t *testing.T) {
 		_, _ = w.Write([]byte(piece))
 	}
 	w.flush()
-	if want := []string{"one", "", "two", long + "[… 2048 bytes cut …]", "unended"}; !slices.Equal(lines, want) {
-		t.Errorf("logged %q; want %q", lines, want)
-	}
+	expect.Equal(t, "the log", lines, []string{"one", "", "two", long + "[… 2048 bytes cut …]", "unended"})
 }

@@ -133,9 +133,7 @@ func TestTermMayReachTheCommandBeforeTheWorker(t *testing.T) {
 	done := start(t.Context(), r, "exec "+pids.sleeper(""))
 	expect.OK(t, syscall.Kill(pids.await(t, 1)[0], syscall.SIGTERM))
 	time.AfterFunc(shutdownLag/10, r.Stopping)
-	if err := <-done; !errors.Is(err, worker.ErrShutdown) {
-		t.Errorf("got %v; want the job released", err)
-	}
+	expect.Fails(t, <-done, worker.ErrShutdown)
 }
 
 func TestCloseKillsWhatStillRunsAndRefusesMore(t *testing.T) {
@@ -148,9 +146,7 @@ func TestCloseKillsWhatStillRunsAndRefusesMore(t *testing.T) {
 	if err := <-done; err == nil {
 		t.Error("the killed command succeeded")
 	}
-	if err := <-start(t.Context(), r, "true"); !errors.Is(err, errClosed) {
-		t.Errorf("after Close got %v", err)
-	}
+	expect.Fails(t, <-start(t.Context(), r, "true"), errClosed)
 }
 
 func limitOpenFiles(t *testing.T, n uint64) {

@@ -63,9 +63,7 @@ func TestWritesThatWaitForARequestAreMergedIntoTheNext(t *testing.T) {
 	if batch, merged := (<-arrived).(*backend.Batch); !merged || len(batch.Writes) != writers || len(arrived) > 0 {
 		t.Errorf("%d waiting writes took %d requests", writers, 1+len(arrived))
 	}
-	if !errors.Is(failures[0], projection.ErrNotFound) {
-		t.Errorf("the cancel returned %v", failures[0])
-	}
+	expect.Fails(t, failures[0], projection.ErrNotFound)
 	expect.OK(t, errors.Join(failures[1:]...))
 	direct := newStranger(t, do)
 	for n, call := range calls[1:] {
@@ -105,8 +103,6 @@ func TestHowACallInProgressEnds(t *testing.T) {
 		go func() { failure <- client.Do(t.Context(), enqueueOf(1)) }()
 		<-arrived
 		end(s, client)
-		if err := <-failure; !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
-		}
+		expect.Fails(t, <-failure, want)
 	}
 }

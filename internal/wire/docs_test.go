@@ -32,9 +32,7 @@ func TestThePageNamesEveryCallAndErrorCode(t *testing.T) {
 		}
 	}
 	for _, code := range wire.Codes() {
-		if row := fmt.Sprintf("| `%s` | %d |", code.Name, code.Status); !strings.Contains(codes, row) {
-			t.Errorf("the row %s is missing", row)
-		}
+		expect.Contains(t, codes, fmt.Sprintf("| `%s` | %d |", code.Name, code.Status))
 	}
 }
 

@@ -59,9 +59,7 @@ func TestAnEndlessPageIsNotReadToItsEnd(t *testing.T) {
 
 func TestAProxysLimitOnBodiesIsARefusal(t *testing.T) {
 	client := remoteClient(t, serving(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }))
-	if err := client.Do(t.Context(), enqueueOf(1)); !errors.Is(err, projection.ErrInvalid) {
-		t.Errorf("got %v", err)
-	}
+	expect.Fails(t, client.Do(t.Context(), enqueueOf(1)), projection.ErrInvalid)
 }
 
 // net/http repeats some requests whose reused connection breaks. Only our caller knows whether that is safe.

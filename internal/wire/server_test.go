@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
 const oneJob = `{"jobs":[{"task":"greet"}]}`
@@ -113,9 +115,7 @@ func TestARequestForAnotherQueueIsRefused(t *testing.T) {
 
 func TestAWaitIsCutToFourSeconds(t *testing.T) {
 	s := newStranger(t, func(_ context.Context, call backend.Call) error {
-		if wait := call.(backend.Waiter).Patience().Duration(); wait != 4*time.Second {
-			t.Errorf("%T waits %s", call, wait)
-		}
+		expect.Equal(t, fmt.Sprintf("the wait of a %T", call), call.(backend.Waiter).Patience().Duration(), 4*time.Second)
 		return nil
 	})
 	for _, name := range []string{"get", "events", "exchange"} {

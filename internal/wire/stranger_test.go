@@ -81,11 +81,7 @@ func (r reply) fails(status int, code string, phrases ...string) {
 
 func (r reply) mentions(phrases ...string) {
 	r.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(r.body, phrase) {
-			r.t.Errorf("%s is missing from %s", phrase, r.body)
-		}
-	}
+	expect.Contains(r.t, r.body, phrases...)
 }
 
 func (r reply) expect(status int, want string) reply {

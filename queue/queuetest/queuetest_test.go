@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,9 +47,7 @@ func TestEnqueuedKeepsToItsTask(t *testing.T) {
 	q := queuetest.New(t)
 	_, err := q.EnqueueMany(t.Context(), []queue.Request{remind.Request("Ada"), {Task: "other", Payload: 1}, remind.Request("Bob")})
 	expect.OK(t, errors.Join(err, q.Cancel(t.Context(), 1)))
-	if got := queuetest.Enqueued(q, remind); !slices.Equal(got, []string{"Ada", "Bob"}) {
-		t.Errorf("got %q", got)
-	}
+	expect.Equal(t, "the payloads", queuetest.Enqueued(q, remind), []string{"Ada", "Bob"})
 }
 
 func TestTeardownReportsAnUnsoundQueue(t *testing.T) {

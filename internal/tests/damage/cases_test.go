@@ -119,9 +119,7 @@ func TestSalvageNamesWhatBecameOfEachJob(t *testing.T) {
 		path := im.write(t)
 		l, err := queue.Salvage(t.Context(), path, path+".saved")
 		expect.OK(t, err)
-		if got := fmt.Sprint(l.Events, l.Jobs, l.FinishedJobs, l.MayRunAgain, l.Mended, l.Cancelled, l.Settings); got != c.want {
-			t.Errorf("without %q: got %s, want %s", c.spoilt, got, c.want)
-		}
+		expect.Equal(t, fmt.Sprint("the losses without ", c.spoilt), fmt.Sprint(l.Events, l.Jobs, l.FinishedJobs, l.MayRunAgain, l.Mended, l.Cancelled, l.Settings), c.want)
 		if again, err := queue.AssessLosses(t.Context(), path+".saved"); err != nil || !again.None() {
 			t.Errorf("without %q: the new queue has the losses %+v; %v", c.spoilt, again, err)
 		}
@@ -141,15 +139,11 @@ func TestSalvageOverwritesNothing(t *testing.T) {
 	}
 	im.expectAt(t, path, "refusals")
 	mustOpen(t, path)
-	if _, err := queue.Salvage(t.Context(), path, path+".saved"); !errors.Is(err, eventlog.ErrLocked) {
-		t.Errorf("with a writer at work: got %v", err)
-	}
+	expect.Fails(t, expect.ErrorOf(queue.Salvage(t.Context(), path, path+".saved")), eventlog.ErrLocked)
 	for _, content := range []string{"", "SQLite format 3\x00" + strings.Repeat("\x00", 20_000)} {
 		if _, err := queue.Salvage(t.Context(), image{file: []byte(content)}.write(t), path+".saved"); !errors.Is(err, queue.ErrNotQueue) {
 			t.Errorf("from %.15q: got %v", content, err)
 		}
 	}
-	if _, err := os.Stat(path + ".saved"); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("a refusal left a file: %v", err)
-	}
+	expect.Fails(t, expect.ErrorOf(os.Stat(path+".saved")), fs.ErrNotExist)
 }

@@ -107,9 +107,7 @@ func makeHistory(t *testing.T, q *queue.Queue) []queue.Job {
 func expectRestart(t *testing.T, s shot, want []queue.Job) {
 	q, err := queue.Open(filepath.Join(s.folder, "q.db"))
 	expect.OK(t, err)
-	if got := jobsOf(t, q); !reflect.DeepEqual(got, want) {
-		t.Errorf("a restart %s has the jobs\n%+v, want\n%+v", s.when, got, want)
-	}
+	expect.Equal(t, "the jobs after a restart "+s.when, jobsOf(t, q), want)
 	expect.OK(t, testqueue.VerifyAndClose(q))
 }
 

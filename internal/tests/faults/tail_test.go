@@ -59,9 +59,7 @@ func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
 			t.Fatalf("the export has job %d as %q, want %q", r.Job, name, r.Text)
 		}
 	}
-	if readText(t, path)+readText(t, path+eventlog.TailSuffix) != before {
-		t.Error("looking has changed the queue's files")
-	}
+	expect.Equal(t, "the queue's files after looking", readText(t, path)+readText(t, path+eventlog.TailSuffix), before)
 }
 
 func TestAGuestTakesOverJobsThatAreOnlyInTheTail(t *testing.T) {

@@ -69,9 +69,7 @@ func TestNothingIsAcknowledgedOnceTheFileHasGone(t *testing.T) {
 
 			expectMoved := func() {
 				for _, q := range []*queue.Queue{guest, owner} {
-					if job, err := timed.Enqueue(t.Context(), q, ticket{}); !errors.Is(err, queue.ErrMoved) {
-						t.Errorf("Enqueue returned job %d and %v", job.ID, err)
-					}
+					expect.Fails(t, expect.ErrorOf(timed.Enqueue(t.Context(), q, ticket{})), queue.ErrMoved)
 				}
 			}
 			expectMoved()

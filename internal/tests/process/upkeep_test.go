@@ -5,7 +5,6 @@ package process_test
 import (
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -51,9 +50,7 @@ func (a *actor) killWhileWriting(pattern string) {
 
 func (s *site) expectJobs(want []queue.Job) {
 	s.t.Helper()
-	if got := s.jobs(); !reflect.DeepEqual(got, want) {
-		s.t.Errorf("the %d jobs in %s differ from the %d expected", len(got), s.path, len(want))
-	}
+	expect.Equal(s.t, "the jobs in "+s.path, s.jobs(), want)
 	s.verify()
 }
 
