@@ -4,7 +4,6 @@
 package pythonworker_test
 
 import (
-	"context"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -30,30 +29,26 @@ type payload struct {
 }
 
 // setUp serves a queue, and returns the command of a worker for it.
-func setUp(t *testing.T, workerToken string) (context.Context, *queue.Queue, *exec.Cmd) {
+func setUp(t *testing.T, workerToken string) (*testqueue.Rig, *exec.Cmd) {
 	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("the example needs python3")
 	}
 	t.Parallel()
-	q := testqueue.Open(t, testqueue.Path(t), testqueue.Lease(lease))
-	host := httptest.NewServer(expect.Must(server.New(q, server.Token(token))))
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	q := testqueue.New(t, testqueue.Lease(lease))
+	host := httptest.NewServer(expect.Must(server.New(q.Queue, server.Token(token))))
 	t.Cleanup(host.Close)
-	t.Cleanup(cancel)
-	python := exec.CommandContext(ctx, "python3", "worker.py")
+	python := exec.CommandContext(q.Ctx, "python3", "worker.py")
 	python.Env = append(os.Environ(), "REWINDQ_DB="+host.URL, "REWINDQ_TOKEN="+workerToken, "no_proxy=127.0.0.1")
-	return ctx, q, python
+	return q, python
 }
 
 func TestOutcomes(t *testing.T) {
-	ctx, q, python := setUp(t, token)
+	q, python := setUp(t, token)
 	defer child.Start(t, "the worker", python).Stop()
 
-	endless := expect.Must(q.Enqueue(ctx, "nap", payload{Seconds: 3600}))
-	expect.Eventually(t, "the job runs", func() bool { return expect.Must(q.Get(ctx, endless.ID)).State == queue.Running })
-	if err := q.Cancel(ctx, endless.ID); err != nil { // The jobs below run only if this frees the worker.
-		t.Fatal(err)
-	}
+	endless := q.MustEnqueue("nap", payload{Seconds: 3600})
+	expect.Eventually(t, "the job runs", func() bool { return q.MustGet(endless.ID).State == queue.Running })
+	q.OK(q.Cancel(q.Ctx, endless.ID)) // The jobs below run only if this frees the worker.
 	for _, c := range []struct {
 		task    string
 		payload payload
@@ -66,9 +61,10 @@ func TestOutcomes(t *testing.T) {
 		{"nap", payload{Seconds: 3600}, 50 * time.Millisecond, queue.CauseTimeout, "told to stop"},
 		{"typo", payload{}, 0, queue.CauseUnknownTask, "no handler"},
 	} {
-		id := expect.Must(q.Enqueue(ctx, c.task, c.payload, queue.MaxAttempts(1), queue.Timeout(c.timeout))).ID
-		job := expect.Must(q.Wait(ctx, id))
-		ending := expect.Must(q.History(ctx, id))[2]
+		id := q.MustEnqueue(c.task, c.payload, queue.MaxAttempts(1), queue.Timeout(c.timeout)).ID
+		q.Advance(10 * time.Second) // A job of an unknown task first waits that long for its own worker.
+		job := q.MustWait(id)
+		ending := q.MustHistory(id)[2]
 		if ending.Cause != c.cause || !strings.Contains(string(job.Result)+job.LastError, c.says) {
 			t.Errorf("%s %+v ended with cause %q, result %s and error %q", c.task, c.payload, ending.Cause, job.Result, job.LastError)
 		}
@@ -76,19 +72,19 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestHeartbeatsKeepAJobThatOutlastsTheLeaseEvenAtAStop(t *testing.T) {
-	ctx, q, python := setUp(t, token)
-	id := expect.Must(q.Enqueue(ctx, "nap", payload{Seconds: (lease + time.Second).Seconds()})).ID
+	q, python := setUp(t, token)
+	id := q.MustEnqueue("nap", payload{Seconds: (lease + time.Second).Seconds()}).ID
 	running := child.Start(t, "the worker", python)
-	expect.Eventually(t, "the job runs", func() bool { return expect.Must(q.Get(ctx, id)).State == queue.Running })
+	expect.Eventually(t, "the job runs", func() bool { return q.MustGet(id).State == queue.Running })
 	running.Stop()
-	if job := expect.Must(q.Get(ctx, id)); job.State != queue.Succeeded || job.Attempts != 1 {
+	if job := q.MustGet(id); job.State != queue.Succeeded || job.Attempts != 1 {
 		t.Errorf("the job is %s after %d attempts: %s", job.State, job.Attempts, job.LastError)
 	}
-	expect.Equal(t, "the workers listed", len(expect.Must(q.Workers(ctx))), 0)
+	expect.Equal(t, "the workers listed", len(q.MustWorkers()), 0)
 }
 
 func TestAWrongTokenEndsTheWorker(t *testing.T) {
-	_, _, python := setUp(t, "wrong")
+	_, python := setUp(t, "wrong")
 	said, err := python.CombinedOutput()
 	expect.Says(t, err)
 	expect.Contains(t, string(said), "unauthorized")

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"context"
+	"flag"
 	"sync/atomic"
 	"testing"
 
@@ -12,7 +13,10 @@ import (
 	"github.com/rewindq/rewindq/worker"
 )
 
-func TestMain(m *testing.M) { child.Main(func() int { return runInModes(m) }, play) }
+func TestMain(m *testing.M) {
+	child.Check(flag.Set("test.parallel", "8")) // Much of a test's time goes to syncs and leases.
+	child.Main(func() int { return runInModes(m) }, play)
+}
 
 // A part is what a child process is killed in, and where.
 type part struct {
