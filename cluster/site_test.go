@@ -39,7 +39,7 @@ type server struct {
 // startCommand runs rewindq with no variables but env.
 func startCommand(t *testing.T, env []string, args ...string) *child.Process {
 	cmd := child.Command(t, args...)
-	cmd.Env = append(env, "REWINDQ_TOKEN="+token)
+	cmd.Env = append([]string{"REWINDQ_TOKEN=" + token}, env...)
 	return child.Start(t, fmt.Sprint("rewindq ", args), cmd)
 }
 

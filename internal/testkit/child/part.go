@@ -21,8 +21,8 @@ const partVariable = "REWINDQ_TEST_PART"
 func Main[Part any](run func() int, play func(context.Context, Part)) {
 	encoded, isChild := os.LookupEnv(partVariable)
 	if !isChild {
-		defer removeCommand()
 		run()
+		removeCommand()
 		return
 	}
 	var part Part
