@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/share"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -51,11 +51,11 @@ func (c *Config) complete() error {
 	c.KeepBytes = cmp.Or(c.KeepBytes, 256<<20)
 	switch {
 	case !validName.MatchString(c.Name):
-		return projection.Invalid("a cluster's name is 1 to 64 letters, digits, dashes and underscores, not %.70q", c.Name)
+		return errs.Invalid("a cluster's name is 1 to 64 letters, digits, dashes and underscores, not %.70q", c.Name)
 	case c.Replicas < 1 || c.Replicas > 5:
-		return projection.Invalid("a stream has 1 to 5 replicas, not %d", c.Replicas)
+		return errs.Invalid("a stream has 1 to 5 replicas, not %d", c.Replicas)
 	case c.KeepBytes < 0:
-		return projection.Invalid("the bytes to keep are %d; they cannot be negative", c.KeepBytes)
+		return errs.Invalid("the bytes to keep are %d; they cannot be negative", c.KeepBytes)
 	}
 	return checkURLs(c.NATS)
 }
@@ -81,7 +81,7 @@ func Join(ctx context.Context, path string, c Config, options ...queue.OpenOptio
 		option(&config)
 	}
 	if config.ReadOnly {
-		return nil, projection.Invalid("a server of a cluster cannot be read-only")
+		return nil, errs.Invalid("a server of a cluster cannot be read-only")
 	}
 	m, err := join(ctx, path, c, &config)
 	if err != nil {
@@ -103,7 +103,7 @@ func join(ctx context.Context, path string, c Config, config *backend.Config) (*
 	}
 	select {
 	case <-n.ready:
-		return &Member{n, (*queue.Queue)(backend.NewHandle(owner, config))}, nil
+		return &Member{n, backend.New[queue.Queue](owner, config)}, nil
 	case <-n.done:
 		err = n.failure
 	case <-ctx.Done():

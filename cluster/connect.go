@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // checkURLs comes before the NATS client, whose errors would quote a password.
@@ -27,7 +27,7 @@ func checkURLs(list string) error {
 		}
 		u, err := url.Parse(text)
 		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-			return projection.Invalid("a NATS URL looks like nats://127.0.0.1:4222 or tls://user:password@host:4222, with signs in the password percent-encoded")
+			return errs.Invalid("a NATS URL looks like nats://127.0.0.1:4222 or tls://user:password@host:4222, with signs in the password percent-encoded")
 		}
 	}
 	return nil

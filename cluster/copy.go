@@ -27,7 +27,7 @@ func (f *follower) copyFromLeader() error {
 	f.config.Log(slog.LevelInfo, "rewindq: copying the cluster's history from its leader")
 	var broken error
 	err := f.engine.Load().IngestKept(f.ctx, func(yield func(*eventlog.Event, error) bool) {
-		leader := (*queue.Queue)(backend.NewHandle(f.relay, f.config))
+		leader := backend.New[queue.Queue](f.relay, f.config)
 		for event, err := range leader.Events(f.ctx, f.head, queue.Kept()) { // The file's last event is compared.
 			broken = err
 			if !yield(&event, err) || err != nil {

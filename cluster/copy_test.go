@@ -5,8 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -24,8 +24,8 @@ func TestACopySurvivesPruningAndCompactionUnderIt(t *testing.T) {
 		r.enqueue(a.Queue(), 1, "meanwhile")
 	})
 	b := r.join("b.db", func(c *backend.Config) {
-		c.Intercept = func(step eventlog.Step, do func() error) error {
-			if step == eventlog.WriteBulk {
+		c.Intercept = func(step store.Step, do func() error) error {
+			if step == store.WriteBulk {
 				meddle()
 			}
 			return do()

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // A disk hangs once a step has taken hangLimit longer than its size explains.
@@ -19,7 +19,7 @@ const (
 	bulkBytes   = 64 << 20 // what one step of a copy or a checkpoint can write
 )
 
-var errHung = fmt.Errorf("%w: this server's disk does not answer; use another server", backend.ErrUnavailable)
+var errHung = fmt.Errorf("%w: this server's disk does not answer; use another server", errs.ErrUnavailable)
 
 // A diskWatch times the steps on a server's disk.
 type diskWatch struct {
@@ -52,10 +52,10 @@ func (d *diskWatch) hangs() bool {
 	return d.overdue > 0
 }
 
-func (d *diskWatch) around(inner eventlog.Interceptor) eventlog.Interceptor {
-	return func(step eventlog.Step, do func() error) error {
+func (d *diskWatch) around(inner store.Interceptor) store.Interceptor {
+	return func(step store.Step, do func() error) error {
 		size := d.batch.Load()
-		if step == eventlog.WriteBulk || d.maintenance.Load() > 0 {
+		if step == store.WriteBulk || d.maintenance.Load() > 0 {
 			size += bulkBytes
 		}
 		counted := make(chan struct{})
@@ -99,7 +99,7 @@ func (d *diskWatch) unlessHung(ctx context.Context, changes bool, call func(cont
 		return err
 	case <-d.hung():
 		if changes {
-			return fmt.Errorf("%w: %w", backend.ErrOutcomeUnknown, errHung)
+			return fmt.Errorf("%w: %w", errs.ErrOutcomeUnknown, errHung)
 		}
 		return errHung
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/cluster"
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	queueserver "github.com/rewindq/rewindq/server"
@@ -20,12 +20,12 @@ import (
 // A disk holds back steps while it is frozen.
 type disk struct {
 	working sync.RWMutex
-	held    atomic.Int64    // steps that wait now
-	only    []eventlog.Step // nil means all
+	held    atomic.Int64 // steps that wait now
+	only    []store.Step // nil means all
 }
 
 func (d *disk) option(c *backend.Config) {
-	c.Intercept = func(step eventlog.Step, do func() error) error {
+	c.Intercept = func(step store.Step, do func() error) error {
 		if d.only == nil || slices.Contains(d.only, step) {
 			if !d.working.TryRLock() {
 				d.held.Add(1)
@@ -106,7 +106,7 @@ func TestABusyLeaderKeepsTheLead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			d := disk{only: []eventlog.Step{eventlog.WriteFile, eventlog.WriteBulk}}
+			d := disk{only: []store.Step{store.WriteFile, store.WriteBulk}}
 			a := r.join("a.db", d.option)
 			r.enqueue(a.Queue(), 1, "")
 			thaw := d.freeze(t)

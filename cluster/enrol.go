@@ -10,8 +10,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // enrol finds or founds the cluster, and marks the file as one of its own.
@@ -55,7 +56,7 @@ func (n *node) ownOrigin() (origin, error) {
 	last, err := e.Last()
 	o := origin{stream: rand.Text()[:12], queue: e.ID(), head: last.Seq, last: "none"}
 	if last.Seq > 0 {
-		o.last = fmt.Sprintf("%x", sha256.Sum256(last.Run()))
+		o.last = fmt.Sprintf("%x", sha256.Sum256(archive.RunOf(&last)))
 	}
 	return o, err
 }
@@ -113,7 +114,7 @@ func (n *node) replaceEmptyFile(id string) error {
 		return err
 	}
 	defer draft.Discard()
-	if err := errors.Join(eventlog.Initialize(draft.Path, id), files.CopyAccess(draft.Path, n.config.Path), n.engine.Load().Close()); err != nil {
+	if err := errors.Join(store.Initialize(draft.Path, id), files.CopyAccess(draft.Path, n.config.Path), n.engine.Load().Close()); err != nil {
 		return err
 	}
 	if err := draft.Replace(); err != nil {

@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // saveEvery bounds how much of the stream a restart reads a second time.
@@ -21,11 +22,11 @@ const settledPolls = 3
 // A follower copies the stream into the file.
 type follower struct {
 	*node
-	read     eventlog.Position // after the last message
-	ingested eventlog.Position // after the last whole batch
-	parts    eventlog.Run      // between the two
-	head     int64             // of the file, which can be ahead of both after a restart
-	behind   bool              // the stream lacks what the file needs next
+	read     store.Position // after the last message
+	ingested store.Position // after the last whole batch
+	parts    codec.Run      // between the two
+	head     int64          // of the file, which can be ahead of both after a restart
+	behind   bool           // the stream lacks what the file needs next
 
 	leadToken  []byte // the body of its record for the lead, which begins one term at most
 	leadStored bool   // that is the last record read, though NATS never said that it had stored it
@@ -39,7 +40,7 @@ type follower struct {
 }
 
 // follow returns once this server has won the lead, or must stop.
-func (n *node) follow() (won eventlog.Position, err error) {
+func (n *node) follow() (won store.Position, err error) {
 	f := &follower{node: n, leadToken: []byte(rand.Text()), waiting: throttledLog{config: n.config}}
 	if err := f.resume(); err != nil {
 		return won, err
@@ -124,7 +125,7 @@ func (f *follower) readNew(ctx context.Context) error {
 
 // ingest stores the whole batches among messages.
 func (f *follower) ingest(ctx context.Context, messages [][]byte) error {
-	var run eventlog.Run
+	var run codec.Run
 	whole := f.ingested
 	for _, message := range messages {
 		r, err := unseal(f.read, message)
@@ -164,7 +165,7 @@ func (f *follower) ingestError(err error) error {
 
 // campaign tries for the lead if nobody seems to have it. Its record is stored only
 // if this server has read the whole stream, and from then on the old leader's are not.
-func (f *follower) campaign() (_ eventlog.Position, won bool, _ error) {
+func (f *follower) campaign() (_ store.Position, won bool, _ error) {
 	if f.leadStored && !f.behind {
 		return f.read, true, nil
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // Heartbeats only say when to try for the lead, where to send calls and what may be
@@ -18,13 +18,13 @@ const (
 )
 
 type heartbeat struct {
-	Server   string            `json:"server"`
-	Term     int64             `json:"term,omitzero"` // set by the leader
-	Reached  int64             `json:"reached"`       // the last message that it knows to be stored
-	Saved    eventlog.Position `json:"saved"`
-	Copying  bool              `json:"copying,omitzero"`
-	MaxBytes int64             `json:"max_bytes,omitzero"` // of the stream; set by the leader
-	Shortage int64             `json:"shortage,omitzero"`  // see [node.ownShortage]
+	Server   string         `json:"server"`
+	Term     int64          `json:"term,omitzero"` // set by the leader
+	Reached  int64          `json:"reached"`       // the last message that it knows to be stored
+	Saved    store.Position `json:"saved"`
+	Copying  bool           `json:"copying,omitzero"`
+	MaxBytes int64          `json:"max_bytes,omitzero"` // of the stream; set by the leader
+	Shortage int64          `json:"shortage,omitzero"`  // see [node.ownShortage]
 }
 
 // runHeartbeats counts beats in one goroutine and sends them in another, since sending waits while the NATS client reconnects.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
 // lead serves the term that was won at the given position. It returns nil if the server can follow again.
-func (n *node) lead(won eventlog.Position) error {
+func (n *node) lead(won store.Position) error {
 	t := &term{number: won.Message, node: n, engine: n.engine.Load(), saveNow: make(chan struct{}, 1)}
 	t.ctx, t.end = context.WithCancelCause(context.Background())
 	t.position.Store(&won)
@@ -49,7 +49,7 @@ func (n *node) lead(won eventlog.Position) error {
 	if t.ctx.Err() == nil {
 		defer time.AfterFunc(stallLimit, func() { t.end(errStalled) }).Stop()
 		_ = errors.Join(n.save(*t.position.Load(), false), t.engine.Close()) // Both only spare the next start some work.
-		t.resign(backend.ErrClosed)
+		t.resign(errs.ErrClosed)
 		return n.ctx.Err()
 	}
 	return n.stepDown(t)

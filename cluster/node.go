@@ -9,10 +9,11 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/share"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // A node keeps one server's file: it follows, leads when it can, and follows again.
@@ -26,7 +27,7 @@ type node struct {
 
 	engine atomic.Pointer[engine.Engine]
 	term   atomic.Pointer[term] // nil unless it leads
-	saved  atomic.Pointer[eventlog.Membership]
+	saved  atomic.Pointer[store.Membership]
 
 	maxBytes     atomic.Int64 // the stream's limit as last seen; 0 or less for none
 	shortage     atomic.Pointer[shortage]
@@ -88,7 +89,7 @@ func (n *node) openFile() error {
 func (n *node) reopenFile() error {
 	_ = n.engine.Load().Close() // Opening shows any fault that lasts.
 	if n.Moved() {
-		return eventlog.ErrMoved
+		return errs.ErrMoved
 	}
 	return n.openFile()
 }
@@ -96,7 +97,7 @@ func (n *node) reopenFile() error {
 func (n *node) run() {
 	err := n.followAndLead()
 	if n.Moved() {
-		n.failure = eventlog.ErrMoved
+		n.failure = errs.ErrMoved
 	} else if n.ctx.Err() == nil {
 		n.failure = err
 	}
@@ -128,8 +129,8 @@ func (n *node) leading() *term {
 }
 
 // save records that the file holds the stream up to at.
-func (n *node) save(at eventlog.Position, copying bool) error {
-	m := eventlog.Membership{Cluster: n.Name, Stream: n.stream.origin.stream, Copying: copying, Position: at}
+func (n *node) save(at store.Position, copying bool) error {
+	m := store.Membership{Cluster: n.Name, Stream: n.stream.origin.stream, Copying: copying, Position: at}
 	if old := n.saved.Load(); old.Cluster != "" && old.Message == at.Message && old.Copying == copying {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 const (
@@ -32,7 +32,7 @@ func isFull(err error) bool {
 }
 
 // publish stores r if the stream ends at the position at. After an error it may yet be stored.
-func (s *stream) publish(ctx context.Context, at eventlog.Position, r record) (eventlog.Position, error) {
+func (s *stream) publish(ctx context.Context, at store.Position, r record) (store.Position, error) {
 	message := r.seal(at)
 	for start := time.Now(); ; {
 		err := s.tryPublish(ctx, at.Message, message)

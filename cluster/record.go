@@ -6,7 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // A record is one message of the stream. It is stored as a hash, a kind, a head and
@@ -41,7 +42,7 @@ func chain(before, rest []byte) []byte {
 }
 
 // seal returns the message that stores r after the position at.
-func (r record) seal(at eventlog.Position) []byte {
+func (r record) seal(at store.Position) []byte {
 	message := append(make([]byte, sha256.Size, headerSize+len(r.body)), byte(r.kind))
 	message = append(binary.BigEndian.AppendUint64(message, uint64(r.head)), r.body...)
 	copy(message, chain(at.Hash, message[sha256.Size:]))
@@ -49,20 +50,20 @@ func (r record) seal(at eventlog.Position) []byte {
 }
 
 // unseal reads the message after the position at.
-func unseal(at eventlog.Position, message []byte) (record, error) {
+func unseal(at store.Position, message []byte) (record, error) {
 	if len(message) < headerSize || !bytes.Equal(message[:sha256.Size], chain(at.Hash, message[sha256.Size:])) {
 		return record{}, diverged("message %d does not follow from those before it, so a batch was lost or altered", at.Message+1)
 	}
 	r := record{kind(message[sha256.Size]), int64(binary.BigEndian.Uint64(message[sha256.Size+1:])), message[headerSize:]}
 	if r.kind < kindLead || r.kind > kindResign {
-		return record{}, fmt.Errorf("%w: message %d of the stream is of the unknown kind %d; use a newer release", eventlog.ErrFormatTooNew, at.Message+1, r.kind)
+		return record{}, fmt.Errorf("%w: message %d of the stream is of the unknown kind %d; use a newer release", errs.ErrFormatTooNew, at.Message+1, r.kind)
 	}
 	return r, nil
 }
 
 // after returns the position that follows r, which message stores after at.
-func (r record) after(at eventlog.Position, message []byte) eventlog.Position {
-	return eventlog.Position{Message: at.Message + 1, Hash: bytes.Clone(message[:sha256.Size]), Head: r.head, Vacant: r.kind == kindResign}
+func (r record) after(at store.Position, message []byte) store.Position {
+	return store.Position{Message: at.Message + 1, Hash: bytes.Clone(message[:sha256.Size]), Head: r.head, Vacant: r.kind == kindResign}
 }
 
 func diverged(format string, args ...any) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 // NATS tells no client how much a server can store, and a NATS cluster that passes its
@@ -54,7 +54,7 @@ func needsLimit(c *jetstream.StreamConfig) bool {
 // ampleBytes is a power of two that trimming alone keeps the stream below.
 func (c *Config) ampleBytes() int64 {
 	keep := min(c.KeepBytes, 1<<50) // More would overflow.
-	return 1 << bits.Len64(uint64(keep*reserveFactor*5/4+projection.MaxBatchBytes))
+	return 1 << bits.Len64(uint64(keep*reserveFactor*5/4+limits.MaxBatchBytes))
 }
 
 // A reserver settles the max_bytes of the leader's stream.

@@ -16,7 +16,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/rewindq/rewindq/cluster"
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/localnats"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
@@ -178,14 +179,14 @@ func (r *rig) leave(members ...*cluster.Member) {
 // expectSameEvents also verifies each of the closed files.
 func expectSameEvents(t *testing.T, paths ...string) {
 	t.Helper()
-	var first eventlog.Run
+	var first codec.Run
 	for i, path := range paths {
 		q, err := queue.Open(path, queue.ReadOnly(), quiet)
 		expect.OK(t, err)
-		var all eventlog.Run
+		var all codec.Run
 		for event, err := range q.Events(context.Background(), 0, queue.Kept()) {
 			expect.OK(t, err)
-			all = append(all, event.Run()...)
+			all = append(all, archive.RunOf(&event)...)
 		}
 		expect.OK(t, testqueue.VerifyAndClose(q))
 		if i == 0 {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 const (
@@ -65,11 +65,11 @@ func (c roomCheck) Do(ctx context.Context, call backend.Call) error {
 	room := c.node.room()
 	switch {
 	case size > maxBytes/2:
-		return projection.Invalid("these jobs take %d bytes, and one batch may fill half of the NATS stream %s, which holds %d; "+
+		return errs.Invalid("these jobs take %d bytes, and one batch may fill half of the NATS stream %s, which holds %d; "+
 			"enqueue fewer at a time, or raise the stream's max_bytes", size, c.node.stream.name(), maxBytes)
 	case size > room/2:
 		return fmt.Errorf("%w: these jobs take %d bytes, and NATS now has room for batches of %d; "+
-			"enqueue fewer at a time, or free storage in NATS", backend.ErrUnavailable, size, room/2)
+			"enqueue fewer at a time, or free storage in NATS", errs.ErrUnavailable, size, room/2)
 	case room < minStreamBytes && size > room/256:
 		// The leader would commit concurrent calls as one batch, which so small a stream may not hold.
 		select {

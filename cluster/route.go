@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/presence"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // leaderlessBeats is how long calls wait for a leader. After that they fail at
@@ -19,19 +20,19 @@ import (
 const leaderlessBeats = 2 * silentBeats
 
 var (
-	errNoLeader = fmt.Errorf("%w: this server hears no leader of its cluster; check NATS and the other servers", backend.ErrUnavailable)
-	errStopped  = fmt.Errorf("%w: this server has stopped", backend.ErrUnavailable)
+	errNoLeader = fmt.Errorf("%w: this server hears no leader of its cluster; check NATS and the other servers", errs.ErrUnavailable)
+	errStopped  = fmt.Errorf("%w: this server has stopped", errs.ErrUnavailable)
 	// A leader on another machine cannot see such a worker's lock, and the worker keeps no lease.
-	errLocalWorker = projection.Invalid("a worker of a cluster must open the servers' URLs, such as http://a:7766,http://b:7766, " +
+	errLocalWorker = errs.Invalid("a worker of a cluster must open the servers' URLs, such as http://a:7766,http://b:7766, " +
 		"and not a server's file; otherwise its jobs could run twice at once")
 )
 
 // Do implements [share.Keeper].
 func (n *node) Do(ctx context.Context, call backend.Call) error {
 	if n.closed.Load() {
-		return backend.ErrClosed
+		return errs.ErrClosed
 	}
-	return n.disk.unlessHung(ctx, backend.Changes(call), func(ctx context.Context) error { return n.route(ctx, call) })
+	return n.disk.unlessHung(ctx, calls.Changes(call), func(ctx context.Context) error { return n.route(ctx, call) })
 }
 
 // route sends all calls to the leader, but those about this server's own file.
@@ -42,12 +43,12 @@ func (n *node) route(ctx context.Context, call backend.Call) (err error) {
 		defer n.disk.maintenance.Add(-1)
 		n.awaitLeadersHead(ctx)
 		err = n.engine.Load().Do(ctx, call)
-		if errors.Is(err, backend.ErrClosed) {
-			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", backend.ErrUnavailable)
+		if errors.Is(err, errs.ErrClosed) {
+			return fmt.Errorf("%w: the server stopped or lost the lead meanwhile; try again", errs.ErrUnavailable)
 		}
 		return err
 	case *backend.Exchange:
-		if c.Worker.CheckID() != nil {
+		if backend.CheckWorkerID(c.Worker.ID) != nil {
 			break
 		}
 		if status, _ := presence.Probe(n.config.Path, c.Worker.ID); status == presence.Alive {
@@ -84,7 +85,7 @@ func (n *node) findLeader(ctx context.Context) (backend.Backend, error) {
 			return roomCheck{n.callLeader(s.leader), n}, nil
 		case s.sinceLeader > leaderlessBeats:
 			if n.ownShortage() > 0 {
-				return nil, fmt.Errorf("%w: no server leads: %w", backend.ErrUnavailable, errFull)
+				return nil, fmt.Errorf("%w: no server leads: %w", errs.ErrUnavailable, errFull)
 			}
 			return nil, errNoLeader
 		}

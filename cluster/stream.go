@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // replyLimit is how long NATS may take over a request, which is then sent again.
@@ -36,8 +36,8 @@ func originOf(info *jetstream.StreamInfo) origin {
 	return origin{metadata["rewindq.stream"], metadata["rewindq.queue"], head, metadata["rewindq.last"]}
 }
 
-func (o origin) position() eventlog.Position {
-	return eventlog.Position{Hash: []byte(o.stream), Head: o.head, Vacant: true}
+func (o origin) position() store.Position {
+	return store.Position{Hash: []byte(o.stream), Head: o.head, Vacant: true}
 }
 
 // A stream is a cluster's log in JetStream.

@@ -7,14 +7,15 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/engine"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // errTermOver makes whoever passed a call on send it again, to the next leader.
-var errTermOver = projection.Refuse(backend.ErrClosed, "the server no longer leads")
+var errTermOver = errs.Refuse(errs.ErrClosed, "the server no longer leads")
 
 // A term is one server's time as the leader. It is that server's [engine.Journal],
 // and a [backend.Backend] that gives no answer which a later leader could contradict.
@@ -27,7 +28,7 @@ type term struct {
 
 	// NATS checks the end of a stream soundly only with one message in flight.
 	publishing sync.Mutex
-	position   atomic.Pointer[eventlog.Position] // after the last whole batch
+	position   atomic.Pointer[store.Position] // after the last whole batch
 	// Batches are counted when they are begun, and again when they are stored.
 	begun, stored atomic.Int64
 
@@ -36,7 +37,7 @@ type term struct {
 }
 
 // Append implements [engine.Journal].
-func (t *term) Append(run eventlog.Run, head int64) error {
+func (t *term) Append(run codec.Run, head int64) error {
 	t.node.disk.batch.Store(int64(len(run)))
 	t.publishing.Lock()
 	defer t.publishing.Unlock()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 const (
@@ -84,7 +84,7 @@ func (n *node) deleteOlderHalf(ctx context.Context, found jetstream.Stream, last
 
 // publish is [stream.publish], but deletes old messages while NATS has no room for r.
 // It returns [errFull] once it has nothing left to delete.
-func (n *node) publish(ctx context.Context, at eventlog.Position, r record) (eventlog.Position, error) {
+func (n *node) publish(ctx context.Context, at store.Position, r record) (store.Position, error) {
 	start := time.Now()
 	lastDelete := start
 	measured := false
@@ -110,7 +110,7 @@ func (n *node) publish(ctx context.Context, at eventlog.Position, r record) (eve
 }
 
 // lastDeletable is the newest message that may be deleted to store r, which has waited so long for room.
-func (n *node) lastDeletable(at eventlog.Position, r record, waited time.Duration) int64 {
+func (n *node) lastDeletable(at store.Position, r record, waited time.Duration) int64 {
 	switch {
 	case waited < followerWait:
 		return n.savedByAll()

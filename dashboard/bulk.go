@@ -19,14 +19,12 @@ type bulkAction struct {
 
 var bulkActions = map[string]bulkAction{
 	"retry": {"Retry", (*queue.Queue).RetryAll, func(job, named queue.State) bool {
-		return job.Retryable() && selects(named, job) && (named != "" || job == queue.Dead)
+		return job.Retryable() && job.Matches(named) && (named != "" || job == queue.Dead)
 	}},
 	"cancel": {"Cancel", (*queue.Queue).CancelAll, func(job, named queue.State) bool {
-		return !job.Finished() && selects(named, job)
+		return !job.Finished() && job.Matches(named)
 	}},
 }
-
-func selects(named, job queue.State) bool { return (&queue.Filter{State: named}).AdmitsState(job) }
 
 // targets picks the states that it changes.
 func (a bulkAction) targets(counts queue.Counts, named queue.State) (targets []words.StateCount) {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -15,14 +17,18 @@ func TestAnUnknownKindRefusesTheOpen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "q.db")
 			q, err := queue.Open(path)
-			ok(t, err)
+			expect.OK(t, err)
 			_, err = q.Enqueue(t.Context(), "task", nil)
-			ok(t, errors.Join(err, q.Close()))
+			expect.OK(t, errors.Join(err, q.Close()))
 
 			eventlog.WithExtraKind("teleported", func() {
-				log := openLog(t, path)
-				commit(t, log, func(b *eventlog.Batch) { b.Append(&eventlog.Event{Seq: seq, Time: time.Now(), Kind: "teleported"}) })
-				ok(t, log.Close())
+				file, err := store.Open(path)
+				expect.OK(t, err)
+				var batch store.Batch
+				batch.Append(len(eventlog.Kinds()), func(dst []byte) ([]byte, error) {
+					return eventlog.Encode(dst, &eventlog.Event{Seq: seq, Time: time.Now(), Kind: "teleported"})
+				})
+				expect.OK(t, errors.Join(file.Commit(&batch), file.Close()))
 			})
 			q, err = queue.Open(path)
 			if err == nil {

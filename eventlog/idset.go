@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"sort"
+
+	"github.com/rewindq/rewindq/internal/codec"
 )
 
 // An IDSet holds rising numbers as ranges, which is compact because ids are given out in order.
@@ -46,8 +48,8 @@ func (s IDSet) Len() (n int64) {
 	return n
 }
 
-// Fields codes the set as the list of its ranges' ends.
-func (s *IDSet) Fields(c *Codec) {
+// fields codes the set as the list of its ranges' ends.
+func (s *IDSet) fields(c *codec.Codec) {
 	var ends []int64
 	for _, r := range *s {
 		ends = append(ends, r.First, r.Last)
@@ -63,8 +65,8 @@ func (s IDSet) Has(id int64) bool {
 	return i < len(s) && s[i].First <= id
 }
 
-// unionOf sorts ranges, which may overlap.
-func unionOf(ranges []IDRange) (s IDSet) {
+// UnionOf sorts ranges, which may overlap.
+func UnionOf(ranges []IDRange) (s IDSet) {
 	slices.SortFunc(ranges, func(a, b IDRange) int { return cmp.Compare(a.First, b.First) })
 	for _, r := range ranges {
 		if n := len(s); n > 0 && r.First <= s[n-1].Last+1 {

@@ -1,110 +1,100 @@
 package eventlog
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"io/fs"
+	"iter"
 	"os"
-	"sync/atomic"
+	"slices"
 
-	"go.etcd.io/bbolt"
-
-	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
-// A Log is an open queue file. One goroutine may commit while others read.
+// A Log is a file of events. It is not safe for concurrent use.
 type Log struct {
-	// Intercept wraps each step: the one seam through which tests bring faults.
-	// Set it before the first commit.
-	Intercept Interceptor
-
-	db        *bbolt.DB
-	file      *os.File
-	info      fs.FileInfo
-	id        string
-	format    int
-	backupEnd int64
-	tailEnd   TailEnd
-	ownMetas  atomic.Pointer[metaPair] // as the open, or the last commit, left them
-	txid      int                      // the file's last commit when it was opened
-	lastFiled int64                    // the Seq of its last event then
-	pending   atomic.Pointer[pending]
-	trust     atomic.Pointer[trust]
-
-	committer
-	header header
-	unsure error // why bbolt must take no more commits
+	file *store.File
+	last int64 // the Seq of the last event appended
 }
 
-// ID is the queue's UUID, which its copies share.
-func (l *Log) ID() string { return l.id }
-
-// Size is the length of the file, free space included.
-func (l *Log) Size() (int64, error) {
-	info, err := l.file.Stat()
+// Open opens a queue's file, or a backup, to read it. It fails while a process has the
+// queue open for writing; Queue.Events of package queue works then too.
+func Open(path string) (*Log, error) {
+	file, err := store.OpenReadOnly(path)
 	if err != nil {
-		return 0, err
+		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	return info.Size(), nil
+	return &Log{file: file}, nil
 }
 
-// Format is the version of the file's layout.
-func (l *Log) Format() int { return l.format }
-
-// TailEnd says what the open found after the last sound frame of the tail, and dropped.
-func (l *Log) TailEnd() TailEnd { return l.tailEnd }
-
-// BackupEnd is the Seq that followed the file's last event when it was made as a
-// backup, or 0 if it is no backup.
-func (l *Log) BackupEnd() int64 { return l.backupEnd }
-
-// SetBackupEnd takes effect with the next commit to the file. No read may be under way.
-func (l *Log) SetBackupEnd(seq int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.backupEnd = seq
-	l.header.backupEnd = seq
+// Create makes a new, empty log to append to. If its events follow the rules that package
+// projection checks, the file is also a queue.
+func Create(path string) (*Log, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return nil, fmt.Errorf("create %s: %w", path, fs.ErrExist)
+	}
+	if err := store.Create(path); err != nil {
+		return nil, err
+	}
+	file, err := store.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Log{file: file}, nil
 }
 
-// Moved reports whether the file was deleted, replaced or overwritten since it was opened.
-func (l *Log) Moved() bool { return !files.StillAt(l.file.Name(), l.info) || l.overwritten() }
+// Append numbers events, and returns once all of them are on disk. The log must come from [Create].
+func (l *Log) Append(events ...Event) error {
+	var batch store.Batch
+	for i, e := range events {
+		e.Seq = l.last + 1 + int64(i)
+		batch.Append(slices.Index(kinds, e.Kind), func(dst []byte) ([]byte, error) { return Encode(dst, &e) })
+	}
+	if err := l.file.CommitToFile(&batch); err != nil {
+		return err
+	}
+	l.last += int64(len(events))
+	return nil
+}
 
-// Stale reports whether the file has changed since it was opened.
-func (l *Log) Stale() bool { return l.lastTxid() != l.txid || l.Moved() }
+// Events yields the events that the log keeps, in order, from the one numbered from.
+// An error is the last thing that it yields.
+func (l *Log) Events(from int64) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		for next := from; ; {
+			page, err := l.page(next)
+			if err != nil {
+				yield(Event{}, err)
+			}
+			if err != nil || len(page) == 0 || slices.ContainsFunc(page, func(e Event) bool { return !yield(e, nil) }) {
+				return
+			}
+			next = page[len(page)-1].Seq + 1
+		}
+	}
+}
 
-// lastTxid returns bbolt's number for its last commit, or -1 if it cannot be read.
-func (l *Log) lastTxid() int {
-	txid := -1
-	_ = l.Read(func(r *Reader) error {
-		txid = r.txid
+func (l *Log) page(from int64) (page []Event, _ error) {
+	const pageEvents, pageBytes = 1024, 4 << 20
+	err := l.file.Read(func(r *store.Reader) error {
+		for stored, err := range r.Records(from) {
+			var e Event
+			if err := cmp.Or(err, Decode(stored, &e)); err != nil {
+				return err
+			}
+			page = append(page, e)
+			if len(page) == pageEvents || r.BytesRead() > pageBytes {
+				break
+			}
+		}
 		return nil
 	})
-	return txid
+	if l.last == 0 && l.file.Stale() {
+		return nil, fmt.Errorf("%w, and has written to it since it was opened here", errs.ErrLocked)
+	}
+	return page, err
 }
 
-// Close leaves the whole queue in the file, waits for reads in progress, and
-// closes it. If the tail cannot be moved, it stays, and the next open reads it.
-func (l *Log) Close() error { return l.close(l.rest) }
-
-// Abandon closes the log and writes nothing more, as is right after a failure.
-func (l *Log) Abandon() error { return l.close(func() error { return nil }) }
-
-func (l *Log) close(last func() error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed {
-		return nil
-	}
-	err := last()
-	_ = l.finishMove() // What it failed to store is in the tail.
-	l.closed, l.tailInUse = true, false
-	if l.quiet != nil {
-		l.quiet.Stop()
-	}
-	// A failed commit may have named the tail, or may not have dropped it.
-	if l.tail != nil && l.header.epoch == 0 && !l.failed {
-		l.tail.discard()
-	} else if l.tail != nil {
-		_ = l.tail.file.Close()
-	}
-	return errors.Join(err, l.db.Close())
-}
+// Close closes the file.
+func (l *Log) Close() error { return l.file.Close() }

@@ -3,6 +3,9 @@ package eventlog
 import (
 	"fmt"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/codec"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 const recordVersion = 1
@@ -23,20 +26,35 @@ func Kinds() []Kind { return append([]Kind(nil), kinds[1:]...) }
 // Causes lists every cause of failure.
 func Causes() []Cause { return append([]Cause(nil), causes[1:]...) }
 
-// record is an event as the file holds it. Its Seq is the key.
+// Encode appends an event to dst as the file holds it: its Seq, its fields and a checksum.
+func Encode(dst []byte, e *Event) ([]byte, error) {
+	return codec.NoTable.Append(dst, codec.IntKey(e.Seq), (*record)(e))
+}
+
+// Decode fills e from what [Encode] has written, and keeps no part of stored.
+func Decode(stored []byte, e *Event) error {
+	key := codec.Key(stored[:min(codec.SeqSize, len(stored))])
+	*e = Event{Seq: key.Int()}
+	if err := codec.NoTable.Decode(key, stored[len(key):], (*record)(e)); err != nil {
+		return errs.BadRecord(errs.ErrDamaged, fmt.Sprint("event ", e.Seq), err)
+	}
+	return nil
+}
+
+// A record is an event as the file holds it. Its Seq is the key.
 type record Event
 
 // Fields lists the stored fields. A kind only ever gains fields, at its end.
-func (e *record) Fields(c *Codec) {
+func (e *record) Fields(c *codec.Codec) {
 	version := recordVersion
-	Int(c, &version)
+	codec.Int(c, &version)
 	if version != recordVersion {
-		c.fail(fmt.Errorf("%w: a record has version %d", ErrFormatTooNew, version))
+		c.Fail(fmt.Errorf("%w: a record has version %d", errs.ErrFormatTooNew, version))
 	}
-	Enum(c, &e.Kind, kinds)
-	c.time(&e.Time, time.Unix(0, 0))
-	Int(c, &e.Job)
-	Offset(c, &e.Prev, e.Seq)
+	codec.Enum(c, &e.Kind, kinds)
+	c.Time(&e.Time, time.Unix(0, 0))
+	codec.Int(c, &e.Job)
+	codec.Offset(c, &e.Prev, e.Seq)
 	c.Bool(&e.Continued)
 	c.Text(&e.Request)
 
@@ -48,39 +66,39 @@ func (e *record) Fields(c *Codec) {
 		c.Text(&e.Zone)
 		e.jobFields(c)
 	case Claimed:
-		Int(c, &e.Attempt)
+		codec.Int(c, &e.Attempt)
 		c.Name(&e.Worker)
 		c.Name(&e.WorkerID)
 		c.Name(&e.Version)
 	case Succeeded:
-		Int(c, &e.Attempt)
+		codec.Int(c, &e.Attempt)
 		c.JSON(&e.Result)
 	case Failed:
-		Int(c, &e.Attempt)
-		Enum(c, &e.Cause, causes)
+		codec.Int(c, &e.Attempt)
+		codec.Enum(c, &e.Cause, causes)
 		c.Text(&e.Error)
 	case Retried:
-		c.time(&e.RunAt, e.Time)
-		Enum(c, &e.Reason, reasons)
-		Int(c, &e.MaxAttempts)
+		c.Time(&e.RunAt, e.Time)
+		codec.Enum(c, &e.Reason, reasons)
+		codec.Int(c, &e.MaxAttempts)
 		c.Bool(&e.Waiting)
 	case Dead, Cancelled:
-		Enum(c, &e.Reason, reasons)
-		Int(c, &e.Subject)
+		codec.Enum(c, &e.Reason, reasons)
+		codec.Int(c, &e.Subject)
 	case Released:
-		Int(c, &e.Attempt)
-		c.time(&e.RunAt, e.Time)
-		Enum(c, &e.Reason, reasons)
+		codec.Int(c, &e.Attempt)
+		c.Time(&e.RunAt, e.Time)
+		codec.Enum(c, &e.Reason, reasons)
 	case Noted:
-		Int(c, &e.Attempt)
-		Int(c, &e.Number)
-		Enum(c, &e.Note, noteKinds)
+		codec.Int(c, &e.Attempt)
+		codec.Int(c, &e.Number)
+		codec.Enum(c, &e.Note, noteKinds)
 		c.Text(&e.Text)
-		Int(c, &e.Done)
-		Int(c, &e.Total)
+		codec.Int(c, &e.Done)
+		codec.Int(c, &e.Total)
 		c.JSON(&e.Value)
 		c.JSON(&e.Result)
-		Enum(c, &e.Cause, causes)
+		codec.Enum(c, &e.Cause, causes)
 		c.Text(&e.Error)
 		c.Name(&e.Task)
 		c.Text(&e.Idempotent)
@@ -89,52 +107,53 @@ func (e *record) Fields(c *Codec) {
 		c.Name(&e.Task)
 		c.Name(&e.Worker)
 	case Pruned:
-		Int(c, &e.NextJob)
-		Int(c, &e.Horizon)
-		e.Pruned.Fields(c)
-		asJSON(c, &e.NextRuns, len(e.NextRuns) > 0)
-		Enum(c, &e.Reason, reasons)
-		Int(c, &e.Subject)
-		e.Unsuccessful.Dead.Fields(c)
-		e.Unsuccessful.Cancelled.Fields(c)
-		asJSON(c, &e.Totals, e.Totals != nil)
+		codec.Int(c, &e.NextJob)
+		codec.Int(c, &e.Horizon)
+		e.Pruned.fields(c)
+		codec.AsJSON(c, &e.NextRuns, len(e.NextRuns) > 0)
+		codec.Enum(c, &e.Reason, reasons)
+		codec.Int(c, &e.Subject)
+		e.Unsuccessful.Dead.fields(c)
+		e.Unsuccessful.Cancelled.fields(c)
+		codec.AsJSON(c, &e.Totals, e.Totals != nil)
 	case IDsSkipped:
-		Int(c, &e.Subject)
-		Int(c, &e.NextJob)
-		Enum(c, &e.Reason, reasons)
+		codec.Int(c, &e.Subject)
+		codec.Int(c, &e.NextJob)
+		codec.Enum(c, &e.Reason, reasons)
 	case Settled:
-		Int(c, &e.Subject)
+		codec.Int(c, &e.Subject)
 	case Paused, Resumed:
 		c.Name(&e.Queue)
 	case LimitSet:
 		c.Name(&e.Queue)
 		c.Bool(&e.PerKey)
-		Int(c, &e.Limit.Concurrency)
-		Int(c, &e.Limit.Rate)
-		c.Seconds(&e.Limit.Per)
+		codec.Int(c, &e.Limit.Concurrency)
+		codec.Int(c, &e.Limit.Rate)
+		codec.Duration(c, &e.Limit.Per)
 	case ScheduleRemoved, ScheduleSkipped:
 		e.scheduleFields(c)
-		Int(c, &e.Subject)
+		codec.Int(c, &e.Subject)
 	case SchemaSet:
 		c.Name(&e.Task)
 		c.JSON(&e.Schema)
 	case RetentionSet:
-		c.Seconds(&e.OlderThan)
+		codec.Duration(c, &e.OlderThan)
 		c.Bool(&e.Dead)
 	}
 }
 
-func (e *record) jobFields(c *Codec) {
+func (e *record) jobFields(c *codec.Codec) {
 	c.Name(&e.Task)
 	c.Name(&e.Queue)
 	c.JSON(&e.Payload)
-	Int(c, &e.MaxAttempts)
-	e.Backoff.Fields(c)
+	codec.Int(c, &e.MaxAttempts)
+	codec.Duration(c, &e.Backoff.Base)
+	codec.Duration(c, &e.Backoff.Limit)
 	if e.Kind == Enqueued {
-		c.time(&e.RunAt, e.Time)
+		c.Time(&e.RunAt, e.Time)
 	}
-	Int(c, &e.Priority)
-	c.Seconds(&e.Timeout)
+	codec.Int(c, &e.Priority)
+	codec.Duration(c, &e.Timeout)
 	c.Text(&e.Key)
 	c.Text(&e.Unique)
 	c.Text(&e.Idempotent)
@@ -142,21 +161,15 @@ func (e *record) jobFields(c *Codec) {
 	c.Bool(&e.Waiting)
 	c.IDs(&e.Duplicates)
 	e.scheduleFields(c)
-	asJSON(c, &e.Headers, len(e.Headers) > 0)
-	Int(c, &e.Seed)
+	codec.AsJSON(c, &e.Headers, len(e.Headers) > 0)
+	codec.Int(c, &e.Seed)
 }
 
-func (e *record) scheduleFields(c *Codec) {
+func (e *record) scheduleFields(c *codec.Codec) {
 	c.Name(&e.Schedule)
 	if e.Schedule != "" && e.Kind != ScheduleRemoved {
-		c.time(&e.NextRun, e.Time)
+		c.Time(&e.NextRun, e.Time)
 	} else {
-		c.int(0)
+		codec.Int(c, new(int))
 	}
-}
-
-// Fields implements [Record].
-func (b *Backoff) Fields(c *Codec) {
-	c.Seconds(&b.Base)
-	c.Seconds(&b.Limit)
 }

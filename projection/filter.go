@@ -1,11 +1,10 @@
 package projection
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // A Filter selects jobs. Each field that is set narrows it, so the zero Filter
@@ -30,64 +29,11 @@ type Filter struct {
 
 // Check refuses a filter that names an unknown state or a negative limit.
 func (f *Filter) Check() error {
-	if !slices.Contains(states, f.State) {
-		return Invalid("unknown state %q; the states are %s", f.State, List(States()))
+	if f.State != "" && !slices.Contains(States(), f.State) {
+		return errs.Invalid("unknown state %q; the states are %s", f.State, errs.List(States()))
 	}
 	if f.Limit < 0 || f.From < 0 || f.Parent < 0 {
-		return Invalid("the limit is %d, the first id %d and the parent %d; none can be negative", f.Limit, f.From, f.Parent)
+		return errs.Invalid("the limit is %d, the first id %d and the parent %d; none can be negative", f.Limit, f.From, f.Parent)
 	}
 	return nil
-}
-
-// List joins names for a message.
-func List[T ~string](names []T) string {
-	words := make([]string, len(names))
-	for i, name := range names {
-		words[i] = string(name)
-	}
-	return strings.Join(words, ", ")
-}
-
-// AdmitsState reports whether a job in state s can match.
-func (f *Filter) AdmitsState(s State) bool {
-	return (!f.Unfinished || !s.Finished()) &&
-		(f.State == "" || f.State == s || f.State == Failed && (s == Retrying || s == Dead))
-}
-
-// AdmitsNames tests the parts of a row that never change.
-func (f *Filter) AdmitsNames(r *Row) bool {
-	return r.ID > f.Parent && (f.Task == "" || f.Task == r.Task()) && (f.Queue == "" || f.Queue == r.Queue()) &&
-		(f.Key == "" || f.Key == r.tied().key)
-}
-
-// Admits tests all but Parent, Search and IDs.
-func (f *Filter) Admits(r *Row) bool {
-	return f.AdmitsState(r.State) && f.AdmitsNames(r) && (f.Since.IsZero() || !timeOf(r.ChangedAt).Before(f.Since))
-}
-
-// Searcher returns the test for Parent and Search, which need the whole job.
-func (f *Filter) Searcher() func(*Job) bool {
-	want := bytes.ToLower([]byte(f.Search))
-	found := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), want) }
-	return func(j *Job) bool {
-		return (f.Parent == 0 || slices.Contains(j.After, f.Parent)) &&
-			(len(want) == 0 || found([]byte(j.LastError)) || found(j.Payload) || found([]byte(unescaped(j.Payload))))
-	}
-}
-
-// unescaped returns the strings of a payload that spells some character as an
-// escape, so that a search for é also finds \u00e9.
-func unescaped(payload json.RawMessage) string {
-	if !bytes.ContainsRune(payload, '\\') {
-		return ""
-	}
-	var text strings.Builder
-	decoder := json.NewDecoder(bytes.NewReader(payload))
-	decoder.UseNumber()
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		if s, ok := token.(string); ok {
-			text.WriteString(s + "\x00")
-		}
-	}
-	return text.String()
 }

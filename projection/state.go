@@ -1,15 +1,14 @@
-// Package projection is the queue's state machine: what an event does to a job,
-// which job is claimed next, and which events a command yields. It reads no
-// clock and opens no file, so a replay rebuilds exactly what the live queue held.
+// Package projection folds a queue's events into jobs, and defines what a queue reports
+// about them. It reads no clock and opens no file, so a fold gives what the queue held.
 //
-// Programs that use a queue import package queue instead.
+// To run a queue, use package queue.
 package projection
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // State is where a job stands.
@@ -27,23 +26,22 @@ const (
 	Failed    State = "failed"
 )
 
-// A state's place in this list is its code on disk: append, never reorder.
-var states = []State{"", Queued, Running, Retrying, Succeeded, Dead, Cancelled, Waiting, Failed}
-
-// States lists every state.
-func States() []State { return slices.Clone(states[1:]) }
+// States lists every state. Its order is part of the file format.
+func States() []State {
+	return []State{Queued, Running, Retrying, Succeeded, Dead, Cancelled, Waiting, Failed}
+}
 
 // Finished reports whether a job in this state stays in it unless someone retries it.
 func (s State) Finished() bool { return s == Succeeded || s == Dead || s == Cancelled }
 
-// claimable reports whether a job in this state may start once it is due.
-func (s State) claimable() bool { return s == Queued || s == Retrying }
+// Claimable reports whether a job in this state may start once it is due.
+func (s State) Claimable() bool { return s == Queued || s == Retrying }
 
 // Retryable reports whether a job in this state can be retried by hand.
 func (s State) Retryable() bool { return s == Dead || s == Cancelled || s == Retrying }
 
-// after is the table of legal transitions.
-func (s State) after(e *eventlog.Event) (State, error) {
+// After returns the state that an event leads to, or an error if it cannot happen in s.
+func (s State) After(e *eventlog.Event) (State, error) {
 	var next State
 	var legal bool
 	switch e.Kind {
@@ -52,7 +50,7 @@ func (s State) after(e *eventlog.Event) (State, error) {
 	case eventlog.Unblocked:
 		next, legal = Queued, s == Waiting
 	case eventlog.Claimed:
-		next, legal = Running, s.claimable()
+		next, legal = Running, s.Claimable()
 	case eventlog.Succeeded:
 		next, legal = Succeeded, s == Running
 	case eventlog.Failed:
@@ -77,7 +75,12 @@ func (s State) after(e *eventlog.Event) (State, error) {
 	}
 	if !legal {
 		return s, fmt.Errorf("%w: event %d (%s) cannot happen to job %d in state %q",
-			eventlog.ErrDamaged, e.Seq, e.Kind, e.Job, s)
+			errs.ErrDamaged, e.Seq, e.Kind, e.Job, s)
 	}
 	return next, nil
+}
+
+// Matches reports whether a job in this state is selected by the State of a [Filter].
+func (s State) Matches(want State) bool {
+	return want == "" || want == s || want == Failed && (s == Retrying || s == Dead)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -32,25 +33,9 @@ func TestOnlyLegalTransitionsApply(t *testing.T) {
 	} {
 		for _, kind := range eventlog.Kinds() {
 			job, err := projection.Fold(chainOf(history + " " + string(kind)))
-			if want := legal[kind]; job.State != want || want == "" && !errors.Is(err, eventlog.ErrDamaged) {
+			if want := legal[kind]; job.State != want || want == "" && !errors.Is(err, errs.ErrDamaged) {
 				t.Errorf("%q after %q: got %q, %v; want %q", kind, history, job.State, err, want)
 			}
-		}
-	}
-}
-
-func TestAnEventOutOfItsPlaceIsDamage(t *testing.T) {
-	for name, spoil := range map[string]func(*eventlog.Event){
-		"a repeated number":    func(e *eventlog.Event) { e.Seq = 2 },
-		"a broken chain":       func(e *eventlog.Event) { e.Prev = 1 },
-		"a job enqueued twice": func(e *eventlog.Event) { e.Kind, e.Prev = eventlog.Enqueued, 0 },
-		"no job":               func(e *eventlog.Event) { e.Job = 0 },
-	} {
-		live, events := projection.NewLive(), chainOf("enqueued claimed succeeded")
-		ok(t, errors.Join(live.Apply(&events[0], nil), live.Apply(&events[1], nil)))
-		spoil(&events[2])
-		if err := live.Apply(&events[2], nil); !errors.Is(err, eventlog.ErrDamaged) {
-			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

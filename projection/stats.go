@@ -40,91 +40,15 @@ type Stats struct {
 	Horizon int64 `json:"horizon,omitzero"`
 }
 
-// A Tally is the sum of what some jobs add to their queue's statistics.
-type Tally struct {
-	Jobs                     [9]int64 // by the code of their state
-	Retries, Runs, RunMicros int64
+// A Point is a place in the log: the last event up to Time if that is set, or else Seq.
+type Point struct {
+	Seq  int64     `json:"seq,omitzero"`
+	Time time.Time `json:"time,omitzero"`
 }
 
-func stateCode(s State) int {
-	code := 0
-	for states[code] != s {
-		code++
-	}
-	return code
-}
-
-// count adds a job to the tally, or takes it out if sign is -1.
-func (t *Tally) count(r *Row, sign int64) {
-	t.Jobs[stateCode(r.State)] += sign
-	t.Retries += sign * int64(r.retries)
-	t.Runs += sign * int64(r.runs)
-	t.RunMicros += sign * r.runMicros
-}
-
-func (t *Tally) add(other Tally, sign int64) {
-	for code, n := range other.Jobs {
-		t.Jobs[code] += sign * n
-	}
-	t.Retries += sign * other.Retries
-	t.Runs += sign * other.Runs
-	t.RunMicros += sign * other.RunMicros
-}
-
-// A census is a tally and what is due at one moment.
-type census struct {
-	Tally
-	due, longestDue int64
-	paused          bool
-	resumedAt       int64
-}
-
-// follow takes over what a queue's settings say.
-func (c *census) follow(q *namedQueue) { c.paused, c.resumedAt = q.paused, q.resumedAt }
-
-// addDue counts n jobs, the first of which could have run at since, but for a pause.
-func (c *census) addDue(n, since, now int64) {
-	c.due += n
-	c.longestDue = max(c.longestDue, now-max(since, c.resumedAt))
-}
-
-func (c *census) counts() Counts {
-	in := func(s State) int64 { return c.Jobs[stateCode(s)] }
-	return Counts{
-		Queued: in(Queued), Running: in(Running), Retrying: in(Retrying), Waiting: in(Waiting),
-		Succeeded: in(Succeeded), Dead: in(Dead), Cancelled: in(Cancelled), Failed: in(Failed),
-		Paused: c.paused, Due: c.due, OldestDue: eventlog.Seconds(c.longestDue), Retries: c.Retries,
-		MeanRun: eventlog.Seconds(time.Duration(c.RunMicros/max(c.Runs, 1)) * time.Microsecond),
-	}
-}
-
-func statsOf(seq int64, queues map[string]*census) Stats {
-	stats := Stats{Seq: seq, Queues: make(map[string]Counts, len(queues))}
-	var all census
-	for name, c := range queues {
-		if c.Tally != (Tally{}) || c.paused {
-			stats.Queues[name] = c.counts()
-			all.add(c.Tally, 1)
-			all.due, all.longestDue = all.due+c.due, max(all.longestDue, c.longestDue)
-		}
-	}
-	stats.Counts = all.counts()
-	return stats
-}
-
-// Stats takes time in proportion to the number of queues, not of jobs.
-func (l *Live) Stats(now time.Time) Stats {
-	l.Advance(now)
-	queues := make(map[string]*census, len(l.queues))
-	for name, q := range l.queues {
-		c := &census{Tally: q.tally}
-		c.follow(q)
-		if first := q.due.first(); first != nil {
-			c.addDue(int64(q.due.len()), first.dueSince(), now.UnixNano())
-		}
-		queues[name] = c
-	}
-	stats := statsOf(l.seq, queues)
-	stats.Horizon = l.pruning.Horizon
-	return stats
+// An Info tells one queue from another.
+type Info struct {
+	ID      string `json:"id"`      // a UUID, which backups and copies share
+	Format  int    `json:"format"`  // of the file
+	Version string `json:"version"` // of rewindq in the process that answered
 }

@@ -3,7 +3,8 @@ package props_test
 import (
 	"os"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
 // crash goes on from a copy of the files as they are, and may fail the recovery's own commit.
@@ -12,7 +13,7 @@ func (m *machine) crash() {
 	m.reopenAfter(func() {
 		m.must("reboot", m.disk.reboot())
 		if pick(m.t, "the recovery fails", false, false, true) {
-			m.disk.next.Store(m.drawFault([]eventlog.Step{eventlog.EndTail}, notBegun, allDone))
+			m.disk.next.Store(m.drawFault([]store.Step{store.EndTail}, notBegun, allDone))
 		}
 	})
 	m.disk.next.Store(nil)
@@ -35,11 +36,11 @@ func (m *machine) crashInARewrite() {
 
 // crashInTheBackground keeps the queue busy until its tail starts or moves.
 func (m *machine) crashInTheBackground() {
-	if pick(m.t, "step", eventlog.MoveTail, eventlog.MoveTail, eventlog.StartTail) == eventlog.MoveTail {
-		m.crashDuring(m.bustle, m.drawFault([]eventlog.Step{eventlog.MoveTail}, halfDone, notBegun, allDone))
+	if pick(m.t, "step", store.MoveTail, store.MoveTail, store.StartTail) == store.MoveTail {
+		m.crashDuring(m.bustle, m.drawFault([]store.Step{store.MoveTail}, halfDone, notBegun, allDone))
 		return
 	}
-	m.inTurn(m.reopen, func() { m.crashDuring(m.bustle, m.drawFault([]eventlog.Step{eventlog.StartTail}, allDone, notBegun)) })
+	m.inTurn(m.reopen, func() { m.crashDuring(m.bustle, m.drawFault([]store.Step{store.StartTail}, allDone, notBegun)) })
 }
 
 const bustlingQueue = "bustling"
@@ -66,6 +67,6 @@ func (m *machine) keepBusy() {
 }
 
 func (m *machine) hasTail() bool {
-	_, err := os.Stat(m.path() + eventlog.TailSuffix)
+	_, err := os.Stat(m.path() + wal.Suffix)
 	return err == nil
 }

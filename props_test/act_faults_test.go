@@ -6,10 +6,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
-func (m *machine) drawFault(steps []eventlog.Step, choices ...progress) *fault {
+func (m *machine) drawFault(steps []store.Step, choices ...progress) *fault {
 	return &fault{steps: steps, progress: pick(m.t, "fails", choices...), tearAt: pick(m.t, "tear at", 0.5, 1, 0, 0.1)}
 }
 
@@ -65,19 +65,19 @@ func (m *machine) failACommit() {
 
 // failInTheBackground leaves a fault for whichever action next starts or moves the tail.
 func (m *machine) failInTheBackground() {
-	step := pick(m.t, "step", eventlog.MoveTail, eventlog.MoveTail, eventlog.StartTail)
-	if step == eventlog.StartTail {
+	step := pick(m.t, "step", store.MoveTail, store.MoveTail, store.StartTail)
+	if step == store.StartTail {
 		m.reopen()
 		m.check()
 	}
-	m.disk.next.Store(m.drawFault([]eventlog.Step{step}, notBegun, allDone))
+	m.disk.next.Store(m.drawFault([]store.Step{step}, notBegun, allDone))
 	if rapid.Bool().Draw(m.t, "at once") {
 		m.bustle()
 	}
 }
 
-func (m *machine) drawRewriteStep() []eventlog.Step {
-	return []eventlog.Step{pick(m.t, "step", eventlog.WriteBulk, eventlog.EndTail)}
+func (m *machine) drawRewriteStep() []store.Step {
+	return []store.Step{pick(m.t, "step", store.WriteBulk, store.EndTail)}
 }
 
 // failARewrite changes no answer, however far the rewrite gets.

@@ -8,7 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
 // A disk stands between a queue and its files. It fails a chosen step, or crashes in it.
@@ -26,7 +27,7 @@ type disk struct {
 
 // A fault waits for one of its steps.
 type fault struct {
-	steps    []eventlog.Step
+	steps    []store.Step
 	progress progress
 	tearAt   float64 // how much of a half-done frame is written
 	fatal    bool
@@ -42,11 +43,11 @@ const (
 )
 
 var (
-	commits     = []eventlog.Step{eventlog.WriteFile, eventlog.WriteTail}
+	commits     = []store.Step{store.WriteFile, store.WriteTail}
 	errInjected = errors.New("injected fault")
 )
 
-func (d *disk) intercept(step eventlog.Step, do func() error) error {
+func (d *disk) intercept(step store.Step, do func() error) error {
 	run := func() error {
 		err := do()
 		if err == nil && slices.Contains(commits, step) {
@@ -64,7 +65,7 @@ func (d *disk) intercept(step eventlog.Step, do func() error) error {
 		seen.count(string(step))
 		return run()
 	}
-	if f.fatal && step == eventlog.MoveTail {
+	if f.fatal && step == store.MoveTail {
 		time.Sleep(time.Millisecond) // Commits to the other half get ahead of it.
 	}
 	d.steps.Lock()
@@ -79,13 +80,13 @@ func (d *disk) intercept(step eventlog.Step, do func() error) error {
 	}
 	if f.fatal {
 		d.remains = new(readImage(d.path))
-	} else if step == eventlog.MoveTail {
+	} else if step == store.MoveTail {
 		d.moveFailed.Store(true)
 	}
 	return errors.Join(err, errInjected)
 }
 
-func (f *fault) name(step eventlog.Step) string {
+func (f *fault) name(step store.Step) string {
 	if f.fatal {
 		return string(step) + ": a crash " + string(f.progress)
 	}
@@ -93,13 +94,13 @@ func (f *fault) name(step eventlog.Step) string {
 }
 
 // halfDo leaves a torn frame in the tail, or the pages of a commit without the header that names them.
-func (d *disk) halfDo(step eventlog.Step, do func() error, tearAt float64) error {
+func (d *disk) halfDo(step store.Step, do func() error, tearAt float64) error {
 	const blockSize, frameHeadSize, pageSizeAt = 4 << 10, 16, 24
 	before := readImage(d.path)
 	if err := do(); err != nil {
 		return err
 	}
-	if step != eventlog.WriteTail {
+	if step != store.WriteTail {
 		pageSize := binary.NativeEndian.Uint32(before.file[pageSizeAt:])
 		return overwrite(d.path, 0, before.file[:2*pageSize])
 	}
@@ -113,7 +114,7 @@ func (d *disk) halfDo(step eventlog.Step, do func() error, tearAt float64) error
 		tail[i] ^= 0xFF
 	}
 	d.badFrames.Add(1)
-	return overwrite(d.path+eventlog.TailSuffix, tear, tail[tear:start+size])
+	return overwrite(d.path+wal.Suffix, tear, tail[tear:start+size])
 }
 
 func (d *disk) hasCrashed() bool {

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"os"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
 // An image is the contents of a queue's files. Those that do not exist are nil.
 type image struct{ file, tail, rewrite []byte }
 
 func (i *image) parts(path string) map[string]*[]byte {
-	return map[string]*[]byte{path: &i.file, path + eventlog.TailSuffix: &i.tail, path + engine.RewriteSuffix: &i.rewrite}
+	return map[string]*[]byte{path: &i.file, path + wal.Suffix: &i.tail, path + engine.RewriteSuffix: &i.rewrite}
 }
 
 func readImage(path string) (i image) {

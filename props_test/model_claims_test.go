@@ -25,7 +25,8 @@ func (m *model) announce(p profile) {
 			if holder := m.uniqueHolder(j.Task, j.Unique); holder == nil || holder == j {
 				m.renewBudget(j)
 				m.record(j, queue.Retrying, queue.Event{
-					Kind: queue.EventRetried, Reason: queue.ReasonAnnounced, RunAt: m.samePlace(j), MaxAttempts: j.MaxAttempts,
+					Kind: queue.EventRetried, Reason: queue.ReasonAnnounced, RunAt: m.samePlace(j),
+					Spec: queue.Spec{MaxAttempts: j.MaxAttempts},
 				})
 			}
 		}

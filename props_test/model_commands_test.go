@@ -1,10 +1,12 @@
 package props_test
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -26,7 +28,10 @@ func defaultSettings(now time.Time) settings {
 
 // enqueue stores all of a batch or nothing.
 func (m *model) enqueue(batch []request) (jobs []queue.Job, err error) {
-	m.skipIDs()
+	misfits := func(r request) bool { return !m.schemas[r.task].admits(r.payload) }
+	if !slices.ContainsFunc(batch, misfits) {
+		m.skipIDs()
+	}
 	trial := m.clone()
 	if _, err := trial.enqueueEntries(batch); err != nil {
 		return nil, err
@@ -36,7 +41,7 @@ func (m *model) enqueue(batch []request) (jobs []queue.Job, err error) {
 
 // skipIDs comes before new jobs. It passes over the ids that may have been given out elsewhere.
 func (m *model) skipIDs() {
-	m.lastID += m.badFrames.Swap(0) * eventlog.MaxFrameEvents
+	m.lastID += m.badFrames.Swap(0) * wal.MaxFrameEvents
 	if !m.restored {
 		return
 	}
@@ -75,22 +80,24 @@ func (m *model) enqueueEntry(r request, earlier []queue.Job, lastOld int64) (que
 	if err != nil {
 		return queue.Job{}, err
 	}
-	return m.add(r, queue.Event{After: after}), nil
+	return m.add(r, queue.Event{Spec: queue.Spec{After: after}}), nil
+}
+
+func (s settings) spec(task string, payload json.RawMessage) queue.Spec {
+	return queue.Spec{
+		Task: task, Queue: s.queue, Payload: payload, MaxAttempts: s.maxAttempts, Priority: s.priority,
+		Backoff: eventlog.Backoff{Base: queue.Seconds(s.base), Limit: queue.Seconds(s.limit)}, Timeout: queue.Seconds(s.timeout),
+		Key: s.key, Unique: s.unique, Idempotent: s.idempotent,
+	}
 }
 
 // add makes a job. Its event e comes with the job's parents or schedule, if any.
 func (m *model) add(r request, e queue.Event) queue.Job {
 	m.lastID++
-	s := r.settings
-	j := &job{settings: s, Job: queue.Job{
-		ID: m.lastID, Task: r.task, Queue: s.queue, Payload: r.payload,
-		MaxAttempts: s.maxAttempts, Priority: s.priority, CreatedAt: m.now,
-		Key: s.key, Unique: s.unique, Idempotent: s.idempotent, After: e.After, Schedule: e.Schedule,
-	}}
-	e.Kind, e.Task, e.Queue, e.Payload = queue.EventEnqueued, r.task, s.queue, r.payload
-	e.MaxAttempts, e.Priority, e.Timeout, e.RunAt = s.maxAttempts, s.priority, queue.Seconds(s.timeout), s.runAt
-	e.Backoff.Base, e.Backoff.Limit = queue.Seconds(s.base), queue.Seconds(s.limit)
-	e.Key, e.Unique, e.Idempotent, e.Waiting = s.key, s.unique, s.idempotent, len(m.awaited(j)) > 0
+	spec := r.settings.spec(r.task, r.payload)
+	spec.After = e.After
+	j := &job{settings: r.settings, Job: queue.Job{ID: m.lastID, CreatedAt: m.now, Schedule: e.Schedule, Spec: spec}}
+	e.Kind, e.Spec, e.RunAt, e.Waiting = queue.EventEnqueued, spec, r.settings.runAt, len(m.awaited(j)) > 0
 	m.jobs = append(m.jobs, j)
 	m.record(j, queue.Queued, e)
 	return j.Job
@@ -110,7 +117,8 @@ func (m *model) retry(id int64, delay time.Duration) error {
 	waits := len(m.awaited(j)) > 0
 	m.renewBudget(j)
 	m.record(j, queue.Retrying, queue.Event{
-		Kind: queue.EventRetried, Reason: queue.ReasonManual, RunAt: m.now.Add(delay), MaxAttempts: j.MaxAttempts, Waiting: waits,
+		Kind: queue.EventRetried, Reason: queue.ReasonManual, RunAt: m.now.Add(delay), Waiting: waits,
+		Spec: queue.Spec{MaxAttempts: j.MaxAttempts},
 	})
 	return nil
 }

@@ -139,7 +139,7 @@ func (m *model) fail(j *job, f failure) {
 		j.retries++
 		j.MaxAttempts++
 		j.solo, j.stranded = true, false
-		m.record(j, queue.Retrying, queue.Event{Kind: queue.EventRetried, Reason: queue.ReasonCrash, RunAt: f.retryAt, MaxAttempts: j.MaxAttempts})
+		m.record(j, queue.Retrying, queue.Event{Kind: queue.EventRetried, Reason: queue.ReasonCrash, RunAt: f.retryAt, Spec: queue.Spec{MaxAttempts: j.MaxAttempts}})
 	case j.Attempts >= j.MaxAttempts:
 		m.record(j, queue.Dead, queue.Event{Kind: queue.EventDead, Reason: queue.ReasonExhausted})
 	default:

@@ -90,8 +90,8 @@ func (m *model) holdsBack(s schedule) bool {
 
 func (m *model) status(s schedule) queue.ScheduleStatus {
 	status := queue.ScheduleStatus{
-		Name: s.name, Cron: s.Cron, Zone: cmp.Or(s.Zone, "UTC"),
-		Task: s.task, Queue: s.settings.queue, Payload: json.RawMessage(s.payload), NextRun: s.next,
+		Name: s.name, Cron: s.Cron, Zone: cmp.Or(s.Zone, "UTC"), NextRun: s.next,
+		Spec: s.settings.spec(s.task, json.RawMessage(s.payload)),
 	}
 	if m.holdsBack(s) {
 		status.Held = anyText

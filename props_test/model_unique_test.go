@@ -21,7 +21,7 @@ func (j *job) holdsIdempotent(key string) bool {
 // absorb gives a job the idempotency key of a request that has met its unique key.
 func (m *model) absorb(j *job, r request) {
 	if key := r.settings.idempotent; key != "" && !j.holdsIdempotent(key) {
-		note := queue.Event{Kind: queue.EventNoted, Note: queue.NoteDuplicate, Job: j.ID, Time: m.now, Task: j.Task, Idempotent: key}
+		note := queue.Event{Kind: queue.EventNoted, Note: queue.NoteDuplicate, Job: j.ID, Time: m.now, Spec: queue.Spec{Task: j.Task, Idempotent: key}}
 		j.history = append(j.history, queue.Change{Event: note, Job: j.Job})
 	}
 }

@@ -31,7 +31,7 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	path, err = destinationFor(q.handle().Config().Path, path)
+	path, err = destinationFor(q.handle().Config.Path, path)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func destinationFor(source, path string) (string, error) {
 // isBackup reports whether path holds a copy of this queue that nobody has worked on.
 func (q *Queue) isBackup(ctx context.Context, path string, ours Info) bool {
 	file, err := os.Lstat(path)
-	if err != nil || !file.Mode().IsRegular() || share.EverOwned(path) || files.StillAt(q.handle().Config().Path, file) {
+	if err != nil || !file.Mode().IsRegular() || share.EverOwned(path) || files.StillAt(q.handle().Config.Path, file) {
 		return false
 	}
 	other, err := Open(path, ReadOnly())

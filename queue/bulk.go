@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 )
-
-// A BulkResult says how many Jobs [Queue.RetryAll] or [Queue.CancelAll] changed. Conflicts
-// counts those that another job kept from a retry, and Reasons explains the first of them.
-type BulkResult = projection.BulkResult
 
 // A BulkOption changes what [Queue.RetryAll] or [Queue.CancelAll] does.
 type BulkOption func(*bulk)
@@ -67,7 +65,7 @@ func (b *bulk) run(ctx context.Context, options []BulkOption) (result BulkResult
 	if b.dryRun {
 		return BulkResult{Jobs: total}, nil
 	}
-	var page []projection.Target
+	var page []rules.Target
 	var seen int64
 	for id, err := range b.targets(ctx) {
 		if err == nil && len(page) == backend.MaxBulkJobs {
@@ -81,7 +79,7 @@ func (b *bulk) run(ctx context.Context, options []BulkOption) (result BulkResult
 			place = max(total-1-seen, 0)
 		}
 		share := min(float64(place)/float64(max(total, 1)), 1)
-		page, seen = append(page, projection.Target{ID: id, Delay: Seconds(share * float64(b.spread))}), seen+1
+		page, seen = append(page, rules.Target{ID: id, Delay: Seconds(share * float64(b.spread))}), seen+1
 	}
 	err = b.send(ctx, page, &result)
 	return result, err
@@ -89,14 +87,14 @@ func (b *bulk) run(ctx context.Context, options []BulkOption) (result BulkResult
 
 func (b *bulk) check() error {
 	switch state := b.filter.State; {
-	case b.spread < 0 || b.spread > projection.LongestPer || b.spread > 0 && b.cancel:
-		return projection.Invalid("the spread is %s; only retries can have one, of up to a year", b.spread)
+	case b.spread < 0 || b.spread > limits.LongestPer || b.spread > 0 && b.cancel:
+		return errs.Invalid("the spread is %s; only retries can have one, of up to a year", b.spread)
 	case b.filter.Check() != nil:
 		return b.filter.Check()
 	case !b.cancel && !state.Retryable() && state != Failed:
-		return projection.Invalid("%s jobs cannot be retried; only dead, cancelled and retrying ones can", state)
+		return errs.Invalid("%s jobs cannot be retried; only dead, cancelled and retrying ones can", state)
 	case b.cancel && state.Finished():
-		return projection.Invalid("%s jobs have finished, and cannot be cancelled", state)
+		return errs.Invalid("%s jobs have finished, and cannot be cancelled", state)
 	}
 	return nil
 }
@@ -122,7 +120,7 @@ func (b *bulk) targets(ctx context.Context) iter.Seq2[int64, error] {
 	}
 }
 
-func (b *bulk) send(ctx context.Context, page []projection.Target, result *BulkResult) error {
+func (b *bulk) send(ctx context.Context, page []rules.Target, result *BulkResult) error {
 	call := &backend.Bulk{Cancel: b.cancel, State: b.filter.State, Jobs: page}
 	done, err := answer(ctx, b.q, call, &call.Reply)
 	result.Add(done)

@@ -5,22 +5,6 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
-)
-
-type (
-	// An Explanation gives a job's ID, Task and State, and as Findings every reason why it is
-	// in that state.
-	Explanation = backend.Explanation
-	// A Finding is one reason why a job is where it is. Why says it and Next says what would
-	// move the job, in sentences that may change. Programs read Code, such as "paused",
-	// "not_due", "key_order" or "no_worker".
-	Finding = backend.Finding
-	// An ErrorGroup is the failed attempts of one Task and Cause whose errors differ only in
-	// ids and numbers, which Message masks; it keeps statuses and error codes. Of their Count,
-	// Dead were their job's last. They span from First, at the event FirstSeq, to Last.
-	// SampleJob is one of them, with its SampleError.
-	ErrorGroup = projection.ErrorGroup
 )
 
 // Explain says why a job is in its state, and what would move it.

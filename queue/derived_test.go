@@ -8,7 +8,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
@@ -51,14 +51,14 @@ func table(tx *bbolt.Tx, name string) *bbolt.Bucket {
 
 func flipBit(name string, key int64) func(*bbolt.Tx) error {
 	return func(tx *bbolt.Tx) error {
-		value := bytes.Clone(table(tx, name).Get(eventlog.IntKey(key)))
+		value := bytes.Clone(table(tx, name).Get(codec.IntKey(key)))
 		value[len(value)/2] ^= 1
-		return table(tx, name).Put(eventlog.IntKey(key), value)
+		return table(tx, name).Put(codec.IntKey(key), value)
 	}
 }
 
 func remove(name string, key int64) func(*bbolt.Tx) error {
-	return func(tx *bbolt.Tx) error { return table(tx, name).Delete(eventlog.IntKey(key)) }
+	return func(tx *bbolt.Tx) error { return table(tx, name).Delete(codec.IntKey(key)) }
 }
 
 func TestTamperingIsFound(t *testing.T) {
@@ -68,10 +68,10 @@ func TestTamperingIsFound(t *testing.T) {
 	fromTwin := func(name string, key int64) func(*bbolt.Tx) error {
 		var value []byte
 		editBolt(t, twin, func(tx *bbolt.Tx) error {
-			value = bytes.Clone(table(tx, name).Get(eventlog.IntKey(key)))
+			value = bytes.Clone(table(tx, name).Get(codec.IntKey(key)))
 			return nil
 		})
-		return func(tx *bbolt.Tx) error { return table(tx, name).Put(eventlog.IntKey(key), value) }
+		return func(tx *bbolt.Tx) error { return table(tx, name).Put(codec.IntKey(key), value) }
 	}
 	for name, tamper := range map[string]func(*bbolt.Tx) error{
 		"a flipped event":          flipBit("events", 100),

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 )
 
 // A Request asks [Queue.EnqueueMany] for one job.
@@ -21,18 +23,18 @@ type Request struct {
 
 // Check returns the error that any queue would refuse the request with, or nil.
 func (r Request) Check() error {
-	var job projection.NewJob
+	var job rules.NewJob
 	if err := r.fill(&job); err != nil {
 		return err
 	}
 	return job.Check(time.Now())
 }
 
-func (r Request) fill(job *projection.NewJob) (err error) {
+func (r Request) fill(job *rules.NewJob) (err error) {
 	job.Task = r.Task
 	for _, option := range r.Options {
 		if option == nil {
-			return projection.Invalid("an option is nil")
+			return errs.Invalid("an option is nil")
 		}
 		if err := option(job); err != nil {
 			return err
@@ -40,7 +42,7 @@ func (r Request) fill(job *projection.NewJob) (err error) {
 	}
 	job.Payload, err = jsonvalue.EncodeExact(r.Payload)
 	if err != nil {
-		return projection.Invalid("the payload cannot be stored as JSON: %v", err)
+		return errs.Invalid("the payload cannot be stored as JSON: %v", err)
 	}
 	return nil
 }
@@ -75,19 +77,19 @@ func (q *Queue) enqueueMany(ctx context.Context, n int, request func(i int) Requ
 }
 
 func (q *Queue) enqueue(ctx context.Context, n int, request func(i int) Request) (*backend.Enqueue, error) {
-	if err := projection.CheckBatchSize(n, 0); err != nil {
+	if err := limits.CheckBatchSize(n, 0); err != nil {
 		return nil, err
 	}
-	call := &backend.Enqueue{Jobs: make([]projection.NewJob, n)}
+	call := &backend.Enqueue{Jobs: make([]rules.NewJob, n)}
 	for i, size := 0, 0; i < n; i++ {
 		if err := request(i).fill(&call.Jobs[i]); err != nil {
-			return nil, projection.InBatch(err, i, n)
+			return nil, limits.InBatch(err, i, n)
 		}
-		if len(call.Jobs[i].Payload) > projection.MaxValueBytes { // To split the batch would not help.
-			return nil, projection.InBatch(projection.CheckValue("payload", call.Jobs[i].Payload), i, n)
+		if len(call.Jobs[i].Payload) > limits.MaxValueBytes { // To split the batch would not help.
+			return nil, limits.InBatch(limits.CheckValue("payload", call.Jobs[i].Payload), i, n)
 		}
 		size += call.Jobs[i].Size()
-		if err := projection.CheckBatchSize(n, size); err != nil {
+		if err := limits.CheckBatchSize(n, size); err != nil {
 			return nil, err
 		}
 	}

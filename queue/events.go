@@ -7,28 +7,30 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 )
 
+type eventRequest = backend.Events
+
 // An EventOption changes what [Queue.Events] yields.
-type EventOption func(*backend.Events)
+type EventOption func(*eventRequest)
 
 // Follow goes on yielding events as they happen, until the context ends.
-func Follow() EventOption { return func(c *backend.Events) { c.Wait = backend.Forever } }
+func Follow() EventOption { return func(c *eventRequest) { c.Wait = backend.Forever } }
 
 // Kept reads on through the gaps that pruning has left, where [Queue.Events] would
 // return [ErrPruned]. A job that is pruned meanwhile may appear in part; a later
 // event of kind [EventPruned] then names it, and the events go on as far as that.
-func Kept() EventOption { return func(c *backend.Events) { c.Kept = true } }
+func Kept() EventOption { return func(c *eventRequest) { c.Kept = true } }
 
 // OfKind yields only events of the given kinds. An empty list that is not nil matches none.
-func OfKind(kinds ...Kind) EventOption { return func(c *backend.Events) { c.Kinds = kinds } }
+func OfKind(kinds ...Kind) EventOption { return func(c *eventRequest) { c.Kinds = kinds } }
 
 // OfJob yields only the events of one job.
-func OfJob(id int64) EventOption { return func(c *backend.Events) { c.Job = id } }
+func OfJob(id int64) EventOption { return func(c *eventRequest) { c.Job = id } }
 
 // OfTask yields only the events of a task and its jobs.
-func OfTask(name string) EventOption { return func(c *backend.Events) { c.Task = name } }
+func OfTask(name string) EventOption { return func(c *eventRequest) { c.Task = name } }
 
 // OfQueue yields only the events of a named queue and its jobs.
-func OfQueue(name string) EventOption { return func(c *backend.Events) { c.Queue = name } }
+func OfQueue(name string) EventOption { return func(c *eventRequest) { c.Queue = name } }
 
 // Events yields the log in order, from the event numbered from (0 and 1 both mean
 // the start) to the last that existed when it began, with no gap and no

@@ -4,23 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
-)
-
-type (
-	// Activity counts the jobs that were Enqueued, Succeeded or went Dead, and the attempts
-	// that Failed, in a span that begins at Time.
-	Activity = projection.Activity
-	// Measurements has a [Histogram] each of Wait, Run and Commit times. Its Totals count
-	// Failures by [Cause], and finished jobs for each of the Tasks.
-	Measurements = projection.Measurements
-	// TaskTotals counts how often the jobs of one Task, in one named Queue, have Succeeded, gone Dead or been Cancelled.
-	TaskTotals = eventlog.TaskTotals
-	// A Histogram has Counts of durations up to each of its Bounds, and one more of those
-	// above. The bounds and the Sum are in seconds.
-	Histogram = projection.Histogram
 )
 
 // Activity counts what happened in each of n steps of whole seconds, the first of

@@ -4,17 +4,20 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 )
+
+type newJob = rules.NewJob
 
 // An Option is a setting that is stored with a job. Of two that set the same
 // thing, the later wins. One that is out of range makes the enqueue fail with
 // [ErrInvalid].
-type Option func(*projection.NewJob) error
+type Option func(*newJob) error
 
 // Delay makes the job due d after it is enqueued.
 func Delay(d time.Duration) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Delay, job.RunAt = Seconds(d), time.Time{}
 		return nil
 	}
@@ -23,7 +26,7 @@ func Delay(d time.Duration) Option {
 // RunAt makes the job due at t, which must be in the years 1970 to 2261. The
 // zero time means now.
 func RunAt(t time.Time) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Delay, job.RunAt = 0, t
 		return nil
 	}
@@ -31,9 +34,9 @@ func RunAt(t time.Time) Option {
 
 // MaxAttempts is how often the job may fail before it is dead. The default is 3.
 func MaxAttempts(n int) Option {
-	return func(job *projection.NewJob) error {
-		job.MaxAttempts = projection.Attempts(n)
-		return projection.CheckMaxAttempts(n)
+	return func(job *newJob) error {
+		job.MaxAttempts = rules.Attempts(n)
+		return limits.CheckMaxAttempts(n)
 	}
 }
 
@@ -43,7 +46,7 @@ func MaxAttempts(n int) Option {
 // A base of 0 retries at once. The default is 5 seconds, up to an hour.
 func Backoff(base, limit time.Duration) Option {
 	backoff := &eventlog.Backoff{Base: Seconds(base), Limit: Seconds(limit)}
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Backoff = backoff
 		return nil
 	}
@@ -52,7 +55,7 @@ func Backoff(base, limit time.Duration) Option {
 // Timeout cancels an attempt's context after d. If its handler then returns an
 // error, the attempt has failed with [CauseTimeout]. The default, 0, means none.
 func Timeout(d time.Duration) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Timeout = Seconds(d)
 		return nil
 	}
@@ -61,7 +64,7 @@ func Timeout(d time.Duration) Option {
 // Priority puts the job ahead of all due jobs with a lower one. The default is 0.
 // Among equals, the job that fell due first is claimed first, then the lowest id.
 func Priority(n int) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Priority = n
 		return nil
 	}
@@ -69,16 +72,16 @@ func Priority(n int) Option {
 
 // InQueue puts the job in a named queue, which needs no setting up. The default is "default".
 func InQueue(name string) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		job.Queue = name
-		return projection.CheckName("queue name", name)
+		return limits.CheckName("queue name", name)
 	}
 }
 
 // Header passes a string to the job's handler apart from its payload, such as the
 // id of a trace. A job can have 32, of 8 KiB in all, without control characters.
 func Header(name, value string) Option {
-	return func(job *projection.NewJob) error {
+	return func(job *newJob) error {
 		if job.Headers == nil {
 			job.Headers = map[string]string{}
 		}

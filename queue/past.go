@@ -8,10 +8,6 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 )
 
-// A Point is a moment in the queue's history: its Time if that is set, or else
-// the event numbered Seq.
-type Point = backend.Point
-
 // AtTime is the point just after all that had happened by t.
 func AtTime(t time.Time) Point { return Point{Time: t} }
 

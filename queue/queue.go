@@ -17,26 +17,31 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/share"
 )
 
 // A Queue is an open queue, from [Open]. It is safe for concurrent use. A change is on
 // disk when its method returns nil. Setting a pause, limit, schedule, schema or retention
 // to the value that it has changes nothing, so a program can set its own at each start.
-type Queue backend.Handle
+type Queue struct{ holder }
+
+type (
+	holder       = backend.Holder
+	openSettings = backend.Config
+)
 
 // An OpenOption changes how [Open] opens a queue.
-type OpenOption func(*backend.Config)
+type OpenOption func(*openSettings)
 
 // ReadOnly opens a queue only to look at it. Nothing is created or written, no
 // writer is ever held up, and a file or folder without write permission will do.
 // Calls that would write return [ErrReadOnly].
-func ReadOnly() OpenOption { return func(c *backend.Config) { c.ReadOnly = true } }
+func ReadOnly() OpenOption { return func(c *openSettings) { c.ReadOnly = true } }
 
 // MustExist makes [Open] fail, and create nothing, if there is no queue at the path.
-func MustExist() OpenOption { return func(c *backend.Config) { c.MustExist = true } }
+func MustExist() OpenOption { return func(c *openSettings) { c.MustExist = true } }
 
 // WithLogger sets where the queue and its workers log. The default is
 // [slog.Default], and nil discards everything.
@@ -44,11 +49,11 @@ func WithLogger(logger *slog.Logger) OpenOption {
 	if logger == nil {
 		logger = slog.New(slog.DiscardHandler)
 	}
-	return func(c *backend.Config) { c.Logger = logger }
+	return func(c *openSettings) { c.Logger = logger }
 }
 
 // WithToken sets the token for a queue that is opened by its URL.
-func WithToken(token string) OpenOption { return func(c *backend.Config) { c.Token = token } }
+func WithToken(token string) OpenOption { return func(c *openSettings) { c.Token = token } }
 
 // Open opens the queue in the file at path, which it creates with mode 0600 if
 // needed. It never changes a file that is not a queue.
@@ -63,20 +68,20 @@ func Open(path string, options ...OpenOption) (*Queue, error) {
 	}
 	b, err := share.Open(path, &config)
 	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", share.Printable(path), eventlog.Advise(err))
+		return nil, fmt.Errorf("open %s: %w", share.Printable(path), errs.Advise(err))
 	}
-	return (*Queue)(backend.NewHandle(b, &config)), nil
+	return backend.New[Queue](b, &config), nil
 }
 
 // Close finishes the writes in progress and closes the queue. Later calls return
 // [ErrClosed]. Let workers' Run return first, or their jobs count as lost.
-func (q *Queue) Close() error { return q.handle().Backend().Close() }
+func (q *Queue) Close() error { return q.handle().Backend.Close() }
 
 // Yield prepares this process to be suspended, as by Ctrl-Z. It hands the file to
 // any other process that wants it, and holds back all calls until resume is
 // called. A process that is suspended without it may stall the others.
 func (q *Queue) Yield() (resume func()) {
-	if yielder, ok := q.handle().Backend().(share.Yielder); ok {
+	if yielder, ok := q.handle().Backend.(share.Yielder); ok {
 		return yielder.Yield()
 	}
 	return func() {} // A server of a cluster keeps its file.
@@ -99,10 +104,10 @@ func (q *Queue) Workers(ctx context.Context) ([]WorkerStatus, error) {
 	return answer(ctx, q, call, &call.Reply.Workers)
 }
 
-func (q *Queue) handle() *backend.Handle { return (*backend.Handle)(q) }
+func (q *Queue) handle() *backend.Handle { return backend.HandleOf(q) }
 
 func (q *Queue) do(ctx context.Context, call backend.Call) error {
-	return q.handle().Backend().Do(ctx, call)
+	return q.handle().Backend.Do(ctx, call)
 }
 
 // answer makes a call and returns the part of its reply that reply points to.

@@ -9,26 +9,19 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/salvage"
 	"github.com/rewindq/rewindq/internal/share"
-	"github.com/rewindq/rewindq/projection"
 )
-
-// Losses says what [Salvage] could not save, and its None method whether that is nothing.
-// Jobs, and any from the id JobsFrom on, are gone and may not have run. MayRunAgain may
-// have run already. Cancelled waited for a job that is gone. Settings means that one may
-// be lost. [projection.Losses] explains the rest, which concerns only history: Events,
-// EarlierEvents, EndUnknown, FinishedJobs and Mended.
-type Losses = projection.Losses
 
 // Salvage copies what can be saved of the queue in the file at path to a new queue,
 // with an id of its own, at newPath. It never changes the source, which no process may
 // have open for writing, and it works even if [Open] does not. The new queue has passed
 // [Queue.Verify] when it appears, and gives out no job id that the old one may have.
 func Salvage(ctx context.Context, path, newPath string) (Losses, error) {
-	losses, err := salvage(ctx, path, newPath)
+	losses, err := salvageTo(ctx, path, newPath)
 	if err != nil {
 		return Losses{}, fmt.Errorf("salvage %s to %s: %w", share.Printable(path), newPath, err)
 	}
@@ -52,14 +45,14 @@ func salvageInto(ctx context.Context, path string, add func(*Event) error) (Loss
 	if err != nil {
 		return Losses{}, fmt.Errorf("%w; name the queue's file, on the machine that has it", files.Reason(err))
 	}
-	losses, err := engine.Salvage(ctx, path, add)
-	if errors.Is(err, eventlog.ErrLocked) {
+	losses, err := salvage.Run(ctx, path, add)
+	if errors.Is(err, errs.ErrLocked) {
 		err = fmt.Errorf("%w; stop every process that uses it first", err)
 	}
 	return losses, err
 }
 
-func salvage(ctx context.Context, path, newPath string) (losses Losses, _ error) {
+func salvageTo(ctx context.Context, path, newPath string) (losses Losses, _ error) {
 	newPath, err := destinationFor(path, newPath)
 	if err != nil {
 		return losses, err

@@ -4,33 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/calendar"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
-	"github.com/rewindq/rewindq/projection"
-)
-
-type (
-	// Settings is all that is stored in a queue besides its jobs: the Queues that are paused
-	// or limited, as [QueueSettings]; the Schedules, as [ScheduleStatus]; the Schemas by task;
-	// and the Retention, with the fields of [Retention] but in [Seconds].
-	Settings = backend.AllSettings
-	// QueueSettings says whether a named Queue is Paused, and gives its own Limit and the one
-	// PerKey.
-	QueueSettings = projection.QueueSettings //nolint:revive // It is about a named queue, not the package.
-	// A StoredLimit is the Concurrency, Rate and Per of a [Limit], as settings and events hold
-	// them.
-	StoredLimit = eventlog.Limit
-	// A ScheduleStatus gives a schedule's Name, Cron and Zone; the Task, Queue and Payload of
-	// its jobs; and its NextRun, which is in the past if no process has had the queue open
-	// since. Held says why its payload does not fit its schema, if that keeps it from firing.
-	ScheduleStatus = projection.ScheduleStatus
+	"github.com/rewindq/rewindq/internal/rules"
 )
 
 // Settings returns the pauses, limits, schedules, schemas and retention that are set.
+// To set them again, on this queue or another, see [LimitsOf], [ScheduleOf] and [RetentionOf].
 func (q *Queue) Settings(ctx context.Context) (Settings, error) { return Past{q: q}.Settings(ctx) }
 
 // Settings is [Queue.Settings] at the point.
@@ -70,8 +55,14 @@ func (l Limit) call(name string) *backend.SetLimit {
 	return &backend.SetLimit{Queue: name, PerKey: l.PerKey, Limit: StoredLimit{Concurrency: l.Concurrency, Rate: l.Rate, Per: Seconds(l.Per)}}
 }
 
+// LimitsOf returns what to pass to [Queue.SetLimit] for the two limits in a named queue's settings.
+func LimitsOf(s QueueSettings) (own, perKey Limit) {
+	return Limit{s.Limit.Concurrency, s.Limit.Rate, s.Limit.Per.Duration(), false},
+		Limit{s.PerKey.Concurrency, s.PerKey.Rate, s.PerKey.Per.Duration(), true}
+}
+
 // Check returns the error that any queue would refuse the limit with, or nil.
-func (l Limit) Check() error { return projection.CheckLimit(l.call("").Limit) }
+func (l Limit) Check() error { return rules.CheckLimit(l.call("").Limit) }
 
 // SetLimit replaces a named queue's limit. One without Concurrency and Rate removes it.
 // Starts count towards a rate only if one was set then, and for that rate's period.
@@ -94,11 +85,22 @@ type Schedule struct {
 	Job Request
 }
 
+// ScheduleOf returns what to pass to [Queue.SetSchedule] for a schedule as it is set.
+func ScheduleOf(s ScheduleStatus) Schedule {
+	asSet := func(job *newJob) error {
+		spec := s.Spec
+		spec.Task, spec.Headers = job.Task, maps.Clone(s.Headers)
+		*job = newJob{Spec: spec, MaxAttempts: rules.Attempts(s.MaxAttempts), Backoff: &s.Backoff}
+		return nil
+	}
+	return Schedule{Name: s.Name, Cron: s.Cron, Zone: s.Zone, Job: Request{Task: s.Task, Payload: s.Payload, Options: []Option{asSet}}}
+}
+
 // Every is the [Schedule.Cron] of an interval of a second or more, counted from when it is first set.
 func Every(d time.Duration) string { return calendar.EveryPrefix + d.String() }
 
 func (s Schedule) call() (*backend.SetSchedule, error) {
-	call := &backend.SetSchedule{NewSchedule: projection.NewSchedule{Name: s.Name, Cron: s.Cron, Zone: s.Zone}}
+	call := &backend.SetSchedule{NewSchedule: rules.NewSchedule{Name: s.Name, Cron: s.Cron, Zone: s.Zone}}
 	return call, s.Job.fill(&call.Job)
 }
 
@@ -140,7 +142,7 @@ func (q *Queue) SetSchema(ctx context.Context, task string, schema []byte) error
 // CheckSchema returns the error that any queue would refuse a schema with, or nil.
 func CheckSchema(schema []byte) error {
 	text, err := compactSchema(schema)
-	return cmp.Or(err, projection.CheckSchema(text))
+	return cmp.Or(err, rules.CheckSchema(text))
 }
 
 func compactSchema(schema []byte) (json.RawMessage, error) {
@@ -149,7 +151,7 @@ func compactSchema(schema []byte) (json.RawMessage, error) {
 	}
 	text, err := jsonvalue.EncodeExact(json.RawMessage(schema))
 	if err != nil {
-		return nil, projection.Invalid("the schema is not JSON: %v", err)
+		return nil, errs.Invalid("the schema is not JSON: %v", err)
 	}
 	return text, nil
 }

@@ -38,14 +38,18 @@ type Retention struct {
 // SetRetention stores the setting in the queue, and whichever process has the file
 // then keeps to it. Setting the same value again changes nothing.
 func (q *Queue) SetRetention(ctx context.Context, keep Retention) error {
-	return q.do(ctx, &backend.SetRetention{Age: backend.AgeOf(projection.Retention(keep))})
+	return q.do(ctx, &backend.SetRetention{Retention: projection.Retention{OlderThan: Seconds(keep.OlderThan), Dead: keep.Dead}})
 }
 
 // Retention returns the queue's setting.
 func (q *Queue) Retention(ctx context.Context) (Retention, error) {
-	call := &backend.Settings{}
-	age, err := answer(ctx, q, call, &call.Reply.Retention)
-	return Retention(age.Retention()), err
+	settings, err := q.Settings(ctx)
+	return RetentionOf(settings), err
+}
+
+// RetentionOf returns what to pass to [Queue.SetRetention] for the retention in some settings.
+func RetentionOf(s Settings) Retention {
+	return Retention{OlderThan: s.Retention.OlderThan.Duration(), Dead: s.Retention.Dead}
 }
 
 // Compact gives the space of pruned jobs back to the file system. It copies the
@@ -60,4 +64,4 @@ func (q *Queue) Rebuild(ctx context.Context) error { return q.Compact(ctx) }
 
 // Repair makes [Open] rebuild a queue that it would otherwise refuse with
 // [ErrDamaged]. That works if the damage is not in the events themselves.
-func Repair() OpenOption { return func(c *backend.Config) { c.Repair = true } }
+func Repair() OpenOption { return func(c *openSettings) { c.Repair = true } }

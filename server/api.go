@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -61,12 +61,12 @@ func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {
 	switch allowed := a.allowedAt(r); {
 	case len(allowed) > 0:
 		w.Header().Set("Allow", strings.Join(allowed, ", "))
-		refuse(w, r, http.StatusMethodNotAllowed, projection.Invalid("%.100q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
+		refuse(w, r, http.StatusMethodNotAllowed, errs.Invalid("%.100q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
 	case r.Method == http.MethodPost && folder == apiPrefix:
 		// It may be a newer client's call, and the wire's refusal names both versions.
 		a.handler(route{serve: (*api).serveCall}).ServeHTTP(w, r)
 	default:
-		refuse(w, r, http.StatusNotFound, projection.Refuse(queue.ErrNotFound, "there is no route %.100q; /v1/openapi.json lists them all", r.URL.Path))
+		refuse(w, r, http.StatusNotFound, errs.Refuse(queue.ErrNotFound, "there is no route %.100q; /v1/openapi.json lists them all", r.URL.Path))
 	}
 }
 

@@ -4,17 +4,18 @@ import (
 	"context"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func do(ctx context.Context, q *queue.Queue, call backend.Call) error {
-	return (*backend.Handle)(q).Backend().Do(ctx, call)
+	return backend.HandleOf(q).Backend.Do(ctx, call)
 }
 
 // through returns a view of q whose calls are carried out by f.
 func through(q *queue.Queue, f backendFunc) *queue.Queue {
-	return (*queue.Queue)(backend.NewHandle(f, (*backend.Handle)(q).Config()))
+	return backend.New[queue.Queue](f, backend.HandleOf(q).Config)
 }
 
 type backendFunc func(context.Context, backend.Call) error
@@ -24,13 +25,13 @@ func (f backendFunc) Do(ctx context.Context, call backend.Call) error { return f
 // Close leaves the queue to whoever opened it.
 func (backendFunc) Close() error { return nil }
 
-var errReadOnlyToken = projection.Refuse(queue.ErrReadOnly, "this token is read-only; a change needs the server's other token")
+var errReadOnlyToken = errs.Refuse(queue.ErrReadOnly, "this token is read-only; a change needs the server's other token")
 
 // readOnly returns a view of q that refuses every change. The refusal lies below
 // all routes and pages, so that none of them can forget it.
 func readOnly(q *queue.Queue) *queue.Queue {
 	return through(q, func(ctx context.Context, call backend.Call) error {
-		if backend.Changes(call) {
+		if calls.Changes(call) {
 			return errReadOnlyToken
 		}
 		return do(ctx, q, call)
@@ -40,13 +41,13 @@ func readOnly(q *queue.Queue) *queue.Queue {
 // servingKey leads from a request's context to one that ends when its server begins to stop.
 type servingKey struct{}
 
-var errStopping = projection.Refuse(queue.ErrClosed, "the server is stopping; try again")
+var errStopping = errs.Refuse(queue.ErrClosed, "the server is stopping; try again")
 
 // stoppable returns a view of q whose waiting calls do not hold up a stop.
 func stoppable(q *queue.Queue) *queue.Queue {
 	return through(q, func(ctx context.Context, call backend.Call) error {
 		serving, served := ctx.Value(servingKey{}).(context.Context)
-		if waiter, waits := call.(backend.Waiter); !served || !waits || *waiter.Patience() == 0 {
+		if waiter, waits := call.(backend.Waiter); !served || !waits || *waiter.MaxWait() == 0 {
 			return do(ctx, q, call)
 		}
 		ctx, cancel := context.WithCancel(ctx)

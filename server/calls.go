@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
@@ -18,38 +19,35 @@ func (a *api) serveCall(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		a.calls.Store(&wire.Server{Do: (*backend.Handle)(a.queue).Backend().Do, QueueID: info.ID})
+		a.calls.Store(&wire.Server{Do: backend.HandleOf(a.queue).Backend.Do, QueueID: info.ID})
 	}
 	a.calls.Load().ServeHTTP(w, r)
 	return nil
 }
 
-// carriesJobs names the calls that hold any number of payloads or results.
-var carriesJobs = []string{"enqueue", "batch", "exchange"}
-
 func callRoutes() []route {
 	empty := reflect.TypeFor[backend.Empty]()
 	all := []route{
-		callRoute("ping", nil, empty),
-		callRoute("batch", reflect.TypeFor[wire.BatchRequest](), reflect.TypeFor[wire.BatchReply[json.RawMessage]]()),
+		callRoute("ping", nil, empty, false),
+		callRoute("batch", reflect.TypeFor[wire.BatchRequest](), reflect.TypeFor[wire.BatchReply[json.RawMessage]](), true),
 	}
-	for _, name := range slices.Sorted(maps.Keys(backend.Calls)) {
-		request := backend.Calls[name]
-		reply := reflect.TypeOf(reflect.New(request).Interface().(backend.Call).Answer()).Elem()
-		all = append(all, callRoute(name, request, reply))
+	for _, name := range slices.Sorted(maps.Keys(calls.ByName)) {
+		entry := calls.ByName[name]
+		reply := reflect.TypeOf(reflect.New(entry.Type).Interface().(backend.Call).Answer()).Elem()
+		all = append(all, callRoute(name, entry.Type, reply, entry.Large))
 	}
 	ping := all[0]
 	ping.method, ping.name = http.MethodGet, "ping"
 	return append(all, ping)
 }
 
-func callRoute(name string, request, reply reflect.Type) route {
+func callRoute(name string, request, reply reflect.Type, large bool) route {
 	rt := route{
 		method: http.MethodPost, path: apiPrefix + name,
 		name: "call_" + name, summary: "The " + name + " call of the wire protocol",
 		body: request, reply: reply, serve: (*api).serveCall,
 	}
-	if slices.Contains(carriesJobs, name) {
+	if large {
 		rt.maxBody = maxJobsBytes
 	}
 	return rt

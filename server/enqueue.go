@@ -10,8 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -25,7 +26,7 @@ func enqueueRoute() route {
 		method: http.MethodPost, path: "/v1/jobs",
 		name: "enqueue_jobs", summary: "Enqueue a job, or an array of jobs: all or none",
 		parameters: enqueueParameters, maxBody: maxJobsBytes, creates: true,
-		body: reflect.TypeFor[oneOrMany[projection.NewJob]](), reply: reflect.TypeFor[oneOrMany[queue.Job]](),
+		body: reflect.TypeFor[oneOrMany[rules.NewJob]](), reply: reflect.TypeFor[oneOrMany[queue.Job]](),
 		serve: (*api).enqueue,
 	}
 }
@@ -68,7 +69,7 @@ func (a *api) enqueue(w http.ResponseWriter, r *http.Request) error {
 
 // posted is the body of a request: a job, or an array of them.
 type posted struct {
-	jobs []projection.NewJob
+	jobs []rules.NewJob
 	many bool
 }
 
@@ -78,15 +79,15 @@ func (p *posted) UnmarshalJSONFrom(body *jsontext.Decoder) error {
 	if p.many {
 		return json.UnmarshalDecode(body, &p.jobs)
 	}
-	p.jobs = make([]projection.NewJob, 1)
+	p.jobs = make([]rules.NewJob, 1)
 	return json.UnmarshalDecode(body, &p.jobs[0])
 }
 
-func decodeJobs(r *http.Request) (jobs []projection.NewJob, many bool, err error) {
+func decodeJobs(r *http.Request) (jobs []rules.NewJob, many bool, err error) {
 	var body posted
 	err = new(wire.Decoder).Decode(r.Body, r.ContentLength, &body)
 	if err == nil && body.jobs == nil {
-		err = projection.Invalid("the request is empty")
+		err = errs.Invalid("the request is empty")
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf(`%w; send a job like {"task": "greet", "payload": {}}, or an array of them`, err)
@@ -94,8 +95,8 @@ func decodeJobs(r *http.Request) (jobs []projection.NewJob, many bool, err error
 	return body.jobs, body.many, nil
 }
 
-func requestFor(asked *projection.NewJob) queue.Request {
-	asAsked := func(job *projection.NewJob) error {
+func requestFor(asked *rules.NewJob) queue.Request {
+	asAsked := func(job *rules.NewJob) error {
 		*job = *asked
 		return nil
 	}

@@ -3,11 +3,11 @@ package server
 import (
 	"net/http"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/queue"
 )
 
-var errOtherOrigin = projection.Refuse(queue.ErrReadOnly, "a page on another origin may not change the queue")
+var errOtherOrigin = errs.Refuse(queue.ErrReadOnly, "a page on another origin may not change the queue")
 
 // sameOrigin keeps pages on other origins from writing, and from framing or
 // embedding a reply. They cannot read one because no CORS header allows it.

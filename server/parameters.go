@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -98,7 +98,7 @@ var (
 func readArguments(r *http.Request, parameters []parameter) (*arguments, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, projection.Invalid("the query is malformed: %.200v", err)
+		return nil, errs.Invalid("the query is malformed: %.200v", err)
 	}
 	args, known := &arguments{}, []string{}
 	for _, p := range parameters {
@@ -112,12 +112,12 @@ func readArguments(r *http.Request, parameters []parameter) (*arguments, error) 
 			texts, known = query[p.Name], append(known, p.Name)
 		}
 		if err := p.readOnce(args, texts); err != nil {
-			return nil, projection.Invalid("the parameter %s %v", p.Name, err)
+			return nil, errs.Invalid("the parameter %s %v", p.Name, err)
 		}
 	}
 	for name := range query {
 		if !slices.Contains(known, name) {
-			return nil, projection.Invalid("unknown parameter %.50q; this route takes [%s]", name, projection.List(known))
+			return nil, errs.Invalid("unknown parameter %.50q; this route takes [%s]", name, errs.List(known))
 		}
 	}
 	return args, nil

@@ -3,8 +3,8 @@ package server
 import (
 	"net/http"
 
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -42,7 +42,7 @@ func bounded(next http.Handler, limit int64) http.Handler {
 	next = http.MaxBytesHandler(next, limit)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength > limit {
-			refuse(w, r, http.StatusRequestEntityTooLarge, projection.Invalid("the request is larger than this route's limit of %d MiB; split it", limit>>20))
+			refuse(w, r, http.StatusRequestEntityTooLarge, errs.Invalid("the request is larger than this route's limit of %d MiB; split it", limit>>20))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -34,9 +35,9 @@ var requestNeeds = map[reflect.Type]needs{
 	reflect.TypeFor[backend.SetPaused]():      fields("queue"),
 	reflect.TypeFor[backend.SetSchedule]():    fields("name", "cron", "job"),
 	reflect.TypeFor[backend.SetSchema]():      fields("task"),
-	reflect.TypeFor[backend.WorkerInfo]():     fields("id", "name"),
-	reflect.TypeFor[projection.NewJob]():      fields("task"),
-	reflect.TypeFor[projection.Report]():      fields("outcome"),
+	reflect.TypeFor[projection.WorkerInfo]():  fields("id", "name"),
+	reflect.TypeFor[rules.NewJob]():           fields("task"),
+	reflect.TypeFor[rules.Report]():           fields("outcome"),
 	reflect.TypeFor[wire.BatchCall]():         fields("call", "request"),
 
 	reflect.TypeFor[eventlog.Backoff](): {DependentRequired: map[string][]string{"base_seconds": {"limit_seconds"}}},
@@ -44,7 +45,7 @@ var requestNeeds = map[reflect.Type]needs{
 		Required:          []string{"queue"},
 		DependentRequired: map[string][]string{"rate": {"per_seconds"}, "per_seconds": {"rate"}},
 	},
-	reflect.TypeFor[projection.Note](): {
+	reflect.TypeFor[rules.Note](): {
 		Required: []string{"number", "note"},
 		If:       &schema{Properties: map[string]*schema{"note": oneOfWords([]eventlog.NoteKind{eventlog.NoteStep})}},
 		Then:     new(fields("text", "value")),

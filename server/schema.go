@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -84,7 +85,7 @@ func (c components) of(t reflect.Type) *schema {
 		return &schema{Type: "object", Values: c.of(t.Elem())}
 	case reflect.Slice, reflect.Array:
 		array := &schema{Type: "array", Items: c.of(t.Elem())}
-		if t == reflect.TypeFor[oneOrMany[projection.NewJob]]() || t == reflect.TypeFor[oneOrMany[queue.Job]]() {
+		if t == reflect.TypeFor[oneOrMany[rules.NewJob]]() || t == reflect.TypeFor[oneOrMany[queue.Job]]() {
 			return &schema{OneOf: []*schema{array.Items, array}}
 		}
 		return array
@@ -135,6 +136,7 @@ func (c components) addFields(s *schema, t reflect.Type) {
 		}
 	}
 	if t == reflect.TypeFor[queue.Job]() { // See its MarshalJSON.
+		s.Required = append(s.Required, "task", "queue", "payload", "max_attempts", "priority", "key")
 		nullable := &schema{OneOf: []*schema{timeSchema, typed("null")}}
 		s.Properties["started_at"], s.Properties["finished_at"] = nullable, nullable
 	}

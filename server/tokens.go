@@ -6,24 +6,24 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
 var (
-	errNoToken    = projection.Refuse(queue.ErrUnauthorized, "the server needs its token: send Authorization: Bearer TOKEN")
-	errWrongToken = projection.Refuse(queue.ErrUnauthorized, "the server does not accept this token; use the one that it was started with")
+	errNoToken    = errs.Refuse(queue.ErrUnauthorized, "the server needs its token: send Authorization: Bearer TOKEN")
+	errWrongToken = errs.Refuse(queue.ErrUnauthorized, "the server does not accept this token; use the one that it was started with")
 )
 
 func checkTokens(token, readOnlyToken string) error {
 	switch {
 	case token == "":
-		return projection.Invalid("a server needs a token; give it one with server.Token")
+		return errs.Invalid("a server needs a token; give it one with server.Token")
 	case token == readOnlyToken:
-		return projection.Invalid("the read-only token is the same as the token; give it one of its own")
+		return errs.Invalid("the read-only token is the same as the token; give it one of its own")
 	case strings.ContainsFunc(token+readOnlyToken, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return projection.Invalid("a token must be printable ASCII without spaces or line ends, to fit in a header")
+		return errs.Invalid("a token must be printable ASCII without spaces or line ends, to fit in a header")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
@@ -64,8 +65,8 @@ func TestTheReadOnlyTokenLooksAndChangesNothing(t *testing.T) {
 		"/v1/queues/default/pause": "", "/v1/queues/default/resume": "",
 		"/v1/batch": `{"calls":[{"call":"cancel","request":{"id":1}}]}`,
 	}
-	for name, call := range backend.Calls {
-		if backend.Changes(reflect.New(call).Interface().(backend.Call)) {
+	for name, call := range calls.ByName {
+		if calls.Changes(reflect.New(call.Type).Interface().(backend.Call)) {
 			changes["/v1/"+name] = ""
 		}
 	}

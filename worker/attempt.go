@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 )
 
 // An attempt is one run of a handler.
@@ -43,12 +44,12 @@ func (w *Worker) newAttempt(ctx context.Context, claim backend.Claim, s *session
 
 // run calls the handler on the goroutine with the given id, and then done,
 // however the handler ends: even by [runtime.Goexit].
-func (a *attempt) run(goroutine string, done func(projection.Report)) {
+func (a *attempt) run(goroutine string, done func(rules.Report)) {
 	a.mu.Lock()
 	a.goroutine = goroutine
 	a.mu.Unlock()
 	ctx, stopTimers := a.withTimeout()
-	var report projection.Report
+	var report rules.Report
 	defer func() {
 		cause := recover()
 		if report.Outcome == "" {
@@ -57,7 +58,7 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 		stopTimers()
 		a.finish()
 		report.Claim = a.Claim.Claim
-		report.Error = projection.CleanText(report.Error, projection.MaxTextBytes)
+		report.Error = limits.CleanText(report.Error, limits.MaxTextBytes)
 		done(report)
 	}()
 	// Judging is covered too: an error's own methods can panic.
@@ -65,11 +66,12 @@ func (a *attempt) run(goroutine string, done func(projection.Report)) {
 }
 
 func (a *attempt) job() *Job[json.RawMessage] {
-	return &Job[json.RawMessage]{
-		ID: a.Job, UID: a.UID, Task: a.Task, Queue: a.Queue, Key: a.Key, Headers: a.Headers, ParentIDs: a.Parents, Tick: a.Tick,
-		Attempt: a.Attempt, MaxAttempts: a.MaxAttempts,
-		Payload: a.Payload, IsRerun: a.session == nil, attempt: a,
+	job := &Job[json.RawMessage]{
+		ID: a.Job, UID: a.UID, Spec: a.Spec, Payload: a.Payload, ParentIDs: a.Parents, Tick: a.Tick,
+		Attempt: a.Attempt, IsRerun: a.session == nil, attempt: a,
 	}
+	job.After = a.Parents
+	return job
 }
 
 // stop asks the handler to return.
@@ -91,10 +93,10 @@ func (a *attempt) finish() {
 }
 
 // note adds to the job's history. The caller holds a.mu, which keeps notes in order.
-func (a *attempt) note(n projection.Note) { a.noteAndNotify(n, nil) }
+func (a *attempt) note(n rules.Note) { a.noteAndNotify(n, nil) }
 
 // noteAndNotify closes stored, unless it is nil, once the queue has answered.
-func (a *attempt) noteAndNotify(n projection.Note, stored chan struct{}) {
+func (a *attempt) noteAndNotify(n rules.Note, stored chan struct{}) {
 	a.notes++
 	n.Claim = a.Claim.Claim
 	n.Number = a.notes

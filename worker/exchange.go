@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -53,7 +53,7 @@ func (s *session) exchange(ctx context.Context, call *backend.Exchange) error {
 		ctx, cancel = context.WithTimeout(ctx, deadline)
 		defer cancel()
 	}
-	return s.handle().Backend().Do(ctx, call)
+	return s.handle().Backend.Do(ctx, call)
 }
 
 func hopeless(err error) bool {
@@ -70,7 +70,7 @@ func (s *session) noteTrouble(err error) {
 	s.trouble = err
 	s.mu.Unlock()
 	if first {
-		s.handle().Config().Log(slog.LevelWarn, "rewindq: the worker cannot reach its queue, and keeps trying", slog.Any("error", err))
+		s.handle().Config.Log(slog.LevelWarn, "rewindq: the worker cannot reach its queue, and keeps trying", slog.Any("error", err))
 	}
 }
 
@@ -82,9 +82,9 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 	call.Worker.Tasks = s.registry.Load().tasks
 
 	room := exchangeBytes
-	call.Notes = within(&room, s.notes, func(n *projection.Note) int { return len(n.Text) + len(n.Value) })
+	call.Notes = within(&room, s.notes, func(n *rules.Note) int { return len(n.Text) + len(n.Value) })
 	if len(call.Notes) == len(s.notes) { // A report ends its claim, so its notes go first.
-		call.Reports = within(&room, s.reports, func(r *projection.Report) int { return len(r.Result) + len(r.Error) })
+		call.Reports = within(&room, s.reports, func(r *rules.Report) int { return len(r.Result) + len(r.Error) })
 	}
 	for _, report := range s.reports[len(call.Reports):] {
 		call.Stopping = append(call.Stopping, report.Claim)

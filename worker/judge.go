@@ -8,17 +8,17 @@ import (
 	"log/slog"
 	"runtime/debug"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // judge turns what a handler returned into its report.
-func (a *attempt) judge(ctx context.Context, err error) projection.Report {
+func (a *attempt) judge(ctx context.Context, err error) rules.Report {
 	a.mu.Lock()
 	result, resultErr := a.result, a.resultErr
 	a.mu.Unlock()
 	if err == nil && resultErr == nil {
-		return projection.Report{Outcome: queue.EventSucceeded, Result: result} // Success counts even after a timeout.
+		return rules.Report{Outcome: queue.EventSucceeded, Result: result} // Success counts even after a timeout.
 	}
 	if err == nil {
 		err = resultErr
@@ -29,9 +29,9 @@ func (a *attempt) judge(ctx context.Context, err error) projection.Report {
 	returnedShutdown := errors.Is(err, ErrShutdown) && a.session != nil && a.session.running.Err() != nil
 	interrupted := returnedShutdown || errors.Is(stopped, ErrShutdown) || errors.Is(stopped, ErrLost)
 	if v.snooze || interrupted && v == (verdict{}) {
-		return projection.Report{Outcome: queue.EventReleased, Wait: v.wait}
+		return rules.Report{Outcome: queue.EventReleased, Wait: v.wait}
 	}
-	report := projection.Report{
+	report := rules.Report{
 		Outcome: queue.EventFailed, Cause: cmp.Or(v.cause, queue.CauseError), Permanent: v.permanent, Wait: v.wait,
 		Error: err.Error(),
 	}
@@ -57,12 +57,12 @@ func verdictOn(err error) (merged verdict) {
 }
 
 // crashReport must be called while the handler's stack is unwinding.
-func crashReport(cause any) projection.Report {
+func crashReport(cause any) rules.Report {
 	what := "the handler ended its goroutine without returning (runtime.Goexit)"
 	if cause != nil {
 		what = "panic: " + describe(cause)
 	}
-	return projection.Report{Outcome: queue.EventFailed, Cause: queue.CausePanic, Error: what + "\n\n" + trimStack(debug.Stack())}
+	return rules.Report{Outcome: queue.EventFailed, Cause: queue.CausePanic, Error: what + "\n\n" + trimStack(debug.Stack())}
 }
 
 // logCrash logs that a callback has panicked with cause or, if that is nil, has called
@@ -72,7 +72,7 @@ func (a *attempt) logCrash(callback string, cause any) {
 	if cause != nil {
 		what = "panic: " + describe(cause)
 	}
-	a.worker.handle().Config().Log(slog.LevelError, "rewindq: "+callback+" crashed",
+	a.worker.handle().Config.Log(slog.LevelError, "rewindq: "+callback+" crashed",
 		slog.Int64("job", a.Job), slog.String("task", a.Task), slog.String("error", what), slog.String("stack", string(debug.Stack())))
 }
 

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -39,7 +40,7 @@ func (j *Job[T]) Logger() *slog.Logger {
 	}
 	a.mu.Unlock()
 	a.log.once.Do(func() {
-		outer := a.worker.handle().Config().Logger.With("job", a.Job, "task", a.Task, "attempt", a.Attempt)
+		outer := a.worker.handle().Config.Logger.With("job", a.Job, "task", a.Task, "attempt", a.Attempt)
 		options := &slog.HandlerOptions{ReplaceAttr: func(groups []string, attr slog.Attr) slog.Attr {
 			if isPlaceholder(attr) {
 				return slog.Attr{}
@@ -107,7 +108,7 @@ func (h historyHandler) Handle(ctx context.Context, record slog.Record) error {
 	if attrs := strings.TrimSuffix(log.attrs.String(), "\n"); attrs != "" {
 		line += " " + attrs
 	}
-	h.attempt.addLine(projection.CleanText(line, logLineBytes))
+	h.attempt.addLine(limits.CleanText(line, logLineBytes))
 	return err
 }
 
@@ -119,7 +120,7 @@ func (a *attempt) addLine(line string) {
 	}
 	a.log.lines++
 	if a.log.lines <= firstLogLines {
-		a.note(projection.Note{Kind: queue.NoteLog, Text: line})
+		a.note(rules.Note{Kind: queue.NoteLog, Text: line})
 		return
 	}
 	a.log.last = append(a.log.last[max(len(a.log.last)-lastLogLines+1, 0):], line)
@@ -131,9 +132,9 @@ func (a *attempt) flushLog() {
 		return
 	}
 	if cut := a.log.lines - firstLogLines - lastLogLines; cut > 0 {
-		a.note(projection.Note{Kind: queue.NoteLog, Text: fmt.Sprintf("[… %d lines cut …]", cut)})
+		a.note(rules.Note{Kind: queue.NoteLog, Text: fmt.Sprintf("[… %d lines cut …]", cut)})
 	}
 	for _, line := range a.log.last {
-		a.note(projection.Note{Kind: queue.NoteLog, Text: line})
+		a.note(rules.Note{Kind: queue.NoteLog, Text: line})
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -50,10 +51,10 @@ func OnOutcome(f func(Outcome)) Option {
 }
 
 // tellOutcome logs how an attempt ended, and calls the hooks.
-func (s *session) tellOutcome(a *attempt, report *projection.Report, began time.Time) {
+func (s *session) tellOutcome(a *attempt, report *rules.Report, began time.Time) {
 	hasHooks := len(s.outcomeHooks) > 0
 	failed := report.Outcome == queue.EventFailed
-	if !hasHooks && !failed && !s.handle().Config().Logs(slog.LevelDebug) {
+	if !hasHooks && !failed && !s.handle().Config.Logs(slog.LevelDebug) {
 		return
 	}
 	outcome := Outcome{
@@ -107,7 +108,7 @@ func (w *Worker) logOutcome(o *Outcome) {
 		level = slog.LevelWarn
 		attrs = append(attrs,
 			slog.Int("max_attempts", o.MaxAttempts), slog.String("cause", string(o.Cause)),
-			slog.String("error", projection.CleanText(firstLine, 300)))
+			slog.String("error", limits.CleanText(firstLine, 300)))
 	}
-	w.handle().Config().Log(level, message, attrs...)
+	w.handle().Config.Log(level, message, attrs...)
 }

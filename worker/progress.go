@@ -3,7 +3,7 @@ package worker
 import (
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -58,6 +58,6 @@ func (a *attempt) flushProgress() {
 	}
 	if p.unsent {
 		p.unsent = false
-		a.note(projection.Note{Kind: queue.NoteProgress, Done: p.done, Total: p.total})
+		a.note(rules.Note{Kind: queue.NoteProgress, Done: p.done, Total: p.total})
 	}
 }

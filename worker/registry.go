@@ -34,10 +34,7 @@ func Handle[T any](w *Worker, task queue.Task[T], handler func(ctx context.Conte
 		panic(fmt.Sprintf("worker: the handler for task %q is nil", task.Name()))
 	}
 	w.register(task.Name(), func(ctx context.Context, raw *Job[json.RawMessage]) error {
-		job := &Job[T]{
-			ID: raw.ID, UID: raw.UID, Task: raw.Task, Queue: raw.Queue, Key: raw.Key, Headers: raw.Headers, ParentIDs: raw.ParentIDs, Tick: raw.Tick,
-			Attempt: raw.Attempt, MaxAttempts: raw.MaxAttempts, IsRerun: raw.IsRerun, attempt: raw.attempt,
-		}
+		job := withPayloadType[T](raw)
 		if err := jsonvalue.Decode(raw.Payload, &job.Payload); err != nil {
 			return &verdict{cause: queue.CauseBadPayload, err: fmt.Errorf("the payload does not fit %T: %w", job.Payload, err)}
 		}

@@ -7,7 +7,8 @@ import (
 	"fmt"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -48,13 +49,10 @@ func (w *Worker) Rerun(ctx context.Context, id int64, options ...RerunOption) er
 		option(&r)
 	}
 	if *r.attempt < 1 || *r.attempt > latest {
-		return projection.Invalid("job %d has no attempt %d; its latest is %d", id, *r.attempt, latest)
+		return errs.Invalid("job %d has no attempt %d; its latest is %d", id, *r.attempt, latest)
 	}
-	a := w.newAttempt(ctx, backend.Claim{
-		Job: id, UID: job.UID, Task: job.Task, Queue: job.Queue, Payload: job.Payload, Attempt: *r.attempt, MaxAttempts: job.MaxAttempts,
-		Key: job.Key, Headers: job.Headers, Parents: job.After, Tick: projection.Tick(&events[0]), Steps: projection.Steps(events),
-	}, nil)
-	a.run("", func(report projection.Report) {
+	a := w.newAttempt(ctx, backend.NewClaim(events, *r.attempt, job.MaxAttempts), nil)
+	a.run("", func(report rules.Report) {
 		switch {
 		case report.Cause == queue.CausePanic:
 			err = errors.New(report.Error)

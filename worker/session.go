@@ -9,7 +9,9 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -27,7 +29,7 @@ const (
 type session struct {
 	*Worker
 	goal     goal
-	info     backend.WorkerInfo
+	info     projection.WorkerInfo
 	running  context.Context // when it ends, no more is claimed
 	base     context.Context // of handlers
 	lease    *lease          // nil on the queue's own machine
@@ -40,10 +42,10 @@ type session struct {
 	slots       int                // goroutines that take from work
 	started     int
 	exhausted   bool // its goal needs no more jobs
-	notes       []projection.Note
+	notes       []rules.Note
 	noteWaiters []chan struct{} // one for each note; nil if nobody waits for it
 	throttled   bool            // a rate limit holds back due jobs
-	reports     []projection.Report
+	reports     []rules.Report
 	interrupt   func() // ends the wait of the exchange in progress
 	trouble     error  // of the latest exchange
 	stored      chan struct{}
@@ -58,7 +60,7 @@ var processID = newID()
 func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	s := &session{
 		Worker: w, goal: goal, running: ctx, held: map[int64]*attempt{}, ended: make(chan struct{}),
-		info: backend.WorkerInfo{
+		info: projection.WorkerInfo{
 			ID: newID(), Name: w.name, Version: buildinfo.Program(), Process: processID,
 			Tasks: w.registry.Load().tasks, Queues: w.queues, Concurrency: w.concurrency, Draining: goal != untilStopped,
 		},
@@ -100,7 +102,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 
 // showLife takes the worker's lock or, on another machine, sets up its lease.
 func (s *session) showLife(base context.Context) (depart func(cleanly bool), _ error) {
-	config := s.handle().Config()
+	config := s.handle().Config
 	if config.URL != nil {
 		s.base, s.lease = base, &lease{expire: func() { s.stopAll(ErrLost) }}
 		return func(bool) { s.lease.renew(time.Now(), 0) }, nil
@@ -123,14 +125,14 @@ func (s *session) check() error {
 	switch {
 	case s.queue == nil:
 		return errors.New("the worker's queue is nil")
-	case s.handle().Config().ReadOnly:
-		return backend.ErrReadOnly
+	case s.handle().Config.ReadOnly:
+		return errs.ErrReadOnly
 	case s.concurrency < 1 || s.concurrency > backend.MaxConcurrency:
-		return projection.Invalid("the concurrency is %d; it must be from 1 to %d", s.concurrency, backend.MaxConcurrency)
+		return errs.Invalid("the concurrency is %d; it must be from 1 to %d", s.concurrency, backend.MaxConcurrency)
 	case s.grace < 0 || s.stopTimeout < 0:
-		return projection.Invalid("the grace is %s and the stop timeout %s; neither can be negative", s.grace, s.stopTimeout)
+		return errs.Invalid("the grace is %s and the stop timeout %s; neither can be negative", s.grace, s.stopTimeout)
 	}
-	return s.info.Check()
+	return backend.CheckWorker(&s.info)
 }
 
 func (s *session) endsWithin(d time.Duration, sooner <-chan struct{}) bool {

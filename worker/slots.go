@@ -5,7 +5,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/crowd"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 )
 
 // start hands a claim to a slot. The caller holds s.mu.
@@ -37,7 +37,7 @@ func (s *session) slot() {
 		if len(s.outcomeHooks) > 0 {
 			began = time.Now()
 		}
-		a.run(goroutine, func(report projection.Report) {
+		a.run(goroutine, func(report rules.Report) {
 			defer s.addReport(report)
 			s.tellOutcome(a, &report, began)
 		})
@@ -45,14 +45,14 @@ func (s *session) slot() {
 	exited = false
 }
 
-func (s *session) addNote(note projection.Note, stored chan struct{}) {
+func (s *session) addNote(note rules.Note, stored chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.notes, s.noteWaiters = append(s.notes, note), append(s.noteWaiters, stored)
 	s.wake()
 }
 
-func (s *session) addReport(report projection.Report) {
+func (s *session) addReport(report rules.Report) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.held, report.Claim)

@@ -9,7 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -36,9 +37,9 @@ func (a *attempt) recordStuckHandler() {
 	}
 	text := fmt.Sprintf("the handler is still running %s after its context was cancelled (%v)\n\n%s",
 		a.worker.stopTimeout, cause, stackOf(a.goroutine))
-	a.note(projection.Note{Kind: queue.NoteStack, Text: projection.CleanText(text, projection.MaxTextBytes)})
+	a.note(rules.Note{Kind: queue.NoteStack, Text: limits.CleanText(text, limits.MaxTextBytes)})
 	a.mu.Unlock()
-	a.worker.handle().Config().Log(slog.LevelWarn, "rewindq: a handler ignores its cancelled context",
+	a.worker.handle().Config.Log(slog.LevelWarn, "rewindq: a handler ignores its cancelled context",
 		slog.Int64("job", a.Job), slog.String("task", a.Task), slog.Any("cause", cause))
 }
 

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -72,7 +74,7 @@ type steps struct {
 
 // beginStep returns the step's recorded value, or nil if it is yet to run.
 func (a *attempt) beginStep(name string) (json.RawMessage, error) {
-	if err := projection.CheckName("step name", name); err != nil {
+	if err := limits.CheckName("step name", name); err != nil {
 		return nil, err
 	}
 	a.mu.Lock()
@@ -90,9 +92,9 @@ func (a *attempt) beginStep(name string) (json.RawMessage, error) {
 	case a.over:
 		return nil, fmt.Errorf("step %q began after its handler had returned", name)
 	case s.begun[name]: // In a loop, it would silently skip every round but the first.
-		return nil, projection.Invalid("two steps are named %q; each needs its own name", name)
-	case recorded == nil && s.count >= projection.MaxSteps:
-		return nil, projection.Invalid("step %q is past the limit of %d steps in one job", name, projection.MaxSteps)
+		return nil, errs.Invalid("two steps are named %q; each needs its own name", name)
+	case recorded == nil && s.count >= limits.MaxSteps:
+		return nil, errs.Invalid("step %q is past the limit of %d steps in one job", name, limits.MaxSteps)
 	case recorded == nil:
 		s.count++
 	}
@@ -134,11 +136,11 @@ func (a *attempt) noteStep(name string, value json.RawMessage) (<-chan struct{},
 	switch {
 	case a.over:
 		return nil, fmt.Errorf("step %q ended after its handler had returned", name)
-	case a.steps.bytes > projection.MaxStepBytes:
-		return nil, projection.Invalid("step %q takes the job's step values past their limit of %d MiB", name, projection.MaxStepBytes>>20)
+	case a.steps.bytes > limits.MaxStepBytes:
+		return nil, errs.Invalid("step %q takes the job's step values past their limit of %d MiB", name, limits.MaxStepBytes>>20)
 	}
 	stored := make(chan struct{})
-	a.noteAndNotify(projection.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored)
+	a.noteAndNotify(rules.Note{Kind: queue.NoteStep, Text: name, Value: value}, stored)
 	if a.session == nil {
 		return nil, nil
 	}
@@ -150,9 +152,9 @@ func encodeValue(what string, v any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, notStorable(what, err)
 	}
-	return text, projection.CheckValue(what, text)
+	return text, limits.CheckValue(what, text)
 }
 
 func notStorable(what string, err error) error {
-	return projection.Invalid("the %s cannot be stored as JSON: %v", what, err)
+	return errs.Invalid("the %s cannot be stored as JSON: %v", what, err)
 }

@@ -139,10 +139,10 @@ func (w *Worker) Drain(ctx context.Context) error {
 // later one. It suits a second interrupt signal.
 func (w *Worker) EndGrace() { w.endGrace() }
 
-func (w *Worker) handle() *backend.Handle { return (*backend.Handle)(w.queue) }
+func (w *Worker) handle() *backend.Handle { return backend.HandleOf(w.queue) }
 
 // fakeClock is the clock of a test's queue, or nil.
 func (w *Worker) fakeClock() *clockwork.FakeClock {
-	fake, _ := w.handle().Config().Clock.(*clockwork.FakeClock)
+	fake, _ := w.handle().Config.Clock.(*clockwork.FakeClock)
 	return fake
 }

@@ -1,16 +1,15 @@
 // Package backend is the seam between the public API and whatever answers it:
 // the engine in this process, or a client of another's.
 //
-// A feature adds a call here, a case in the engine, and a method in package queue.
+// It holds the types of the calls. Package calls says how each is carried out.
 package backend
 
 import (
 	"context"
-	"reflect"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 // A Backend carries out calls. It is safe for concurrent use.
@@ -42,7 +41,7 @@ type Checker interface {
 // Check refuses a call that is wrong whatever the queue holds.
 func Check(call Call, now time.Time) error {
 	if write, ok := call.(Write); ok && *write.RequestID() != "" {
-		if err := projection.CheckName("request id", *write.RequestID()); err != nil {
+		if err := limits.CheckName("request id", *write.RequestID()); err != nil {
 			return err
 		}
 	}
@@ -50,17 +49,6 @@ func Check(call Call, now time.Time) error {
 		return checker.Check(now)
 	}
 	return nil
-}
-
-// Changes reports whether a call can change the queue.
-func Changes(call Call) bool {
-	switch c := call.(type) {
-	case Write, *Batch, *Exchange, *Rewrite:
-		return true
-	case *Prune:
-		return !c.DryRun
-	}
-	return false
 }
 
 // A Write is a call that the writer carries out as one command.
@@ -80,8 +68,8 @@ func (o *Once) RequestID() *string { return &o.Request }
 
 // A Waiter is a call that may wait for something to say.
 type Waiter interface {
-	// Patience points to the longest that it will.
-	Patience() *eventlog.Seconds
+	// MaxWait points to the longest that it will.
+	MaxWait() *eventlog.Seconds
 }
 
 // Waits makes a call a [Waiter].
@@ -89,38 +77,8 @@ type Waits struct {
 	Wait eventlog.Seconds `json:"wait_seconds,omitzero"`
 }
 
-// Forever is the patience of a caller that has nothing else to do.
+// Forever is the wait of a caller that has nothing else to do.
 const Forever = eventlog.Seconds(1<<63 - 1)
 
-// Patience implements [Waiter].
-func (w *Waits) Patience() *eventlog.Seconds { return &w.Wait }
-
-// Calls holds each call's type under its name on the wire.
-var Calls = map[string]reflect.Type{
-	"enqueue":         reflect.TypeFor[Enqueue](),
-	"retry":           reflect.TypeFor[Retry](),
-	"cancel":          reflect.TypeFor[Cancel](),
-	"exchange":        reflect.TypeFor[Exchange](),
-	"get":             reflect.TypeFor[Get](),
-	"list":            reflect.TypeFor[List](),
-	"history":         reflect.TypeFor[History](),
-	"events":          reflect.TypeFor[Events](),
-	"stats":           reflect.TypeFor[Stats](),
-	"workers":         reflect.TypeFor[Workers](),
-	"info":            reflect.TypeFor[Info](),
-	"explain":         reflect.TypeFor[Explain](),
-	"errors":          reflect.TypeFor[Errors](),
-	"prune":           reflect.TypeFor[Prune](),
-	"set_retention":   reflect.TypeFor[SetRetention](),
-	"settings":        reflect.TypeFor[Settings](),
-	"bulk":            reflect.TypeFor[Bulk](),
-	"set_paused":      reflect.TypeFor[SetPaused](),
-	"set_limit":       reflect.TypeFor[SetLimit](),
-	"set_schedule":    reflect.TypeFor[SetSchedule](),
-	"remove_schedule": reflect.TypeFor[RemoveSchedule](),
-	"set_schema":      reflect.TypeFor[SetSchema](),
-	"activity":        reflect.TypeFor[Activity](),
-	"measure":         reflect.TypeFor[Measure](),
-	"rewrite":         reflect.TypeFor[Rewrite](),
-	"verify":          reflect.TypeFor[Verify](),
-}
+// MaxWait implements [Waiter].
+func (w *Waits) MaxWait() *eventlog.Seconds { return &w.Wait }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // CheckpointEvery is the number of events between checkpoints, and so the most that opening replays.
@@ -39,7 +39,7 @@ type Config struct {
 	// Lease is how long a worker without a lock may stay silent.
 	Lease time.Duration
 	// Intercept wraps each change to the disk: the one seam through which faults enter.
-	Intercept eventlog.Interceptor
+	Intercept store.Interceptor
 }
 
 // DefaultConfig lacks only a path.
@@ -51,7 +51,7 @@ func DefaultConfig() Config {
 		Seed:            1 + rand.Int64N(1<<53-1), // Any JSON reader can hold it.
 		CheckpointEvery: CheckpointEvery,
 		Lease:           30 * time.Second,
-		Intercept:       eventlog.Proceed,
+		Intercept:       store.Proceed,
 	}
 }
 
@@ -69,19 +69,3 @@ func (c *Config) Log(level slog.Level, message string, attrs ...slog.Attr) {
 	defer func() { _ = recover() }()
 	c.Logger.LogAttrs(context.Background(), level, message, attrs...)
 }
-
-// A Handle is an open queue. The public Queue type is defined as one, so that
-// package worker can reach its backend while users cannot.
-type Handle struct {
-	backend Backend
-	config  *Config
-}
-
-// NewHandle returns the handle of an open backend.
-func NewHandle(b Backend, c *Config) *Handle { return &Handle{b, c} }
-
-// Backend answers the queue's calls.
-func (h *Handle) Backend() Backend { return h.backend }
-
-// Config is what the queue was opened with.
-func (h *Handle) Config() *Config { return h.config }

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -14,9 +17,9 @@ const MaxBulkJobs = 4096
 
 // Bulk retries or cancels many jobs, and passes over those that cannot be.
 type Bulk struct {
-	Cancel bool                `json:"cancel,omitzero"` // and not retry
-	State  projection.State    `json:"state,omitzero"`  // that a job must still be in
-	Jobs   []projection.Target `json:"jobs"`
+	Cancel bool             `json:"cancel,omitzero"` // and not retry
+	State  projection.State `json:"state,omitzero"`  // that a job must still be in
+	Jobs   []rules.Target   `json:"jobs"`
 	Once
 	Replies[projection.BulkResult]
 }
@@ -24,7 +27,7 @@ type Bulk struct {
 // Check implements [Checker].
 func (c *Bulk) Check(time.Time) error {
 	if len(c.Jobs) > MaxBulkJobs {
-		return projection.Invalid("one bulk call names at most %d jobs; split it", MaxBulkJobs)
+		return errs.Invalid("one bulk call names at most %d jobs; split it", MaxBulkJobs)
 	}
 	return (&projection.Filter{State: c.State}).Check()
 }
@@ -38,7 +41,7 @@ type SetPaused struct {
 }
 
 // Check implements [Checker].
-func (c *SetPaused) Check(time.Time) error { return projection.CheckName("queue name", c.Queue) }
+func (c *SetPaused) Check(time.Time) error { return limits.CheckName("queue name", c.Queue) }
 
 // SetLimit replaces the limit of a named queue, or that of each key in it.
 type SetLimit struct {
@@ -51,12 +54,12 @@ type SetLimit struct {
 
 // Check implements [Checker].
 func (c *SetLimit) Check(time.Time) error {
-	return cmp.Or(projection.CheckName("queue name", c.Queue), projection.CheckLimit(c.Limit))
+	return cmp.Or(limits.CheckName("queue name", c.Queue), rules.CheckLimit(c.Limit))
 }
 
 // SetSchedule adds or changes a schedule.
 type SetSchedule struct {
-	projection.NewSchedule
+	rules.NewSchedule
 	Once
 	Replies[Empty]
 }
@@ -78,19 +81,11 @@ type SetSchema struct {
 
 // Check implements [Checker].
 func (c *SetSchema) Check(time.Time) error {
-	return cmp.Or(projection.CheckName("task name", c.Task), projection.CheckSchema(c.Schema))
+	return cmp.Or(limits.CheckName("task name", c.Task), rules.CheckSchema(c.Schema))
 }
 
 // Settings returns what has been set on the queue.
 type Settings struct {
-	At *Point `json:"at,omitzero"`
-	Replies[AllSettings]
-}
-
-// AllSettings is all that is stored in a queue besides its jobs.
-type AllSettings struct {
-	Retention Age                         `json:"retention"`
-	Queues    []projection.QueueSettings  `json:"queues"` // those that are paused or limited
-	Schedules []projection.ScheduleStatus `json:"schedules"`
-	Schemas   map[string]json.RawMessage  `json:"schemas"` // by task
+	At *projection.Point `json:"at,omitzero"`
+	Replies[projection.Settings]
 }

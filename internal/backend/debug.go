@@ -9,22 +9,7 @@ import (
 // Explain says why a job is in its state.
 type Explain struct {
 	ID int64 `json:"id"`
-	Replies[Explanation]
-}
-
-// An Explanation says, in sentences for people, why a job is in its state and what would move it.
-type Explanation struct {
-	ID       int64            `json:"id"`
-	Task     string           `json:"task"`
-	State    projection.State `json:"state"`
-	Findings []Finding        `json:"findings"`
-}
-
-// A Finding is one reason why a job is where it is.
-type Finding struct {
-	Code string `json:"code"` // for programs, such as "not_due"; the sentences may change
-	Why  string `json:"why"`
-	Next string `json:"next,omitzero"` // what would move the job
+	Replies[projection.Explanation]
 }
 
 // Errors groups the failed attempts of the jobs that match. Since applies to the failures.

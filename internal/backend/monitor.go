@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -19,7 +20,7 @@ type Activity struct {
 func (c *Activity) Check(time.Time) error {
 	const mostSteps = 10_000
 	if step := c.Step.Duration(); step < time.Second || step%time.Second != 0 || c.Steps < 1 || c.Steps > mostSteps {
-		return projection.Invalid("activity comes in 1 to %d steps of whole seconds, not %d of %s", mostSteps, c.Steps, c.Step)
+		return errs.Invalid("activity comes in 1 to %d steps of whole seconds, not %d of %s", mostSteps, c.Steps, c.Step)
 	}
 	return nil
 }

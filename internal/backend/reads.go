@@ -5,19 +5,14 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/projection"
 )
 
-// A Point is a place in the log: the last event up to Time if that is set, or else Seq.
-type Point struct {
-	Seq  int64     `json:"seq,omitzero"`
-	Time time.Time `json:"time,omitzero"`
-}
-
-// Get returns a job. With patience, it waits for the job to finish.
+// Get returns a job. If Wait is set, it waits for the job to finish.
 type Get struct {
-	ID int64  `json:"id"`
-	At *Point `json:"at,omitzero"`
+	ID int64             `json:"id"`
+	At *projection.Point `json:"at,omitzero"`
 	Waits
 	Replies[projection.Job]
 }
@@ -25,7 +20,7 @@ type Get struct {
 // List returns one page of the jobs that match a filter.
 type List struct {
 	projection.Filter
-	At *Point `json:"at,omitzero"`
+	At *projection.Point `json:"at,omitzero"`
 	Replies[JobPage]
 }
 
@@ -34,9 +29,9 @@ func (c *List) Check(time.Time) error { return c.Filter.Check() }
 
 // A JobPage can be empty and yet not the last.
 type JobPage struct {
-	Jobs []projection.Job `json:"jobs"`
-	Next int64            `json:"next"`        // the From of the next page, or 0 after the last
-	At   *Point           `json:"at,omitzero"` // the At of the next page
+	Jobs []projection.Job  `json:"jobs"`
+	Next int64             `json:"next"`        // the From of the next page, or 0 after the last
+	At   *projection.Point `json:"at,omitzero"` // the At of the next page
 }
 
 // History returns a job's events, oldest first.
@@ -45,7 +40,7 @@ type History struct {
 	Replies[EventPage]
 }
 
-// Events returns one page of the log. With patience, it waits for the log to reach From.
+// Events returns one page of the log. If Wait is set, it waits for the log to reach From.
 type Events struct {
 	From  int64           `json:"from,omitzero"`
 	Kinds []eventlog.Kind `json:"kinds,omitzero"` // nil means all
@@ -61,11 +56,11 @@ type Events struct {
 func (c *Events) Check(time.Time) error {
 	for _, kind := range c.Kinds {
 		if !slices.Contains(eventlog.Kinds(), kind) {
-			return projection.Invalid("unknown kind of event %q; the kinds are %s", kind, projection.List(eventlog.Kinds()))
+			return errs.Invalid("unknown kind of event %q; the kinds are %s", kind, errs.List(eventlog.Kinds()))
 		}
 	}
 	if c.From < 0 {
-		return projection.Invalid("events count from 1, so there is no event %d", c.From)
+		return errs.Invalid("events count from 1, so there is no event %d", c.From)
 	}
 	return nil
 }
@@ -82,20 +77,13 @@ type EventPage struct {
 
 // Stats counts the jobs.
 type Stats struct {
-	At *Point `json:"at,omitzero"`
+	At *projection.Point `json:"at,omitzero"`
 	Replies[projection.Stats]
 }
 
 // Info identifies the queue.
 type Info struct {
-	Replies[Identity]
-}
-
-// An Identity tells one queue from another.
-type Identity struct {
-	ID      string `json:"id"`      // a UUID, which backups and copies share
-	Format  int    `json:"format"`  // of the file
-	Version string `json:"version"` // of rewindq in the process that answered
+	Replies[projection.Info]
 }
 
 // Verify checks every record, and replays the log against the live state.

@@ -4,30 +4,9 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/projection"
 )
-
-// An Age names the finished jobs that are old enough to delete.
-type Age struct {
-	OlderThan eventlog.Seconds `json:"older_than_seconds"`
-	Dead      bool             `json:"dead,omitzero"`
-}
-
-// AgeOf converts r.
-func AgeOf(r projection.Retention) Age { return Age{eventlog.Seconds(r.OlderThan), r.Dead} }
-
-// Retention converts a.
-func (a *Age) Retention() projection.Retention {
-	return projection.Retention{OlderThan: a.OlderThan.Duration(), Dead: a.Dead}
-}
-
-// Check implements [Checker].
-func (a *Age) Check(time.Time) error {
-	if a.OlderThan < 0 {
-		return projection.Invalid("the age is %s; it cannot be negative", a.OlderThan)
-	}
-	return nil
-}
 
 // Prune deletes old jobs, in many small commits.
 type Prune struct {
@@ -37,15 +16,19 @@ type Prune struct {
 	Replies[JobCount]
 }
 
-// Age names the jobs to delete.
-func (c *Prune) Age() *Age { return &Age{*c.OlderThan, c.Dead} }
-
 // Check implements [Checker].
-func (c *Prune) Check(now time.Time) error {
+func (c *Prune) Check(time.Time) error {
 	if c.OlderThan == nil {
-		return projection.Invalid("a prune needs older_than_seconds; 0 deletes finished jobs of any age")
+		return errs.Invalid("a prune needs older_than_seconds; 0 deletes finished jobs of any age")
 	}
-	return c.Age().Check(now)
+	return checkAge(*c.OlderThan)
+}
+
+func checkAge(age eventlog.Seconds) error {
+	if age < 0 {
+		return errs.Invalid("the age is %s; it cannot be negative", age)
+	}
+	return nil
 }
 
 // A JobCount is the number of jobs that a call changed, or would have.
@@ -55,10 +38,13 @@ type JobCount struct {
 
 // SetRetention has the queue prune itself. An age of 0 keeps everything.
 type SetRetention struct {
-	Age
+	projection.Retention
 	Once
 	Replies[Empty]
 }
+
+// Check implements [Checker].
+func (c *SetRetention) Check(time.Time) error { return checkAge(c.OlderThan) }
 
 // Rewrite copies the log to a new file, deriving all else afresh, and puts that
 // file in the old one's place.

@@ -7,47 +7,37 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/projection"
 )
 
 // MaxConcurrency bounds the jobs that one worker runs at a time.
 const MaxConcurrency = 100_000
 
-// WorkerInfo is how a worker introduces itself.
-type WorkerInfo struct {
-	ID          string   `json:"id"` // random, and new each time that it starts
-	Name        string   `json:"name"`
-	Version     string   `json:"version"`
-	Process     string   `json:"process"` // equal for workers that die together
-	Tasks       []string `json:"tasks"`
-	Queues      []string `json:"queues"` // empty means all
-	Concurrency int      `json:"concurrency"`
-	// Draining is set for a worker that leaves once nothing is due. It gets the jobs of unknown tasks at once.
-	Draining bool `json:"draining,omitzero"`
-}
-
 var workerID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
 
-// CheckID refuses an id that could not be part of a file's name.
-func (w *WorkerInfo) CheckID() error {
-	if !workerID.MatchString(w.ID) {
-		return projection.Invalid("a worker's id is 1 to 40 letters, digits, dashes and underscores, not %.50q", w.ID)
+// CheckWorkerID refuses an id that could not be part of a file's name.
+func CheckWorkerID(id string) error {
+	if !workerID.MatchString(id) {
+		return errs.Invalid("a worker's id is 1 to 40 letters, digits, dashes and underscores, not %.50q", id)
 	}
 	return nil
 }
 
-// Check refuses an introduction with a bad name or number.
-func (w *WorkerInfo) Check() error {
+// CheckWorker refuses an introduction with a bad name or number.
+func CheckWorker(w *projection.WorkerInfo) error {
 	err := cmp.Or(
-		w.CheckID(),
-		projection.CheckName("worker name", w.Name),
-		projection.CheckName("worker version", cmp.Or(w.Version, "-")),
+		CheckWorkerID(w.ID),
+		limits.CheckName("worker name", w.Name),
+		limits.CheckName("worker version", cmp.Or(w.Version, "-")),
 	)
 	for _, task := range w.Tasks {
-		err = cmp.Or(err, projection.CheckName("task name", task))
+		err = cmp.Or(err, limits.CheckName("task name", task))
 	}
 	for _, queue := range w.Queues {
-		err = cmp.Or(err, projection.CheckName("queue name", queue))
+		err = cmp.Or(err, limits.CheckName("queue name", queue))
 	}
 	return err
 }
@@ -56,11 +46,11 @@ func (w *WorkerInfo) Check() error {
 // worker holds, so it can be repeated, and a lost reply loses nothing. A worker
 // acts only on the reply to its latest exchange.
 type Exchange struct {
-	Worker WorkerInfo `json:"worker"`
+	Worker projection.WorkerInfo `json:"worker"`
 	// Turn rises from one exchange to the next, so that one which is overtaken has no effect.
-	Turn    int64               `json:"turn"`
-	Notes   []projection.Note   `json:"notes,omitempty"`
-	Reports []projection.Report `json:"reports,omitempty"`
+	Turn    int64          `json:"turn"`
+	Notes   []rules.Note   `json:"notes,omitempty"`
+	Reports []rules.Report `json:"reports,omitempty"`
 	// Holding and Stopping list the claims received and not reported: Stopping
 	// those that the worker was told to stop, Holding the others.
 	Holding  []int64 `json:"holding,omitempty"`
@@ -74,7 +64,7 @@ type Exchange struct {
 // Check implements [Checker].
 func (c *Exchange) Check(time.Time) (err error) {
 	if c.Free < 0 || c.Free > MaxConcurrency {
-		return projection.Invalid("a worker has from 0 to %d free slots, not %d", MaxConcurrency, c.Free)
+		return errs.Invalid("a worker has from 0 to %d free slots, not %d", MaxConcurrency, c.Free)
 	}
 	for i := range c.Notes {
 		err = cmp.Or(err, c.Notes[i].Check())
@@ -102,21 +92,36 @@ type Assignment struct {
 
 // A Claim is an attempt for a worker to run.
 type Claim struct {
-	Claim       int64             `json:"claim"`
-	Job         int64             `json:"job"`
-	UID         string            `json:"uid"`
-	Task        string            `json:"task"`
-	Queue       string            `json:"queue"`
-	Payload     json.RawMessage   `json:"payload"`
-	Attempt     int               `json:"attempt"`
-	MaxAttempts int               `json:"max_attempts"`
-	Timeout     eventlog.Seconds  `json:"timeout_seconds,omitzero"`
-	Key         string            `json:"key,omitzero"`
-	Headers     map[string]string `json:"headers,omitempty"`
-	Parents     []int64           `json:"parents,omitempty"`
-	Tick        time.Time         `json:"tick,omitzero"` // of the schedule that enqueued the job
+	Claim int64  `json:"claim"`
+	Job   int64  `json:"job"`
+	UID   string `json:"uid"`
+	// Spec has its After in Parents, and the MaxAttempts that the job has now.
+	eventlog.Spec
+	Attempt int       `json:"attempt"`
+	Parents []int64   `json:"parents,omitempty"`
+	Tick    time.Time `json:"tick,omitzero"` // of the schedule that enqueued the job
 	// Steps holds the values that earlier attempts have recorded, by name.
 	Steps map[string]json.RawMessage `json:"steps,omitempty"`
+}
+
+// NewClaim describes an attempt, given the job's events. It needs only the first, and those that record steps.
+func NewClaim(events []eventlog.Event, attempt, maxAttempts int) Claim {
+	enqueued := &events[0]
+	c := Claim{Job: enqueued.Job, UID: enqueued.UID(), Spec: enqueued.Spec, Attempt: attempt, Parents: enqueued.After}
+	c.MaxAttempts, c.After = maxAttempts, nil
+	if enqueued.Schedule != "" {
+		c.Tick = enqueued.RunAt
+	}
+	for i := range events {
+		if events[i].Note != eventlog.NoteStep {
+			continue
+		}
+		if c.Steps == nil {
+			c.Steps = map[string]json.RawMessage{}
+		}
+		c.Steps[events[i].Text] = events[i].Value
+	}
+	return c
 }
 
 // Workers lists the workers that are connected.
@@ -126,22 +131,5 @@ type Workers struct {
 
 // A WorkerList is in the order of the workers' names.
 type WorkerList struct {
-	Workers []WorkerStatus `json:"workers"`
-}
-
-// A WorkerStatus says who a worker is and what it is running.
-type WorkerStatus struct {
-	WorkerInfo
-	LastSeen time.Time `json:"last_seen"`
-	// Silent is set if it has missed its heartbeats: it may be frozen or cut off.
-	Silent  bool         `json:"silent"`
-	Running []RunningJob `json:"running"`
-}
-
-// A RunningJob is an attempt in a worker's hands.
-type RunningJob struct {
-	ID        int64     `json:"id"`
-	Task      string    `json:"task"`
-	Attempt   int       `json:"attempt"`
-	StartedAt time.Time `json:"started_at"`
+	Workers []projection.WorkerStatus `json:"workers"`
 }

@@ -3,7 +3,8 @@ package backend
 import (
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
+	"github.com/rewindq/rewindq/internal/settings"
 )
 
 // Empty is the reply of a call that has nothing to say but that it is done.
@@ -11,13 +12,17 @@ type Empty struct{}
 
 // Enqueue adds all of its jobs or none.
 type Enqueue struct {
-	Jobs []projection.NewJob `json:"jobs"`
+	Jobs []rules.NewJob `json:"jobs"`
 	Once
-	Replies[projection.Receipt]
+	Replies[rules.Receipt]
+
+	// The caller's goroutine checks the payloads. The writer uses its verdict if the schemas are still the same.
+	CheckedBy *settings.Schemas `json:"-"`
+	Misfit    error             `json:"-"`
 }
 
 // Check implements [Checker].
-func (c *Enqueue) Check(now time.Time) error { return projection.CheckBatch(c.Jobs, now) }
+func (c *Enqueue) Check(now time.Time) error { return rules.CheckBatch(c.Jobs, now) }
 
 // Retry makes a job due now, with a fresh budget of attempts.
 type Retry struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -13,12 +14,12 @@ import (
 // A client is a worker whose every exchange the test spells out. It has no lock, until it takes one.
 type client struct {
 	q    *rig
-	info backend.WorkerInfo
+	info projection.WorkerInfo
 	turn int64
 }
 
 func (q *rig) newClient(id string) *client {
-	return &client{q: q, info: backend.WorkerInfo{ID: id, Name: id, Process: id, Tasks: []string{task.Name()}}}
+	return &client{q: q, info: projection.WorkerInfo{ID: id, Name: id, Process: id, Tasks: []string{task.Name()}}}
 }
 
 func (c *client) lock() *files.Lock {
@@ -72,7 +73,7 @@ func (c *client) listen(x backend.Exchange) <-chan backend.Assignment {
 }
 
 func report(claim int64, outcome queue.Kind) backend.Exchange {
-	return backend.Exchange{Reports: []projection.Report{{Claim: claim, Outcome: outcome}}}
+	return backend.Exchange{Reports: []rules.Report{{Claim: claim, Outcome: outcome}}}
 }
 
 func holding(claims ...int64) backend.Exchange { return backend.Exchange{Holding: claims} }

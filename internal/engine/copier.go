@@ -6,35 +6,39 @@ import (
 	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/checkpoint"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // A Copier builds a queue's file from its events alone. Backups, compaction and
 // rebuilding are all such copies, so each also checks every event that it takes.
 type Copier struct {
-	log  *eventlog.Log
-	live *projection.Live
+	log  *store.File
+	live *checkpoint.Live
 	// One batch is filled while the other is being committed.
-	batch, other *eventlog.Batch
+	batch, other *store.Batch
 	committed    func() error // waits for that commit
 	unsaved      int          // bytes that were committed since the last checkpoint
 }
 
 // NewCopier starts a copy of the queue with the given id, in the empty file at path.
 func NewCopier(path, id string) (*Copier, error) {
-	if err := eventlog.Initialize(path, id); err != nil {
+	if err := store.Initialize(path, id); err != nil {
 		return nil, err
 	}
-	log, err := eventlog.Open(path)
+	log, err := store.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return newCopier(log, projection.NewLive()), nil
+	return newCopier(log, checkpoint.New()), nil
 }
 
-func newCopier(log *eventlog.Log, live *projection.Live) *Copier {
-	return &Copier{log: log, live: live, batch: &eventlog.Batch{}, other: &eventlog.Batch{}, committed: func() error { return nil }}
+func newCopier(log *store.File, live *checkpoint.Live) *Copier {
+	return &Copier{log: log, live: live, batch: &store.Batch{}, other: &store.Batch{}, committed: func() error { return nil }}
 }
 
 // Add takes the next event that the queue keeps.
@@ -53,15 +57,15 @@ func (c *Copier) take(e *eventlog.Event) (err error) {
 			return err
 		}
 	}
-	if c.live.NeedsArchive(e) {
-		err = c.read(func(r *eventlog.Reader) error { return c.live.Apply(e, r) })
+	if c.live.NeedsReader(e) {
+		err = c.read(func(r archive.Reader) error { return c.live.Apply(e, r) })
 	} else {
-		err = c.live.Apply(e, nil)
+		err = c.live.Apply(e, archive.Reader{})
 	}
 	if err != nil {
 		return err
 	}
-	c.batch.Append(e)
+	archive.Append(c.batch, e)
 	if forgot {
 		return c.flush() // The jobs go in the same commit as the event that says so.
 	}
@@ -78,12 +82,12 @@ func (c *Copier) flushIfDue() error {
 
 // forget deletes what was copied of the jobs that an event prunes, and reports whether there was any.
 func (c *Copier) forget(pruned *eventlog.Event) (bool, error) {
-	var rows []projection.Row
-	err := c.read(func(r *eventlog.Reader) error {
+	var rows []index.Row
+	err := c.read(func(r archive.Reader) error {
 		for id := range pruned.Pruned.All() {
 			if row, err := c.live.Row(id, r); err == nil {
 				rows = append(rows, row)
-			} else if !errors.Is(err, projection.ErrNotFound) {
+			} else if !errors.Is(err, errs.ErrNotFound) {
 				return err
 			}
 		}
@@ -95,20 +99,26 @@ func (c *Copier) forget(pruned *eventlog.Event) (bool, error) {
 	if err := c.flush(); err != nil {
 		return false, err
 	}
-	return true, c.read(func(r *eventlog.Reader) (err error) {
-		for i := 0; i < len(rows) && err == nil; i++ {
-			err = c.live.Forget(&rows[i], r, c.batch)
+	return true, c.read(func(r archive.Reader) error {
+		for _, row := range rows {
+			events, err := r.Chain(row.Last, nil)
+			if err == nil {
+				err = c.live.Forget(events, r, c.batch)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		projection.DropBefore(pruned.Horizon, r, c.batch)
-		return err
+		checkpoint.DropBefore(pruned.Horizon, r, c.batch)
+		return nil
 	})
 }
 
-func (c *Copier) read(f func(*eventlog.Reader) error) error {
+func (c *Copier) read(f func(archive.Reader) error) error {
 	if err := c.committed(); err != nil {
 		return err
 	}
-	return c.log.Read(f)
+	return archive.Of(c.log)(f)
 }
 
 // flush starts a commit of all that has been added.
@@ -135,7 +145,7 @@ func (c *Copier) FinishBackup() error {
 	if err := c.committed(); err != nil {
 		return err
 	}
-	c.log.SetBackupEnd(c.live.Seq() + 1)
+	c.log.SetBackupEnd(c.live.Seq + 1)
 	return c.Finish()
 }
 

@@ -2,48 +2,54 @@ package engine
 
 import (
 	"slices"
+	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/index"
 )
 
 // dispatch hands due jobs to the workers that are asking, in the commit that
 // made them due or freed a slot, and picks the exchanges to answer.
 func (w *writer) dispatch() {
-	d, r := &w.decider, &w.workers
-	w.handed = 0
-	if len(r.asking) == 0 {
+	t, r := &w.txn, &w.workers
+	w.graceEnd = time.Time{}
+	w.claimed = 0
+	if len(r.waiting) == 0 {
 		return
 	}
 	w.tellOfCancellations()
-	d.Advance(d.Now)
+	w.live.Advance(t.Rules.Now)
 
 	// One job each in turn, so that the load spreads.
-	r.hungry = append(r.hungry[:0], r.asking...)
-	for len(r.hungry) > 0 && d.Broken == nil {
-		r.hungry = slices.DeleteFunc(r.hungry, func(m *member) bool {
+	r.withRoom = append(r.withRoom[:0], r.waiting...)
+	for len(r.withRoom) > 0 && t.Broken == nil {
+		r.withRoom = slices.DeleteFunc(r.withRoom, func(m *workerState) bool {
 			c := m.exchange
-			if c.free == 0 || c.impatient.Load() {
+			if c.free == 0 || c.answerNow.Load() {
 				return true
 			}
 			if w.runsSuspect(m) {
 				return true
 			}
-			claim := d.Claim(&m.taker, w.roomOf(m))
-			if claim != nil {
-				c.hand(claim)
-				w.handed++
+			job := w.live.Next(&m.takes, w.loadOf(m), &w.graceEnd)
+			if job == nil {
+				return true
 			}
-			return claim == nil
+			t.Command(t.Rules.Claim(&job.Row, &m.WorkerInfo), nil)
+			if t.Broken == nil {
+				c.addClaim(w.live.ClaimOn(job.ID))
+				w.claimed++
+			}
+			return false
 		})
 	}
 
-	r.asking = slices.DeleteFunc(r.asking, func(m *member) bool {
+	r.waiting = slices.DeleteFunc(r.waiting, func(m *workerState) bool {
 		if m.exchange.canWait() {
 			return false
 		}
 		if c := m.exchange; len(c.claims) == 0 && c.free > 0 {
 			c.recovering = r.awaitsLease()
-			c.throttled = c.recovering || d.Throttled(&m.taker) || w.runsSuspect(m) && len(d.ClaimsOf(m.ID)) == 0
+			c.throttled = c.recovering || w.live.Throttled(&m.takes) || w.runsSuspect(m) && len(w.live.ClaimsOf(m.ID)) == 0
 		}
 		w.answer(m)
 		return true
@@ -51,34 +57,33 @@ func (w *writer) dispatch() {
 }
 
 // runsSuspect reports whether a worker's process runs a job that may kill it, and so must start no other.
-func (w *writer) runsSuspect(m *member) bool {
-	return w.live.RunsSuspect(func(id string) bool { return m.sharesProcess(w.workers.members[id]) })
+func (w *writer) runsSuspect(m *workerState) bool {
+	return w.live.RunsSuspect(func(id string) bool { return m.sharesProcess(w.workers.byID[id]) })
 }
 
-// roomOf says what else runs in a worker's process. A worker that has yet to introduce itself may be in it.
-func (w *writer) roomOf(m *member) projection.Room {
+// loadOf says what else runs in a worker's process. A worker that has yet to introduce itself may be in it.
+func (w *writer) loadOf(m *workerState) index.Load {
 	if !w.live.HasSuspects() {
-		return projection.Busy
+		return index.Busy
 	}
-	if w.live.RunsSuspect(func(id string) bool { return w.workers.members[id].unheard() }) {
-		return projection.MaybeSuspect
+	if w.live.RunsSuspect(func(id string) bool { return w.workers.byID[id].unregistered() }) {
+		return index.MaybeSuspect
 	}
-	for _, other := range w.workers.members {
-		if (m.sharesProcess(other) || other.unheard()) && len(w.live.ClaimsOf(other.ID)) > 0 {
-			return projection.Busy
+	for _, other := range w.workers.byID {
+		if (m.sharesProcess(other) || other.unregistered()) && len(w.live.ClaimsOf(other.ID)) > 0 {
+			return index.Busy
 		}
 	}
-	return projection.Idle
+	return index.Idle
 }
 
 // tellOfCancellations wakes the workers whose jobs this commit cancels.
 func (w *writer) tellOfCancellations() {
-	d := &w.decider
-	var told []*member
-	for _, id := range d.Finished {
-		if claim := d.ClaimOn(id); claim != nil {
-			if m := w.workers.members[claim.WorkerID]; m != nil && m.exchange != nil && !slices.Contains(told, m) {
-				m.exchange.findStops(d.ClaimsOf(m.ID))
+	var told []*workerState
+	for _, id := range w.txn.Finished {
+		if claim := w.live.ClaimOn(id); claim != nil {
+			if m := w.workers.byID[claim.WorkerID]; m != nil && m.exchange != nil && !slices.Contains(told, m) {
+				m.exchange.findStops(w.live.ClaimsOf(m.ID))
 				told = append(told, m)
 			}
 		}

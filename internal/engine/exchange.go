@@ -2,30 +2,57 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/query"
+	"github.com/rewindq/rewindq/internal/rules"
+	"github.com/rewindq/rewindq/internal/txn"
 )
 
-// exchange is the caller's side of a worker's call. The writer names the claims;
+// Exchange is the caller's side of a worker's call. The writer names the claims;
 // their payloads are read here, while it goes on to the next commit.
-func (e *Engine) exchange(ctx context.Context, call *backend.Exchange) error {
+func (e *Engine) Exchange(ctx context.Context, call *backend.Exchange) error {
 	for { // Asking again is what a worker does whose reply was lost.
-		if err := e.exchangeOnce(ctx, call); err == nil || !e.giveUpOn(ctx, err) {
+		err := e.exchangeOnce(ctx, call)
+		unreadable, ok := errors.AsType[*unreadableClaim](err)
+		if !ok || !errors.Is(err, errs.ErrDamaged) || e.writeOwn(ctx, commandBytes, unreadable.fail) != nil {
 			return err
 		}
+		e.config.Log(slog.LevelError, "rewindq: a job cannot be read, and is now dead",
+			slog.Int64("job", unreadable.claim.Job), slog.Any("error", errs.Advise(unreadable.error)))
+	}
+}
+
+// An unreadableClaim is one whose payload or steps are damaged.
+type unreadableClaim struct {
+	error
+	claim index.Claim
+}
+
+func (u *unreadableClaim) Unwrap() error { return u.error }
+
+// fail makes the job dead, with the damage for its error, so that its worker can go on with others.
+func (u *unreadableClaim) fail(t *txn.Txn) {
+	if claim := t.Live.ClaimOn(u.claim.Job); claim != nil && claim.Seq == u.claim.Seq {
+		t.Command(t.Rules.Report(claim, &rules.Report{
+			Outcome: eventlog.Failed, Cause: eventlog.CauseBadPayload, Error: errs.Advise(u.error).Error(), Permanent: true,
+		}))
 	}
 }
 
 func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error {
-	c := e.newCommand(call)
-	c.asking = &asking{request: call, free: call.Free}
+	c := &command{pendingExchange: &pendingExchange{request: call, free: call.Free}, size: commandBytes, done: make(chan struct{})}
 	for i := range call.Reports {
-		c.size += 64 + len(call.Reports[i].Result) + len(call.Reports[i].Error)
+		c.size += commandBytes + len(call.Reports[i].Result) + len(call.Reports[i].Error)
 	}
 	for i := range call.Notes {
-		c.size += 64 + len(call.Notes[i].Text) + len(call.Notes[i].Value)
+		c.size += commandBytes + len(call.Notes[i].Text) + len(call.Notes[i].Value)
 	}
 	if err := e.submit(c); err != nil {
 		return err
@@ -33,8 +60,8 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 	answered := waitFor(ctx, c.done, call.Wait)
 	if !answered {
 		if call.Wait > 0 || ctx.Err() != nil {
-			c.impatient.Store(true)
-			e.inbox.ring()
+			c.answerNow.Store(true)
+			e.inbox.wake()
 		}
 		answered = waitFor(ctx, c.done, backend.Forever)
 	}
@@ -49,62 +76,43 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 		Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended,
 		Throttled: c.throttled, Recovering: c.recovering, Lease: eventlog.Seconds(e.config.Lease),
 	}
-	if err := e.readPayloads(c.claims, call.Reply.Claims); err != nil || len(c.unmatched) == 0 {
-		return err
+	for _, report := range c.unmatched {
+		repeat, err := query.IsRepeat(e, report)
+		if err != nil {
+			return err
+		}
+		if !repeat {
+			call.Reply.Refused = append(call.Reply.Refused, report.Claim)
+		}
 	}
-	return e.view(func(v *view) (err error) {
-		call.Reply.Refused, err = v.refusals(c.unmatched)
-		return err
-	})
+	return e.readPayloads(c.claims, call.Reply.Claims)
 }
 
-func (e *Engine) readPayloads(claims []projection.Claim, into []backend.Claim) error {
+func (e *Engine) readPayloads(claims []index.Claim, into []backend.Claim) error {
 	if len(claims) == 0 {
 		return nil
 	}
-	read := func(r *eventlog.Reader) error {
-		var job eventlog.Event
+	read := func(r archive.Reader) (err error) {
+		events := make([]eventlog.Event, 1)
 		for i, claim := range claims {
-			if err := r.Event(claim.Enqueued, &job); err != nil {
-				return &unreadable{error: err, claim: claim}
-			}
-			into[i] = backend.Claim{
-				Claim: claim.Seq, Job: claim.Job, UID: job.UID(), Attempt: claim.Attempt, MaxAttempts: claim.Allowed,
-				Task: job.Task, Queue: job.Queue, Payload: job.Payload, Timeout: job.Timeout,
-				Key: job.Key, Headers: job.Headers, Parents: job.After, Tick: projection.Tick(&job),
-			}
 			if claim.HasSteps {
-				history, err := r.Chain(claim.Seq, nil)
-				if err != nil {
-					return &unreadable{error: err, claim: claim}
-				}
-				into[i].Steps = projection.Steps(history)
+				events, err = r.Chain(claim.Seq, events)
+			} else {
+				events = events[:1]
+				err = r.Event(claim.Enqueued, &events[0])
 			}
+			if err != nil {
+				return &unreadableClaim{err, claim}
+			}
+			into[i] = backend.NewClaim(events, claim.Attempt, claim.MaxAttempts)
+			into[i].Claim = claim.Seq
 		}
 		return nil
 	}
 	// The lock would wait out the next commit, and these events cannot change. So
 	// it is needed only if the file is being replaced.
-	if e.log.Load().Read(read) == nil {
+	if archive.Of(e.file.Load())(read) == nil {
 		return nil
 	}
-	return e.read(read)
-}
-
-// refusals returns the claims of those reports that do not repeat an accepted one.
-func (v *view) refusals(reports []*projection.Report) (refused []int64, err error) {
-	for _, report := range reports {
-		var claimed eventlog.Event
-		var history []eventlog.Event
-		if v.Event(report.Claim, &claimed) == nil && claimed.Kind == eventlog.Claimed {
-			history, err = v.history(claimed.Job)
-			if err != nil {
-				return nil, err
-			}
-		}
-		if !report.Repeats(history) {
-			refused = append(refused, report.Claim)
-		}
-	}
-	return refused, nil
+	return query.Reads(e)(read)
 }

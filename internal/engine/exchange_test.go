@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -143,7 +143,7 @@ func TestANoteSentTwiceIsStoredOnce(t *testing.T) {
 				c := q.newClient("w")
 				x := holding(c.claim())
 				for i, text := range []string{"one", "two\x1b"} {
-					x.Notes = append(x.Notes, projection.Note{Claim: x.Holding[0], Number: i + 1, Kind: queue.NoteLog, Text: text})
+					x.Notes = append(x.Notes, rules.Note{Claim: x.Holding[0], Number: i + 1, Kind: queue.NoteLog, Text: text})
 					c.send(x)
 					restart(q, func() {})
 				}
@@ -158,14 +158,14 @@ func TestABadExchangeIsRefusedWhole(t *testing.T) {
 		q.enqueue(2)
 		c := q.newClient("w")
 		claim := c.claim()
-		good := projection.Report{Claim: claim, Outcome: queue.EventSucceeded}
+		good := rules.Report{Claim: claim, Outcome: queue.EventSucceeded}
 		for _, x := range []backend.Exchange{
 			{Free: -1},
 			{Leaving: true, Holding: []int64{999}},
-			{Notes: []projection.Note{{Claim: claim, Kind: queue.NoteLog}}},
-			{Notes: []projection.Note{{Claim: claim, Number: 1, Kind: "shout"}}},
+			{Notes: []rules.Note{{Claim: claim, Kind: queue.NoteLog}}},
+			{Notes: []rules.Note{{Claim: claim, Number: 1, Kind: "shout"}}},
 			report(claim, queue.EventDead),
-			{Reports: []projection.Report{{Claim: claim, Outcome: queue.EventFailed, Cause: queue.CauseLost}}},
+			{Reports: []rules.Report{{Claim: claim, Outcome: queue.EventFailed, Cause: queue.CauseLost}}},
 		} {
 			x.Reports = append(x.Reports, good)
 			_, err := c.try(x)

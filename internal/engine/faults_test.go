@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -134,8 +134,8 @@ func TestReadsGoOnWhenACompactCannotEmptyTheTail(t *testing.T) {
 		equal(t, "the queue went down", errors.Is(err, queue.ErrUnavailable), false)
 		equal(t, "jobs", q.stats().Total(), 20)
 	}, func(c *backend.Config) {
-		c.Intercept = func(step eventlog.Step, do func() error) error {
-			if step == eventlog.EndTail && full.Load() {
+		c.Intercept = func(step store.Step, do func() error) error {
+			if step == store.EndTail && full.Load() {
 				return errInjected
 			}
 			return do()

@@ -5,22 +5,26 @@ import (
 	"sync"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/crowd"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/txn"
 )
 
-// A command is a call on its way through the writer. Until done is closed, only
-// the writer touches it.
+// A command is a call on its way through the writer. Until done is closed, only the writer touches it.
 type command struct {
-	call     backend.Call
-	size     int // roughly the bytes that it adds to a commit
-	done     chan struct{}
-	caller   crowd.Sleeper
-	err      error
-	original projection.Request  // the earlier command that this one repeats, if any
-	checked  *projection.Schemas // those that its payloads were checked against
-	misfit   error               // the verdict of that check
-	*asking                      // set for an exchange
+	// It has a call and its entry, or is an exchange, or else is the engine's own and has decide.
+	call  backend.Write
+	entry *calls.Entry
+	*pendingExchange
+	decide func(*txn.Txn)
+
+	size    int // roughly the bytes that it adds to a commit
+	done    chan struct{}
+	caller  crowd.Sleeper
+	err     error
+	earlier checkpoint.Request // the command that this one repeats, if any
 }
 
 // The inbox holds the commands that wait for the writer.
@@ -29,16 +33,16 @@ type inbox struct {
 	waiting   []*command
 	exchanges int
 	closed    bool
-	bell      chan struct{}
+	wakeup    chan struct{}
 }
 
-func newInbox() inbox { return inbox{bell: make(chan struct{}, 1)} }
+func newInbox() inbox { return inbox{wakeup: make(chan struct{}, 1)} }
 
-// ring wakes the writer.
-func (in *inbox) ring() { nudge(in.bell) }
+// wake wakes the writer.
+func (in *inbox) wake() { signal(in.wakeup) }
 
-// nudge signals on a channel with room for one, unless a signal is waiting there.
-func nudge(bell chan<- struct{}) {
+// signal signals on a channel with room for one, unless a signal is waiting there.
+func signal(bell chan<- struct{}) {
 	select {
 	case bell <- struct{}{}:
 	default:
@@ -50,18 +54,18 @@ func (in *inbox) add(commands ...*command) error {
 	in.mu.Lock()
 	if in.closed {
 		in.mu.Unlock()
-		return backend.ErrClosed
+		return errs.ErrClosed
 	}
 	in.waiting = append(in.waiting, commands...)
 	in.exchanges += countExchanges(commands)
 	in.mu.Unlock()
-	in.ring()
+	in.wake()
 	return nil
 }
 
 func countExchanges(commands []*command) (n int) {
 	for _, c := range commands {
-		if c.asking != nil {
+		if c.pendingExchange != nil {
 			n++
 		}
 	}
@@ -87,7 +91,7 @@ func (in *inbox) take(into []*command, maxBytes int) (_ []*command, last bool) {
 	in.exchanges -= countExchanges(in.waiting[:n])
 	in.waiting = slices.Delete(in.waiting, 0, n)
 	if len(in.waiting) > 0 {
-		in.ring()
+		in.wake()
 		return into, false
 	}
 	return into, in.closed
@@ -99,6 +103,6 @@ func (in *inbox) close() bool {
 	defer in.mu.Unlock()
 	wasOpen := !in.closed
 	in.closed = true
-	in.ring()
+	in.wake()
 	return wasOpen
 }

@@ -8,6 +8,8 @@ import (
 	"iter"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
+	"github.com/rewindq/rewindq/internal/codec"
 )
 
 // ErrForked means that a replica holds an event that differs from the cluster's.
@@ -15,17 +17,17 @@ var ErrForked = errors.New("the file's history differs from the cluster's")
 
 // Ingest stores whole commands that a leader has decided. Those that the file
 // already holds are compared with it. After an error the engine is of no use.
-func (e *Engine) Ingest(ctx context.Context, run eventlog.Run) error {
-	ingest := func() error { return e.ingest(run.Events(), false) }
+func (e *Engine) Ingest(ctx context.Context, run codec.Run) error {
+	ingest := func() error { return e.ingest(archive.Decode(run.Records()), false) }
 	select {
 	case e.maintenance <- struct{}{}:
 		defer func() { <-e.maintenance }()
 		return ingest()
 	default:
 	}
-	for event, err := range run.Events() { // A long verify or compact holds up only a pruning.
+	for event, err := range archive.Decode(run.Records()) { // A long verify or compact holds up only a pruning.
 		if err == nil && event.Kind == eventlog.Pruned {
-			return e.undisturbed(ctx, ingest)
+			return e.withMaintenanceLock(ctx, ingest)
 		}
 	}
 	return ingest()
@@ -34,16 +36,16 @@ func (e *Engine) Ingest(ctx context.Context, run eventlog.Run) error {
 // IngestKept is [Engine.Ingest] for the events that another server keeps, with the
 // gaps that pruning has left. If they break off, a new engine can go on from the file's last.
 func (e *Engine) IngestKept(ctx context.Context, events iter.Seq2[*eventlog.Event, error]) error {
-	return e.undisturbed(ctx, func() error { return e.ingest(events, true) })
+	return e.withMaintenanceLock(ctx, func() error { return e.ingest(events, true) })
 }
 
 func (e *Engine) ingest(events iter.Seq2[*eventlog.Event, error], gaps bool) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.down != nil {
-		return e.down
+	if e.unavailable != nil {
+		return e.unavailable
 	}
-	c := newCopier(e.log.Load(), e.live)
+	c := newCopier(e.file.Load(), e.live)
 	c.unsaved = e.ingested
 	err := c.takeAll(events, gaps)
 	if err == nil && gaps {
@@ -54,14 +56,14 @@ func (e *Engine) ingest(events iter.Seq2[*eventlog.Event, error], gaps bool) err
 		e.ingested = c.unsaved + c.batch.Size()
 		err = c.log.Commit(c.batch)
 	}
-	e.down = err
+	e.unavailable = err
 	return err
 }
 
 // takeAll commits only between commands, so that a crash leaves none in part.
 func (c *Copier) takeAll(events iter.Seq2[*eventlog.Event, error], gaps bool) error {
 	for event, err := range events {
-		switch next := c.live.Seq() + 1; {
+		switch next := c.live.Seq + 1; {
 		case err != nil:
 		case event.Seq < next:
 			err = c.compare(event)
@@ -81,7 +83,7 @@ func (c *Copier) takeAll(events iter.Seq2[*eventlog.Event, error], gaps bool) er
 }
 
 func (c *Copier) compare(theirs *eventlog.Event) error {
-	return c.read(func(r *eventlog.Reader) error {
+	return c.read(func(r archive.Reader) error {
 		if !r.Has(theirs.Seq) { // It was pruned.
 			return nil
 		}
@@ -89,7 +91,7 @@ func (c *Copier) compare(theirs *eventlog.Event) error {
 		if err := r.Event(theirs.Seq, &ours); err != nil {
 			return err
 		}
-		if !bytes.Equal(ours.Run(), theirs.Run()) {
+		if !bytes.Equal(archive.RunOf(&ours), archive.RunOf(theirs)) {
 			return fmt.Errorf("%w at event %d", ErrForked, theirs.Seq)
 		}
 		return nil

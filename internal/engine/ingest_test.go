@@ -8,12 +8,16 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 func announcement(seq int64, task string) *eventlog.Event {
-	return &eventlog.Event{Seq: seq, Kind: eventlog.Announced, Time: time.Unix(seq, 0).UTC(), Task: task}
+	return &eventlog.Event{Seq: seq, Kind: eventlog.Announced, Time: time.Unix(seq, 0).UTC(), Spec: eventlog.Spec{Task: task}}
 }
 
 // replicaOfTwoEvents returns a way to open a file that holds the announcements of a and b.
@@ -28,11 +32,11 @@ func replicaOfTwoEvents(t *testing.T) (open func() *engine.Engine) {
 		t.Cleanup(func() { e.Close() })
 		return e
 	}
-	if err := eventlog.Create(config.Path); err != nil {
+	if err := store.Create(config.Path); err != nil {
 		t.Fatal(err)
 	}
 	e := open()
-	if err := errors.Join(e.Ingest(t.Context(), append(announcement(1, "a").Run(), announcement(2, "b").Run()...)), e.Close()); err != nil {
+	if err := errors.Join(e.Ingest(t.Context(), append(archive.RunOf(announcement(1, "a")), archive.RunOf(announcement(2, "b"))...)), e.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return open
@@ -40,14 +44,14 @@ func replicaOfTwoEvents(t *testing.T) (open func() *engine.Engine) {
 
 func TestAReplicaTakesOnlyWhatContinuesItsFile(t *testing.T) {
 	for name, c := range map[string]struct {
-		run  eventlog.Run
+		run  codec.Run
 		want error
 		last int64
 	}{
-		"what it holds, and more": {append(announcement(2, "b").Run(), announcement(3, "c").Run()...), nil, 3},
-		"another history":         {append(announcement(2, "x").Run(), announcement(3, "c").Run()...), engine.ErrForked, 2},
-		"a gap":                   {announcement(4, "d").Run(), engine.ErrForked, 2},
-		"a run that is cut short": {append(announcement(3, "c").Run(), 0, 0), eventlog.ErrDamaged, 2},
+		"what it holds, and more": {append(archive.RunOf(announcement(2, "b")), archive.RunOf(announcement(3, "c"))...), nil, 3},
+		"another history":         {append(archive.RunOf(announcement(2, "x")), archive.RunOf(announcement(3, "c"))...), engine.ErrForked, 2},
+		"a gap":                   {archive.RunOf(announcement(4, "d")), engine.ErrForked, 2},
+		"a run that is cut short": {append(archive.RunOf(announcement(3, "c")), 0, 0), errs.ErrDamaged, 2},
 	} {
 		open := replicaOfTwoEvents(t)
 		e := open()

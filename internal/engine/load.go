@@ -4,37 +4,40 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/checkpoint"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/wal"
+	"github.com/rewindq/rewindq/internal/txn"
 )
 
-func openLog(config *backend.Config) (*eventlog.Log, error) {
-	if config.ReadOnly {
-		return eventlog.OpenReadOnly(config.Path)
-	}
-	log, err := eventlog.Open(config.Path)
+func openFile(config *backend.Config) (*store.File, error) {
+	file, err := archive.Open(config.Path, config.ReadOnly)
 	if err == nil {
-		log.Intercept = config.Intercept
+		file.Intercept = config.Intercept
 	}
-	return log, err
+	return file, err
 }
 
 // load opens the file, restores the last checkpoint and replays from there.
 func (e *Engine) load() error {
-	log, err := openLog(e.config)
+	log, err := openFile(e.config)
 	if err != nil {
 		return err
 	}
 	if e.id != "" && log.ID() != e.id {
-		return errors.Join(eventlog.ErrMoved, log.Abandon())
+		return errors.Join(errs.ErrMoved, log.Abandon())
 	}
 	live, err := e.restore(log)
 	if err != nil && e.config.ReadOnly && log.Stale() {
-		err = eventlog.ErrLocked // What looked like damage was a writer at work.
+		err = errs.ErrLocked // What looked like damage was a writer at work.
 	}
 	if err == nil {
 		err = e.recordDroppedFrame(log, live)
@@ -42,19 +45,19 @@ func (e *Engine) load() error {
 	if err != nil {
 		return errors.Join(err, log.Abandon())
 	}
-	_ = log.Rest() // A full disk must not keep reads from being answered.
+	_ = log.FlushTail() // A full disk must not keep reads from being answered.
 	if e.id == "" {
 		e.id = log.ID()
 	}
-	e.log.Store(log)
+	e.file.Store(log)
 	e.live = live
-	e.workers.adopt(live)
+	e.workers.afterLoad(live)
 	return nil
 }
 
-func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
-	err = log.Read(func(r *eventlog.Reader) error {
-		live, err = projection.Restore(r)
+func (e *Engine) restore(log *store.File) (live *checkpoint.Live, err error) {
+	err = archive.Of(log)(func(r archive.Reader) error {
+		live, err = checkpoint.Restore(r)
 		return err
 	})
 	if err != nil {
@@ -62,12 +65,12 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 	}
 	// A replay is long only if the derived tables were deleted. Writing them
 	// again as it goes keeps its memory bounded.
-	apply := func(e *eventlog.Event, r *eventlog.Reader) error { return live.Apply(e, r) }
-	err = scan(context.Background(), log.Read, live.Seq()+1, math.MaxInt64, apply, func() error {
-		if e.config.ReadOnly || live.SinceCheckpoint() < scanEvents {
+	apply := func(e *eventlog.Event, r archive.Reader) error { return live.Apply(e, r) }
+	err = archive.Of(log).Scan(context.Background(), live.Seq+1, math.MaxInt64, apply, func() error {
+		if e.config.ReadOnly || live.SinceCheckpoint() < archive.PageEvents {
 			return nil
 		}
-		var batch eventlog.Batch
+		var batch store.Batch
 		if err := live.Checkpoint(&batch); err != nil {
 			return err
 		}
@@ -78,12 +81,12 @@ func (e *Engine) restore(log *eventlog.Log) (live *projection.Live, err error) {
 
 // recordDroppedFrame logs that the tail's last frame was dropped. If that frame may have
 // been acknowledged, the ids that it may have given out are passed over.
-func (e *Engine) recordDroppedFrame(log *eventlog.Log, live *projection.Live) error {
-	where := []slog.Attr{slog.String("tail", e.config.Path+eventlog.TailSuffix), slog.Int64("after_event", live.Seq())}
+func (e *Engine) recordDroppedFrame(log *store.File, live *checkpoint.Live) error {
+	where := []slog.Attr{slog.String("tail", e.config.Path+wal.Suffix), slog.Int64("after_event", live.Seq)}
 	switch log.TailEnd() {
-	case eventlog.CleanEnd:
+	case wal.CleanEnd:
 		return nil
-	case eventlog.TornEnd:
+	case wal.TornEnd:
 		e.config.Log(slog.LevelWarn, "rewindq: dropped a commit that a crash cut short; it was never acknowledged", where...)
 		return nil
 	}
@@ -92,8 +95,17 @@ func (e *Engine) recordDroppedFrame(log *eventlog.Log, live *projection.Live) er
 	if err != nil || e.config.ReadOnly || membership.Cluster != "" { // A cluster's stream has the commit.
 		return err
 	}
-	var batch eventlog.Batch
-	d := projection.Decider{Live: live, Batch: &batch, Now: e.config.Now()}
-	d.SkipIDs(eventlog.MaxFrameEvents, eventlog.ReasonDamage)
-	return cmp.Or(d.Broken, log.CommitToFile(&batch))
+	var batch store.Batch
+	t := txn.Txn{Batch: &batch}
+	t.Reset(live, archive.Reader{}, e.config.Now())
+	t.Command(t.Rules.SkipIDs(wal.MaxFrameEvents, eventlog.ReasonDamage), nil)
+	return cmp.Or(t.Broken, log.CommitToFile(&batch))
+}
+
+// reached fails if a replay ran out of events before the one numbered seq.
+func reached(replayed *checkpoint.Live, seq int64) error {
+	if replayed.Seq != seq {
+		return fmt.Errorf("%w: the log ends at event %d and should reach %d", errs.ErrDamaged, replayed.Seq, seq)
+	}
+	return nil
 }

@@ -5,15 +5,15 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/queue"
 )
 
 func twoJobs(request string) *backend.Enqueue {
-	return &backend.Enqueue{Jobs: []projection.NewJob{{Task: "task"}, {Task: "task"}}, Once: backend.Once{Request: request}}
+	return &backend.Enqueue{Jobs: []rules.NewJob{{Spec: queue.Spec{Task: "task"}}, {Spec: queue.Spec{Task: "task"}}}, Once: backend.Once{Request: request}}
 }
 
-func (q *rig) enqueueOnce(request string) projection.Receipt {
+func (q *rig) enqueueOnce(request string) rules.Receipt {
 	q.t.Helper()
 	call := twoJobs(request)
 	q.ok(q.do(call))
@@ -24,7 +24,7 @@ func TestARequestSentAgainToTheNextEngineHappensOnce(t *testing.T) {
 	for name, restart := range restarts {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, func(t *testing.T, q *rig) {
-				var receipts []projection.Receipt
+				var receipts []rules.Receipt
 				for range 2 {
 					receipts = append(receipts, q.enqueueOnce("enqueue"))
 					q.ok(q.do(&backend.Cancel{ID: 1, Once: backend.Once{Request: "cancel"}}))
@@ -53,7 +53,7 @@ func TestARequestWhoseCommitFailedHappensOnce(t *testing.T) {
 
 func TestEachRequestIsRememberedForTenMinutesButNotForEver(t *testing.T) {
 	withRig(t, func(t *testing.T, q *rig) {
-		var receipts []projection.Receipt
+		var receipts []rules.Receipt
 		request := func(minute int) string { return time.Duration(minute).String() }
 		for minute := range 30 {
 			receipts = append(receipts, q.enqueueOnce(request(minute)))
@@ -77,7 +77,7 @@ func TestWritesOfOneBatchShareACommitButNotTheirFates(t *testing.T) {
 	withRig(t, func(t *testing.T, q *rig) {
 		again := twoJobs("id")
 		batch := &backend.Batch{Writes: []backend.Write{
-			twoJobs("id"), &backend.Enqueue{Jobs: []projection.NewJob{{}}}, again, &backend.Cancel{ID: 3}, &backend.Cancel{ID: 2},
+			twoJobs("id"), &backend.Enqueue{Jobs: []rules.NewJob{{}}}, again, &backend.Cancel{ID: 3}, &backend.Cancel{ID: 2},
 		}}
 		equal(t, "commits", q.commitsOf(func() { q.ok(q.do(batch)) }), 1)
 		for i, want := range []error{nil, queue.ErrInvalid, nil, queue.ErrNotFound, nil} {

@@ -2,14 +2,17 @@ package engine
 
 import (
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/codec"
+	"github.com/rewindq/rewindq/internal/query"
 )
 
 // A Journal holds a cluster's log outside this machine.
 type Journal interface {
 	// Append stores a batch, which ends with the event numbered head, unless another
-	// server has taken the lead. The file gets the batch only afterwards.
-	Append(run eventlog.Run, head int64) error
+	// server has taken the lead. The file gets the batch only afterwards. Append must not keep run.
+	Append(run codec.Run, head int64) error
 	// Abandon says that a commit has failed. The journal may now hold more than
 	// the file, so the engine writes nothing more.
 	Abandon(cause error)
@@ -23,8 +26,8 @@ func OpenReplica(config *backend.Config) (*Engine, error) { return open(config) 
 func (e *Engine) Lead(journal Journal) {
 	e.mu.Lock()
 	e.journal = journal
-	e.workers = newRoster() // Leases count from now.
-	e.workers.adopt(e.live)
+	e.workers = newRegistry() // Leases count from now.
+	e.workers.afterLoad(e.live)
 	e.mu.Unlock()
 	e.startWriter()
 }
@@ -34,26 +37,28 @@ func (w *writer) replicate() error {
 	if w.journal == nil {
 		return nil
 	}
-	if run := w.batch.AppendRun(nil); len(run) > 0 {
-		return w.journal.Append(run, w.live.Seq())
+	if run := w.batch.Run(); len(run) > 0 {
+		return w.journal.Append(run, w.live.Seq)
 	}
 	return nil
 }
 
 // Last returns the file's last event, whose Seq is 0 if there is none.
 func (e *Engine) Last() (last eventlog.Event, err error) {
-	err = e.view(func(v *view) error {
-		if v.head == 0 {
+	err = e.View(func(v *query.View) error {
+		if v.Head == 0 {
 			return nil
 		}
-		return v.Event(v.head, &last)
+		return v.Event(v.Head, &last)
 	})
 	return last, err
 }
 
 // FileBytes is the size of the file.
-func (e *Engine) FileBytes() (int64, error) {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	return e.log.Load().Size()
+func (e *Engine) FileBytes() (size int64, err error) {
+	err = query.Reads(e)(func(r archive.Reader) (err error) {
+		size, err = r.FileSize()
+		return err
+	})
+	return size, err
 }

@@ -8,9 +8,13 @@ import (
 	"math"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/checkpoint"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/query"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // RewriteSuffix names the copy, so that the next owner can remove one that a crash left.
@@ -41,17 +45,17 @@ func startRewrite(config *backend.Config, id string) (*rewrite, error) {
 	return nil, err
 }
 
-func (r *rewrite) catchUp(ctx context.Context, read source, last int64) error {
-	return scan(ctx, read, r.live.Seq()+1, last, func(e *eventlog.Event, _ *eventlog.Reader) error { return r.Add(e) }, nil)
+func (r *rewrite) catchUp(ctx context.Context, read archive.Source, last int64) error {
+	return read.Scan(ctx, r.live.Seq+1, last, func(e *eventlog.Event, _ archive.Reader) error { return r.Add(e) }, nil)
 }
 
 // copyRequests keeps the request ids of jobs that have been pruned. If their tables are
 // damaged, the copy makes do with the ids in its events.
 func (r *rewrite) copyRequests(ctx context.Context, from *Engine) error {
-	var requests *projection.RequestCopy
-	err := from.view(func(v *view) error {
-		if v.horizon > 0 {
-			requests = v.live.CopyRequests()
+	var requests *checkpoint.RequestCopy
+	err := from.View(func(v *query.View) error {
+		if v.Horizon > 0 {
+			requests = v.Live.CopyRequests()
 		}
 		return nil
 	})
@@ -59,12 +63,12 @@ func (r *rewrite) copyRequests(ctx context.Context, from *Engine) error {
 		return err
 	}
 	for done := false; !done; {
-		var batch eventlog.Batch
-		err := from.read(func(old *eventlog.Reader) (err error) {
-			done, err = requests.Step(old, &batch, scanEvents)
+		var batch store.Batch
+		err := query.Reads(from)(func(old archive.Reader) (err error) {
+			done, err = requests.Step(old, &batch, archive.PageEvents)
 			return err
 		})
-		if errors.Is(err, eventlog.ErrDerived) {
+		if errors.Is(err, errs.ErrDerived) {
 			return nil
 		}
 		if err := cmp.Or(err, ctx.Err(), r.log.CommitToFile(&batch)); err != nil {
@@ -76,9 +80,9 @@ func (r *rewrite) copyRequests(ctx context.Context, from *Engine) error {
 }
 
 // replace closes old and puts the finished copy in its place.
-func (r *rewrite) replace(old *eventlog.Log) error {
+func (r *rewrite) replace(old *store.File) error {
 	if old.Moved() {
-		return eventlog.ErrMoved
+		return errs.ErrMoved
 	}
 	if err := old.Close(); err != nil { // Windows cannot replace an open file.
 		return err
@@ -91,10 +95,14 @@ func (r *rewrite) discard() {
 	r.draft.Discard()
 }
 
-// rewrite copies while the queue goes on, and stops the writer only for the last few events.
+// Rewrite copies while the queue goes on, and stops the writer only for the last few events.
+func (e *Engine) Rewrite(ctx context.Context, _ *backend.Rewrite) error {
+	return e.withMaintenanceLock(ctx, func() error { return e.rewrite(ctx) })
+}
+
 func (e *Engine) rewrite(ctx context.Context) error {
 	if e.config.ReadOnly {
-		return backend.ErrReadOnly
+		return errs.ErrReadOnly
 	}
 	r, err := startRewrite(e.config, e.id)
 	if err != nil {
@@ -105,16 +113,16 @@ func (e *Engine) rewrite(ctx context.Context) error {
 		return err
 	}
 	for lag := int64(math.MaxInt64); ; {
-		var head int64
-		if err := e.view(func(v *view) error { head = v.head; return nil }); err != nil {
+		head, err := query.Head(e)
+		if err != nil {
 			return err
 		}
-		behind := head - r.live.Seq()
+		behind := head - r.live.Seq
 		if behind < backend.CheckpointEvery || behind >= lag { // Near enough, or it is not gaining.
 			return e.switchTo(ctx, r)
 		}
 		lag = behind
-		if err := r.catchUp(ctx, e.read, head); err != nil {
+		if err := r.catchUp(ctx, query.Reads(e), head); err != nil {
 			return err
 		}
 	}
@@ -123,40 +131,40 @@ func (e *Engine) rewrite(ctx context.Context) error {
 func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.down != nil {
-		return e.down
+	if e.unavailable != nil {
+		return e.unavailable
 	}
-	old := e.log.Load()
-	if err := r.catchUp(ctx, old.Read, e.live.Seq()); err != nil {
+	old := e.file.Load()
+	if err := r.catchUp(ctx, archive.Of(old), e.live.Seq); err != nil {
 		return err
 	}
-	if err := reached(r.live, e.live.Seq()); err != nil {
+	if err := reached(r.live, e.live.Seq); err != nil {
 		return err
 	}
 	// Closing would empty the tail too, but a failure there would take the queue down.
-	if err := errors.Join(r.finishLike(old), old.Rest()); err != nil {
+	if err := errors.Join(r.finishLike(old), old.FlushTail()); err != nil {
 		return err
 	}
-	defer e.inbox.ring()
+	defer e.inbox.wake()
 	err := r.replace(old)
-	var log *eventlog.Log
+	var log *store.File
 	if err == nil {
-		log, err = openLog(e.config)
+		log, err = openFile(e.config)
 	}
 	if err != nil {
 		// Either file is the whole queue. The writer loads whichever is there.
 		_ = old.Close()
-		e.down = fmt.Errorf("%w: replace %s: %w", backend.ErrUnavailable, e.config.Path, err)
-		return e.down
+		e.unavailable = fmt.Errorf("%w: replace %s: %w", errs.ErrUnavailable, e.config.Path, err)
+		return e.unavailable
 	}
-	e.log.Store(log)
+	e.file.Store(log)
 	e.live = r.live
 	return nil
 }
 
 // rewriteClosed rebuilds a queue that cannot be loaded, because its format is old or its derived tables are damaged.
 func rewriteClosed(config *backend.Config) error {
-	old, err := eventlog.OpenReadOnly(config.Path) // Opening for writing may be what fails.
+	old, err := archive.Open(config.Path, true) // Opening for writing may be what fails.
 	if err != nil {
 		return err
 	}
@@ -165,7 +173,7 @@ func rewriteClosed(config *backend.Config) error {
 		return errors.Join(err, old.Close())
 	}
 	defer r.discard()
-	err = r.catchUp(context.Background(), old.Read, math.MaxInt64)
+	err = r.catchUp(context.Background(), archive.Of(old), math.MaxInt64)
 	if err == nil {
 		err = r.finishLike(old)
 	}

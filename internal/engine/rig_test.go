@@ -11,9 +11,9 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/queue"
@@ -51,7 +51,7 @@ func withRig(t *testing.T, test func(*testing.T, *rig), options ...queue.OpenOpt
 		for _, option := range options {
 			option(&q.config)
 		}
-		q.ok(eventlog.Create(q.config.Path))
+		q.ok(store.Create(q.config.Path))
 		q.open()
 		t.Cleanup(func() {
 			if err := errors.Join(q.Verify(context.Background()), q.Close()); err != nil {
@@ -70,7 +70,7 @@ func (q *rig) open() {
 	var err error
 	q.engine, err = engine.Open(&q.config)
 	q.ok(err)
-	q.Queue = (*queue.Queue)(backend.NewHandle(q.engine, &q.config))
+	q.Queue = backend.New[queue.Queue](q.engine, &q.config)
 	synctest.Wait()
 }
 

@@ -11,7 +11,14 @@ import (
 	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/checkpoint"
+	"github.com/rewindq/rewindq/internal/codec"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/query"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -24,15 +31,20 @@ const verifySpan = 256
 // the writer go on it compares a span at a time, catching up before each.
 type verifier struct {
 	*Engine
-	replica      *projection.Live
-	filedKeysEnd int64
-	seed         maphash.Seed
-	digests      map[int64]uint64 // by span: the sum of its finished rows' hashes
+	replica       *checkpoint.Live
+	storedKeysEnd int64
+	seed          maphash.Seed
+	digests       map[int64]uint64 // by span: the sum of its finished rows' hashes
+}
+
+// Verify checks every page and record, and replays the log against the checkpoint and the live state.
+func (e *Engine) Verify(ctx context.Context, _ *backend.Verify) error {
+	return e.withMaintenanceLock(ctx, func() error { return e.verify(ctx) })
 }
 
 func (e *Engine) verify(ctx context.Context) error {
-	v := &verifier{Engine: e, replica: projection.NewLive(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
-	v.replica.Observe = func(before, after projection.Row) {
+	v := &verifier{Engine: e, replica: checkpoint.New(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
+	v.replica.Observe = func(before, after *index.Row) {
 		if before.State.Finished() {
 			v.digests[after.ID/verifySpan] -= before.Hash(v.seed)
 		}
@@ -40,27 +52,27 @@ func (e *Engine) verify(ctx context.Context) error {
 			v.digests[after.ID/verifySpan] += after.Hash(v.seed)
 		}
 	}
-	if err := e.onLog((*eventlog.Log).Distrust); err != nil {
+	if err := e.onFile((*store.File).ResetPageChecks); err != nil {
 		return err
 	}
-	err := v.compareTotals(ctx, "the checkpoint", func(now *view) (*projection.Live, error) {
-		stored, err := projection.RestoreSummary(now)
+	err := v.compareTotals(ctx, "the checkpoint", func(now *query.View) (*checkpoint.Live, error) {
+		stored, err := checkpoint.RestoreSummary(now.Reader)
 		if err == nil {
-			v.filedKeysEnd = stored.FiledKeysEnd()
+			v.storedKeysEnd = stored.StoredKeysEnd()
 		}
 		return stored, err
 	})
 	if err != nil {
 		return err
 	}
-	if err := v.compareTotals(ctx, "the live state", func(now *view) (*projection.Live, error) { return now.live, nil }); err != nil {
+	if err := v.compareTotals(ctx, "the live state", func(now *query.View) (*checkpoint.Live, error) { return now.Live, nil }); err != nil {
 		return err
 	}
 	err = v.compareSpans(ctx)
-	for _, table := range projection.SideTables() {
-		for from := (eventlog.Key{}); from != nil && err == nil; {
-			err = cmp.Or(ctx.Err(), e.read(func(r *eventlog.Reader) (err error) {
-				from, err = r.CheckTable(table, from, scanEvents)
+	for _, table := range checkpoint.SideTables() {
+		for from := (codec.Key{}); from != nil && err == nil; {
+			err = cmp.Or(ctx.Err(), query.Reads(e)(func(r archive.Reader) (err error) {
+				from, err = r.CheckTable(table, from, archive.PageEvents)
 				return err
 			}))
 		}
@@ -68,58 +80,55 @@ func (e *Engine) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.onLog((*eventlog.Log).CheckPages)
+	return e.onFile((*store.File).CheckPages)
 }
 
-// onLog calls f without holding the writer up, and again if the writer has
+// onFile calls f without holding the writer up, and again if the writer has
 // reopened the file meanwhile, as it does after each failed commit.
-func (e *Engine) onLog(f func(*eventlog.Log) error) error {
+func (e *Engine) onFile(f func(*store.File) error) error {
 	for {
-		log := e.log.Load()
+		log := e.file.Load()
 		err := f(log)
-		if err == nil || errors.Is(err, eventlog.ErrDamaged) {
+		if err == nil || errors.Is(err, errs.ErrDamaged) {
 			return err
 		}
-		if down := e.view(func(*view) error { return nil }); down != nil || e.log.Load() == log {
-			return cmp.Or(down, fmt.Errorf("%w: %w", backend.ErrUnavailable, err))
+		if down := e.View(func(*query.View) error { return nil }); down != nil || e.file.Load() == log {
+			return cmp.Or(down, fmt.Errorf("%w: %w", errs.ErrUnavailable, err))
 		}
 	}
 }
 
-// digest sums the hashes of the rows that a walk yields, of those states that it wants.
-func (v *verifier) digest(walk projection.Walk, live *projection.Live, archive projection.Archive) (sum uint64, _ error) {
-	for !walk.Done {
-		rows, err := walk.Step(live, archive, verifySpan)
-		if err != nil {
-			return 0, err
-		}
-		for i := range rows {
-			sum += rows[i].Hash(v.seed)
-		}
+// digest sums the hashes of the rows of a walk that has copied a whole span.
+func (v *verifier) digest(walk *checkpoint.Walk, r archive.Reader) (sum uint64, _ error) {
+	rows, err := walk.Merge(r)
+	for i := range rows {
+		sum += rows[i].Hash(v.seed)
 	}
-	return sum, nil
+	return sum, err
 }
+
+func unfinishedState(s projection.State) bool { return !s.Finished() }
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
-	err := scan(ctx, v.read, v.replica.Seq()+1, seq, func(e *eventlog.Event, r *eventlog.Reader) error {
-		if e.Seq < v.filedKeysEnd {
-			return cmp.Or(v.replica.Apply(e, r), projection.CheckIdempotent(e, r))
+	err := query.Reads(v).Scan(ctx, v.replica.Seq+1, seq, func(e *eventlog.Event, r archive.Reader) error {
+		if e.Seq < v.storedKeysEnd {
+			return cmp.Or(v.replica.Apply(e, r), checkpoint.CheckIdempotent(e, r))
 		}
 		return v.replica.Apply(e, r)
 	}, func() error {
-		v.replica.Shed()
+		v.replica.EvictFinished()
 		return nil
 	})
 	return cmp.Or(err, reached(v.replica, seq), v.replica.CheckGaps())
 }
 
-func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*view) (*projection.Live, error)) error {
+func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*query.View) (*checkpoint.Live, error)) error {
 	var seq int64
 	var want string
-	err := v.view(func(now *view) error {
+	err := v.View(func(now *query.View) error {
 		live, err := pick(now)
 		if err == nil {
-			seq = live.Seq()
+			seq = live.Seq
 			want, err = live.Fingerprint()
 		}
 		return err
@@ -133,29 +142,30 @@ func (v *verifier) compareTotals(ctx context.Context, what string, pick func(*vi
 	got, err := v.replica.Fingerprint()
 	if err == nil && got != want {
 		return fmt.Errorf("%w: at event %d, %s differs from a replay of the log: it holds %.500s and the replay %.500s",
-			eventlog.ErrDerived, seq, what, want, got)
+			errs.ErrDerived, seq, what, want, got)
 	}
 	return err
 }
 
 // compareSpans passes over the spans in which neither side has a job, since ids can leap.
 func (v *verifier) compareSpans(ctx context.Context) error {
-	last := v.replica.LastJob() / verifySpan
+	last := v.replica.LastJob / verifySpan
 	finished := slices.Sorted(maps.Keys(v.digests))
 	for span := int64(0); span <= last; {
 		if err := v.compareSpan(ctx, span); err != nil {
 			return err
 		}
-		next := (span + 1) * verifySpan
-		err := v.view(func(now *view) error {
-			stored, err1 := firstJobFrom(projection.Walk{Next: next, Checkpointed: true}, now.live, now)
-			inMemory, err2 := firstJobFrom(projection.Walk{Next: next}, now.live, now)
-			replayed, err3 := firstJobFrom(projection.Walk{Next: next, Wanted: unfinishedState}, v.replica, nil)
-			next = min(stored, inMemory, replayed)
-			return cmp.Or(err1, err2, err3)
+		from, next := (span+1)*verifySpan, int64(math.MaxInt64)
+		v.replica.Jobs.Ascend(from, func(id int64, _ *index.Job) bool {
+			next = id
+			return false
 		})
-		if err != nil {
-			return err
+		for _, checkpointed := range []bool{false, true} {
+			row, err := query.FirstRow(v, checkpoint.Walk{Next: from, Checkpointed: checkpointed})
+			if err != nil {
+				return err
+			}
+			next = min(next, cmp.Or(row.ID, next))
 		}
 		i, _ := slices.BinarySearch(finished, span+1)
 		span = next / verifySpan
@@ -166,35 +176,23 @@ func (v *verifier) compareSpans(ctx context.Context) error {
 	return nil
 }
 
-func unfinishedState(s projection.State) bool { return !s.Finished() }
-
-// firstJobFrom returns the first id that a walk yields, or the highest number if there is none.
-func firstJobFrom(walk projection.Walk, live *projection.Live, archive projection.Archive) (int64, error) {
-	for !walk.Done {
-		rows, err := walk.Step(live, archive, 1)
-		if err != nil {
-			return 0, err
-		}
-		if len(rows) > 0 {
-			return rows[0].ID, nil
-		}
-	}
-	return math.MaxInt64, nil
-}
-
 func (v *verifier) compareSpan(ctx context.Context, span int64) error {
-	all := projection.Walk{Next: span * verifySpan, End: (span + 1) * verifySpan}
+	all := checkpoint.Walk{Next: span * verifySpan, End: (span + 1) * verifySpan}
 	finished, unfinished := all, all
 	finished.Wanted, unfinished.Wanted = projection.State.Finished, unfinishedState
-	stored := unfinished
+	stored, replica := unfinished, unfinished
 	stored.Checkpointed = true
 	var seq int64
-	var live, checkpoint uint64
-	err := v.view(func(now *view) error {
-		shared, err1 := v.digest(finished, now.live, now)
-		inMemory, err2 := v.digest(unfinished, now.live, now)
-		inFile, err3 := v.digest(stored, now.live, now)
-		seq, live, checkpoint = now.head, shared+inMemory, shared+inFile
+	var live, checkpointed uint64
+	err := v.View(func(now *query.View) error {
+		for _, walk := range []*checkpoint.Walk{&finished, &unfinished, &stored} {
+			walk.Copy(now.Live, verifySpan)
+		}
+		now.Unlock()
+		shared, err1 := v.digest(&finished, now.Reader)
+		inMemory, err2 := v.digest(&unfinished, now.Reader)
+		inFile, err3 := v.digest(&stored, now.Reader)
+		seq, live, checkpointed = now.Head, shared+inMemory, shared+inFile
 		return cmp.Or(err1, err2, err3)
 	})
 	if err != nil {
@@ -203,15 +201,16 @@ func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 	if err := cmp.Or(ctx.Err(), v.catchUp(ctx, seq)); err != nil {
 		return err
 	}
-	replayed, err := v.digest(unfinished, v.replica, nil)
+	replica.Copy(v.replica, verifySpan)
+	replayed, err := v.digest(&replica, archive.Reader{})
 	replayed += v.digests[span]
-	if err != nil || live == replayed && checkpoint == replayed {
+	if err != nil || live == replayed && checkpointed == replayed {
 		return err
 	}
 	what := "the checkpoint"
-	if checkpoint == replayed {
+	if checkpointed == replayed {
 		what = "the live state"
 	}
 	return fmt.Errorf("%w: %s differs from a replay of the log among jobs %d to %d",
-		eventlog.ErrDerived, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob()))
+		errs.ErrDerived, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob))
 }

@@ -7,10 +7,8 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/query"
 )
-
-// anyCommit is watched in place of a job's id by those who follow the log.
-const anyCommit = 0
 
 // watchers wakes callers that wait for a job to finish, or for any commit.
 // Waking is only a hint to look again.
@@ -54,7 +52,7 @@ func (ws *watchers) notify(finished []int64) {
 	for i := 0; i < len(finished) && len(ws.byJob) > 0; i++ {
 		ws.wake(finished[i])
 	}
-	ws.wake(anyCommit)
+	ws.wake(query.AnyCommit)
 }
 
 // notifyAll follows anything that leaves unknown what has changed.
@@ -73,21 +71,20 @@ func (ws *watchers) wake(id int64) {
 	}
 }
 
-// lookUntil calls look until it is satisfied or patience runs out, sleeping in
-// between until the job with the given id finishes, or until anyCommit.
-func (e *Engine) lookUntil(ctx context.Context, id int64, patience eventlog.Seconds, look func() (bool, error)) error {
-	if patience <= 0 {
+// WaitUntil implements [query.Source].
+func (e *Engine) WaitUntil(ctx context.Context, id int64, wait eventlog.Seconds, look func() (bool, error)) error {
+	if wait <= 0 {
 		_, err := look()
 		return err
 	}
 	if e.config.ReadOnly { // No writer here will tell of a change, so the caller must ask again.
-		patience = min(patience, eventlog.Seconds(100*time.Millisecond))
+		wait = min(wait, eventlog.Seconds(100*time.Millisecond))
 	}
 	for start, woken := time.Now(), true; woken; {
 		w := e.watchers.add(id)
 		satisfied, err := look()
-		left := patience
-		if patience != backend.Forever {
+		left := wait
+		if wait != backend.Forever {
 			left -= eventlog.Seconds(time.Since(start))
 		}
 		woken = !satisfied && err == nil && waitFor(ctx, w.woken, left)
@@ -99,18 +96,18 @@ func (e *Engine) lookUntil(ctx context.Context, id int64, patience eventlog.Seco
 	return ctx.Err()
 }
 
-// waitFor reports whether done is closed before ctx or patience ends.
-func waitFor(ctx context.Context, done <-chan struct{}, patience eventlog.Seconds) bool {
-	if patience <= 0 {
+// waitFor reports whether done is closed before ctx or wait ends.
+func waitFor(ctx context.Context, done <-chan struct{}, wait eventlog.Seconds) bool {
+	if wait <= 0 {
 		return false
 	}
-	if patience == backend.Forever && ctx.Done() == nil { // A select costs twice as much.
+	if wait == backend.Forever && ctx.Done() == nil { // A select costs twice as much.
 		<-done
 		return true
 	}
 	var expired <-chan time.Time
-	if patience != backend.Forever {
-		timer := time.NewTimer(patience.Duration())
+	if wait != backend.Forever {
+		timer := time.NewTimer(wait.Duration())
 		defer timer.Stop()
 		expired = timer.C
 	}

@@ -6,10 +6,11 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/crowd"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/rules"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/txn"
 )
 
 // maxCommitBytes bounds a group of commands. A single command can be larger.
@@ -18,35 +19,37 @@ const maxCommitBytes = 8 << 20
 // The writer is the one goroutine that changes the queue.
 type writer struct {
 	*Engine
-	decider  projection.Decider
-	batch    eventlog.Batch
+	txn      txn.Txn
+	batch    store.Batch
 	taken    []*command
 	answered []*command // once the commit in progress is on disk
 	unsaved  int        // bytes committed since the last checkpoint
-	handed   int        // claims made in the last commit
+	claimed  int        // claims made in the last commit
+	graceEnd time.Time  // when a job of an unknown task can next be claimed, or zero
 	woken    crowd.Crowd
 	pause    time.Duration
 
-	alarm    clockwork.Timer
-	alarmFor time.Time
-	patrol   patrol
+	timer    clockwork.Timer
+	timerFor time.Time
+	liveness livenessCheck
 }
 
 func newWriter(e *Engine) *writer {
-	w := &writer{Engine: e, alarm: e.config.Clock.NewTimer(time.Hour), patrol: newPatrol()}
-	w.alarm.Stop()
+	w := &writer{Engine: e, timer: e.config.Clock.NewTimer(time.Hour), liveness: newLivenessCheck()}
+	w.timer.Stop()
+	w.txn = txn.Txn{Rules: rules.Rules{Jitter: e.config.Jitter, Seed: e.config.Seed}, Batch: &w.batch, Meter: &e.meter}
 	return w
 }
 
 func (w *writer) run() {
 	for callers, last := 0, false; !last; {
 		select {
-		case <-w.inbox.bell:
-			w.gather(callers)
-		case <-w.alarm.Chan():
-			w.alarmFor = time.Time{}
-		case <-w.patrol.timer.C:
-			w.patrol.due = true
+		case <-w.inbox.wakeup:
+			w.awaitCallers(callers)
+		case <-w.timer.Chan():
+			w.timerFor = time.Time{}
+		case <-w.liveness.timer.C:
+			w.liveness.due = true
 		}
 		w.taken, last = w.inbox.take(w.taken[:0], maxCommitBytes)
 		callers = w.step(w.taken)
@@ -58,24 +61,24 @@ func (w *writer) run() {
 	w.stop()
 }
 
-// setAlarm wakes the writer at the next tick of a schedule or, if a worker is
+// setTimer wakes the writer at the next tick of a schedule or, if a worker is
 // waiting, when the next job falls due.
-func (w *writer) setAlarm() {
+func (w *writer) setTimer() {
 	// Timers count monotonic time, so look again now and then in case the wall clock was set.
 	const longest = time.Minute
-	next := w.live.NextTick()
-	if len(w.workers.asking) > 0 {
-		next = earliest(next, earliest(w.live.NextDue(), w.decider.GraceEnd))
+	next := w.live.Settings.NextTick()
+	if len(w.workers.waiting) > 0 {
+		next = earliest(next, earliest(w.live.NextDue(), w.graceEnd))
 	}
-	if next.IsZero() || next.Equal(w.alarmFor) {
+	if next.IsZero() || next.Equal(w.timerFor) {
 		return
 	}
 	now := w.config.Now()
-	w.alarmFor = next
-	w.alarm.Reset(min(next.Sub(now), longest))
-	if w.config.Now().Sub(now) > time.Millisecond { // The clock leapt while the alarm was being set.
-		w.alarmFor = time.Time{}
-		w.inbox.ring()
+	w.timerFor = next
+	w.timer.Reset(min(next.Sub(now), longest))
+	if w.config.Now().Sub(now) > time.Millisecond { // The clock leapt while the timer was being set.
+		w.timerFor = time.Time{}
+		w.inbox.wake()
 	}
 }
 
@@ -87,12 +90,12 @@ func earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// gather lets those whom the last commit answered come back, and share the next.
-func (w *writer) gather(callers int) {
+// awaitCallers lets those whom the last commit answered come back, and share the next.
+func (w *writer) awaitCallers(callers int) {
 	w.woken.Wait()
-	crowd.Await(callers, crowd.Lull(w.handed), func() int {
+	crowd.Await(callers, crowd.Lull(w.claimed), func() int {
 		commands, exchanges := w.inbox.count()
-		if w.handed > 0 && exchanges == 0 { // A worker is sure to come, whoever else has.
+		if w.claimed > 0 && exchanges == 0 { // A worker is sure to come, whoever else has.
 			return min(commands, callers-1)
 		}
 		return commands
@@ -101,18 +104,18 @@ func (w *writer) gather(callers int) {
 
 // stop leaves a checkpoint, so that the next open replays nothing.
 func (w *writer) stop() {
-	w.alarm.Stop()
-	w.patrol.timer.Stop()
+	w.timer.Stop()
+	w.liveness.timer.Stop()
 	w.mu.Lock()
 	w.answered = nil
-	w.releaseAsking(backend.ErrClosed)
-	if w.down == nil && w.live.PrepareToClose() {
+	w.failExchanges(errs.ErrClosed)
+	if w.unavailable == nil && w.live.PrepareToClose() {
 		// Every event is on disk already, so a failure here loses nothing.
 		if err := w.checkpoint(); err != nil {
 			w.config.Log(slog.LevelWarn, "rewindq: the last checkpoint failed", slog.Any("error", err))
 		}
 	}
-	w.down = backend.ErrClosed
+	w.unavailable = errs.ErrClosed
 	w.mu.Unlock()
 	w.shutDown()
 	for _, c := range w.answered {

@@ -3,41 +3,52 @@ package engine
 import (
 	"context"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/query"
+	"github.com/rewindq/rewindq/internal/txn"
 )
 
-func (e *Engine) newCommand(call backend.Call) *command {
-	c := &command{call: call, size: 64, done: make(chan struct{})}
-	switch call := call.(type) {
-	case *backend.Enqueue:
-		e.prepareEnqueue(c, call)
-	case *backend.Bulk:
-		c.size += 256 * len(call.Jobs)
-	case *pruneStep:
-		c.size = maxCommitBytes // It ends its commit: a later command would find its jobs still in the file.
-	}
-	return c
+// commandBytes is roughly what any command adds to a commit.
+const commandBytes = 64
+
+func (e *Engine) newCommand(call backend.Write) *command {
+	entry := calls.Of(call)
+	return &command{call: call, entry: entry, size: commandBytes + entry.Prepare(e, call), done: make(chan struct{})}
 }
 
 func (e *Engine) submit(commands ...*command) error {
 	if e.config.ReadOnly {
-		return backend.ErrReadOnly
+		return errs.ErrReadOnly
 	}
 	return e.inbox.add(commands...)
 }
 
-func (e *Engine) write(ctx context.Context, call backend.Write) error {
-	c := e.newCommand(call)
+// await hands a command to the writer, and returns once it has been answered.
+func (e *Engine) await(ctx context.Context, c *command) error {
 	if err := e.submit(c); err != nil {
 		return err
 	}
 	answered := waitFor(ctx, c.done, backend.Forever)
 	c.caller.Leave()
 	if !answered {
-		return backend.Abandoned(ctx)
+		return errs.Abandoned(ctx)
 	}
-	return e.complete(ctx, c)
+	return c.err
+}
+
+// writeOwn has the writer carry out a command of the engine itself.
+func (e *Engine) writeOwn(ctx context.Context, size int, decide func(*txn.Txn)) error {
+	return e.await(ctx, &command{decide: decide, size: size, done: make(chan struct{})})
+}
+
+func (e *Engine) write(ctx context.Context, call backend.Write) error {
+	c := e.newCommand(call)
+	if err := e.await(ctx, c); err != nil {
+		return err
+	}
+	return e.finish(ctx, c)
 }
 
 func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
@@ -59,22 +70,23 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 			if !waitFor(ctx, commands[0].done, backend.Forever) {
 				break
 			}
-			batch.Reply[i], commands = eventlog.Advise(e.complete(ctx, commands[0])), commands[1:]
+			batch.Reply[i], commands = errs.Advise(e.finish(ctx, commands[0])), commands[1:]
 		}
 	}
 	if ctx.Err() != nil {
-		return backend.Abandoned(ctx)
+		return errs.Abandoned(ctx)
 	}
 	return nil
 }
 
-// complete does the caller's part of a command that the writer has answered.
-func (e *Engine) complete(ctx context.Context, c *command) error {
-	if c.err == nil && c.original.Seq != 0 {
-		c.err = e.answerAgain(ctx, c.call.(backend.Write), c.original)
+// finish does the caller's part of a command that the writer has answered.
+func (e *Engine) finish(ctx context.Context, c *command) error {
+	var earlier *query.Earlier
+	if c.err == nil && c.earlier.Seq != 0 {
+		earlier, c.err = query.EarlierCommand(e, c.earlier)
 	}
-	if call, ok := c.call.(*backend.Enqueue); ok && c.err == nil && len(call.Reply.Duplicates) > 0 {
-		return e.addExisting(&call.Reply)
+	if c.err != nil {
+		return c.err
 	}
-	return c.err
+	return c.entry.Finish(ctx, e, c.call, earlier)
 }

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
@@ -34,10 +34,10 @@ func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
 		}
 		if time.Since(asked) > patience && tries > max(8, len(l.servers)) { // A few tries, even after this process was stopped.
 			if l.config.URL != nil {
-				return nil, fmt.Errorf("%w: %w", backend.ErrUnavailable, err)
+				return nil, fmt.Errorf("%w: %w", errs.ErrUnavailable, err)
 			}
 			return nil, fmt.Errorf("%w: %w. All processes need write access to that socket, and containers must share the whole folder %s, not just the file",
-				backend.ErrUnavailable, err, filepath.Dir(l.config.Path))
+				errs.ErrUnavailable, err, filepath.Dir(l.config.Path))
 		}
 		select {
 		case <-time.After(pause):
@@ -52,7 +52,7 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 	defer l.attaching.Unlock()
 	select {
 	case <-l.closed:
-		return nil, backend.ErrClosed
+		return nil, errs.ErrClosed
 	default:
 	}
 	switch {
@@ -65,11 +65,11 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 	default:
 		r, err = l.own()
 	}
-	if errors.Is(err, eventlog.ErrLocked) {
+	if errors.Is(err, errs.ErrLocked) {
 		r, err = l.visit(ctx)
 	}
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errNoWay) {
-		err = eventlog.ErrMoved
+		err = errs.ErrMoved
 	}
 	l.current.Store(r)
 	if r != nil && r.ended != nil {
@@ -112,7 +112,7 @@ func (l *link) lock() (*files.Lock, string, error) {
 	// The lock comes first where it exists: of all who try at once, only its winner
 	// then touches the file. But it must not be made beside a file that is no queue.
 	lock, lockErr := files.TryLock(lockPath(path))
-	id, err := eventlog.Check(path)
+	id, err := store.Check(path)
 	if err == nil {
 		err = l.recognize(id)
 	}
@@ -137,7 +137,7 @@ func (l *link) lock() (*files.Lock, string, error) {
 func (l *link) recognize(id string) error {
 	l.queueID.CompareAndSwap(nil, &id)
 	if *l.queueID.Load() != id {
-		return eventlog.ErrMoved
+		return errs.ErrMoved
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func (l *link) takesOver() bool { return l.find == nil && l.config.URL == nil &&
 func (l *link) reattach() {
 	for {
 		_, err := l.route(context.Background())
-		if err == nil || errors.Is(err, eventlog.ErrMoved) {
+		if err == nil || errors.Is(err, errs.ErrMoved) {
 			return
 		}
 		select {

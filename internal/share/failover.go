@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // With a list of servers, a link gives up on one quickly, and on all of them slowly.
@@ -19,7 +19,7 @@ const (
 // failsOver reports whether another server may do better than the one that answered err.
 // Since is when the call first failed, which it sets.
 func (l *link) failsOver(ctx context.Context, err error, since *time.Time) bool {
-	if len(l.servers) < 2 || ctx.Err() != nil || !errors.Is(err, backend.ErrUnavailable) && !errors.Is(err, backend.ErrOutcomeUnknown) {
+	if len(l.servers) < 2 || ctx.Err() != nil || !errors.Is(err, errs.ErrUnavailable) && !errors.Is(err, errs.ErrOutcomeUnknown) {
 		return false
 	}
 	if since.IsZero() {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/internal/wire"
 )
@@ -85,5 +86,5 @@ func (g *guest) Do(ctx context.Context, call backend.Call) error {
 		who = fmt.Sprint("pid ", pid)
 	}
 	return fmt.Errorf("%w: its owner, %s, has not answered for %s; it may be stopped or in a debugger: resume it or end it",
-		backend.ErrUnavailable, who, wire.SilenceLimit)
+		errs.ErrUnavailable, who, wire.SilenceLimit)
 }

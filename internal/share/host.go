@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // A Keeper has the queue's file open, and answers its owner's calls.
@@ -31,13 +31,13 @@ func Host(path string, config *backend.Config, start func() (Keeper, error)) (_ 
 	}
 	l := newLink(config)
 	lock, _, err := l.lock()
-	taken := func() bool { return errors.Is(err, eventlog.ErrLocked) || errors.Is(err, errNoWay) }
+	taken := func() bool { return errors.Is(err, errs.ErrLocked) || errors.Is(err, errNoWay) }
 	for asked := time.Now(); taken() && time.Since(asked) < time.Second; { // A short command may be passing through.
 		time.Sleep(20 * time.Millisecond)
 		lock, _, err = l.lock()
 	}
 	if taken() {
-		return nil, fmt.Errorf("%w; stop it first, since each server of a cluster needs a file of its own", eventlog.ErrLocked)
+		return nil, fmt.Errorf("%w; stop it first, since each server of a cluster needs a file of its own", errs.ErrLocked)
 	}
 	if err != nil {
 		return nil, err

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // maxLosses ends a call that keeps losing its route, in case the call is the cause.
@@ -56,8 +58,8 @@ type route struct {
 
 // Do implements [backend.Backend].
 func (l *link) Do(ctx context.Context, call backend.Call) error {
-	if l.config.ReadOnly && backend.Changes(call) {
-		return backend.ErrReadOnly
+	if l.config.ReadOnly && calls.Changes(call) {
+		return errs.ErrReadOnly
 	}
 	write, isWrite := call.(backend.Write)
 	if isWrite {
@@ -75,7 +77,7 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 			return unknownIfSent(sent, err)
 		}
 		// Finding the route can take any time, because this process may have been suspended.
-		if !sent.IsZero() && l.config.Now().Sub(sent) > projection.RequestMemory/2 {
+		if !sent.IsZero() && l.config.Now().Sub(sent) > limits.RequestMemory/2 {
 			return unknownIfSent(sent, errTooLate)
 		}
 		if isWrite && r.remote && sent.IsZero() {
@@ -85,9 +87,9 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 			return l.forward(ctx, batch)
 		}
 		err = r.Do(ctx, call)
-		switch ended := errors.Is(err, backend.ErrClosed) || errors.Is(err, wire.ErrGone); {
+		switch ended := errors.Is(err, errs.ErrClosed) || errors.Is(err, wire.ErrGone); {
 		case ended && losses == maxLosses:
-			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", backend.ErrUnavailable, err.Error(), losses))
+			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", errs.ErrUnavailable, err.Error(), losses))
 		case ended:
 			losses++
 			l.drop(r)
@@ -96,7 +98,7 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 			time.Sleep(failoverPause)
 		case r.stale != nil && r.stale():
 			l.drop(r)
-		case err != nil && (errors.Is(err, backend.ErrUnavailable) || errors.Is(err, ctx.Err())):
+		case err != nil && (errors.Is(err, errs.ErrUnavailable) || errors.Is(err, ctx.Err())):
 			return unknownIfSent(sent, err)
 		default:
 			return err
@@ -105,10 +107,10 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 }
 
 func unknownIfSent(sent time.Time, err error) error {
-	if sent.IsZero() || errors.Is(err, backend.ErrOutcomeUnknown) {
+	if sent.IsZero() || errors.Is(err, errs.ErrOutcomeUnknown) {
 		return err
 	}
-	return fmt.Errorf("%w: %w", backend.ErrOutcomeUnknown, err)
+	return fmt.Errorf("%w: %w", errs.ErrOutcomeUnknown, err)
 }
 
 var (
@@ -132,7 +134,7 @@ func (l *link) route(ctx context.Context) (*route, error) {
 	case l.changing <- struct{}{}:
 		defer func() { <-l.changing }()
 	case <-l.closed:
-		return nil, backend.ErrClosed
+		return nil, errs.ErrClosed
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -10,11 +10,13 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/intercept"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // A slowOwner holds its first commit back until it is released.
@@ -53,7 +55,9 @@ func newSlowOwner(t *testing.T) *slowOwner {
 
 func enqueueLater(t *testing.T, b backend.Backend) <-chan error {
 	outcome := make(chan error, 1)
-	go func() { outcome <- b.Do(t.Context(), &backend.Enqueue{Jobs: []projection.NewJob{{Task: "greet"}}}) }()
+	go func() {
+		outcome <- b.Do(t.Context(), &backend.Enqueue{Jobs: []rules.NewJob{{Spec: eventlog.Spec{Task: "greet"}}}})
+	}()
 	return outcome
 }
 
@@ -66,7 +70,7 @@ func expectJobs(t *testing.T, b backend.Backend, want int64) {
 }
 
 func TestAWriteIsSentAgainAfterASuspensionOnlyWhileItIsRemembered(t *testing.T) {
-	for suspension, want := range map[time.Duration]error{time.Minute: nil, time.Hour: backend.ErrOutcomeUnknown} {
+	for suspension, want := range map[time.Duration]error{time.Minute: nil, time.Hour: errs.ErrOutcomeUnknown} {
 		owner, clock := newSlowOwner(t), clockwork.NewFakeClock()
 		guest := openAt(t, owner.path, func(c *backend.Config) { c.Clock = clock })
 		outcome := enqueueLater(t, guest)
@@ -106,7 +110,7 @@ func TestACallForOneOwnerNeverReachesTheNext(t *testing.T) {
 	time.Sleep(20 * time.Millisecond) // A file's time is as coarse as the kernel's tick.
 	expect.OK(t, first.Close())
 	open()
-	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) && !errors.Is(err, backend.ErrClosed) {
+	if err := <-enqueueLater(t, oldRoute); !errors.Is(err, wire.ErrGone) && !errors.Is(err, errs.ErrClosed) {
 		t.Errorf("got %v, want the route to have ended", err)
 	}
 	expectJobs(t, guest, 0)

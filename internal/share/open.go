@@ -13,10 +13,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/store"
 )
 
 // Open returns a backend for the queue at path, and sets config.Path or config.URL.
@@ -43,11 +43,11 @@ func Open(path string, config *backend.Config) (backend.Backend, error) {
 // locate returns the resolved path of a queue's file, having created it if asked to.
 func locate(path string, create bool) (string, error) {
 	if path == "" {
-		return "", projection.Invalid("the queue's path is empty")
+		return "", errs.Invalid("the queue's path is empty")
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if !create {
-			return "", projection.Refuse(fs.ErrNotExist, "there is no queue at that path")
+			return "", errs.Refuse(fs.ErrNotExist, "there is no queue at that path")
 		}
 		if target, err := os.Readlink(path); err == nil { // A link to a queue that is yet to be made.
 			if !filepath.IsAbs(target) {
@@ -55,7 +55,7 @@ func locate(path string, create bool) (string, error) {
 			}
 			return locate(target, create)
 		}
-		if err := eventlog.Create(path); err != nil {
+		if err := store.Create(path); err != nil {
 			return "", err
 		}
 	}

@@ -12,10 +12,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/engine"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
@@ -29,7 +30,7 @@ func socketPath(queuePath string) string { return queuePath + ".sock" }
 // IsSideFile reports whether an owner of the queue may replace or delete the file at path.
 func IsSideFile(queuePath, path string) bool {
 	path, err := files.Resolve(path)
-	return err == nil && slices.Contains([]string{lockPath(queuePath), socketPath(queuePath), queuePath + engine.RewriteSuffix, queuePath + eventlog.TailSuffix}, path)
+	return err == nil && slices.Contains([]string{lockPath(queuePath), socketPath(queuePath), queuePath + engine.RewriteSuffix, queuePath + wal.Suffix}, path)
 }
 
 // EverOwned reports whether the queue at path has been opened for writing under that name.
@@ -119,11 +120,11 @@ func (o *owner) keepUp() {
 func (o *owner) Do(ctx context.Context, call backend.Call) error {
 	<-o.ready
 	if o.keeper == nil {
-		return backend.ErrClosed
+		return errs.ErrClosed
 	}
 	err := o.keeper.Do(ctx, call)
 	if err != nil && o.moved.Load() {
-		return fmt.Errorf("%s: %w", o.config.Path, eventlog.ErrMoved)
+		return fmt.Errorf("%s: %w", o.config.Path, errs.ErrMoved)
 	}
 	return err
 }
@@ -132,7 +133,7 @@ func (o *owner) Do(ctx context.Context, call backend.Call) error {
 // they would look for an owner, and until it is over there can be no other.
 func (o *owner) serve(ctx context.Context, call backend.Call) error {
 	err := o.Do(ctx, call)
-	if errors.Is(err, backend.ErrClosed) {
+	if errors.Is(err, errs.ErrClosed) {
 		<-ctx.Done() // Close ends the connection.
 	}
 	return err

@@ -11,8 +11,8 @@ import (
 	"unicode"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // parseURLs reads a list with commas.
@@ -31,10 +31,10 @@ func parseURLs(list string) (servers []*url.URL, _ error) {
 func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return nil, projection.Invalid("a server's URL looks like http://127.0.0.1:7766 or https://host/path")
+		return nil, errs.Invalid("a server's URL looks like http://127.0.0.1:7766 or https://host/path")
 	}
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, projection.Invalid("a server's URL has no user, query or fragment; give the token apart from it")
+		return nil, errs.Invalid("a server's URL has no user, query or fragment; give the token apart from it")
 	}
 	return u, nil
 }
@@ -52,7 +52,7 @@ var errNoReply = fmt.Errorf("%w: no reply within %s", wire.ErrGone, pingLimit)
 // call connects to the next server, and finds out at once if the token is wrong.
 func (l *link) call(ctx context.Context) (*route, error) {
 	if strings.ContainsFunc(l.config.Token, unicode.IsControl) {
-		return nil, projection.Invalid("the token holds a control character, such as a newline")
+		return nil, errs.Invalid("the token holds a control character, such as a newline")
 	}
 	server := l.servers[l.tried%len(l.servers)]
 	l.tried++
@@ -66,7 +66,7 @@ func (l *link) call(ctx context.Context) (*route, error) {
 	if err := ping(ctx); err != nil {
 		_ = c.Close() // It holds only connections.
 		if errors.Is(err, wire.ErrGone) {
-			return nil, &projection.Refusal{Kind: errNoWay, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
+			return nil, &errs.Refusal{Kind: errNoWay, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
 		}
 		return nil, c.explain(err)
 	}
@@ -86,7 +86,7 @@ func (c *caller) Close() error {
 
 func (c *caller) explain(err error) error {
 	if errors.Is(err, wire.ErrSilent) {
-		return fmt.Errorf("%w: %s has not answered for %s", backend.ErrUnavailable, c.url, wire.SilenceLimit)
+		return fmt.Errorf("%w: %s has not answered for %s", errs.ErrUnavailable, c.url, wire.SilenceLimit)
 	}
 	return err
 }
@@ -106,7 +106,7 @@ func (l *link) forward(ctx context.Context, batch *backend.Batch) error {
 	}
 	sending.Wait()
 	if ctx.Err() != nil {
-		return backend.Abandoned(ctx)
+		return errs.Abandoned(ctx)
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 // A prefix is the start of a text of any length.
@@ -37,7 +37,7 @@ func (p *prefix) text() string {
 	}
 	text := string(p.kept)
 	if !utf8.ValidString(text) {
-		text = projection.CleanText(text, math.MaxInt)
+		text = limits.CleanText(text, math.MaxInt)
 	}
 	if p.cut > 0 {
 		text += cutMark(p.cut)

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 // keptStdoutBytes leaves room for JSON that fits a result once its indentation is gone.
-const keptStdoutBytes = 4 * projection.MaxValueBytes
+const keptStdoutBytes = 4 * limits.MaxValueBytes
 
 // A resultWriter makes a job's result of a command's stdout.
 type resultWriter struct{ prefix }
@@ -27,7 +27,7 @@ func (w *resultWriter) store(setResult func(any) error) error {
 	switch {
 	case w.cut > 0:
 		return fmt.Errorf("stdout is the result, and has %d bytes; the limit is %d KiB. Send it to a file or to stderr",
-			int64(len(w.kept))+w.cut, projection.MaxValueBytes>>10)
+			int64(len(w.kept))+w.cut, limits.MaxValueBytes>>10)
 	case len(text) == 0:
 		return nil
 	case !utf8.Valid(text):

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -69,7 +69,7 @@ func TestIndentationDoesNotCountTowardsTheLimit(t *testing.T) {
 
 func TestLargestPayloadArrivesWholeOrMayBeIgnored(t *testing.T) {
 	t.Parallel()
-	payload := `"` + strings.Repeat("x", projection.MaxValueBytes-2) + `"`
+	payload := `"` + strings.Repeat("x", limits.MaxValueBytes-2) + `"`
 	expect.Equal(t, "what cat gave back", string(runJob(t, "cat", payload).Result), payload)
 	if job := runJob(t, "true", payload); job.State != queue.Succeeded {
 		t.Errorf("a command that ignores stdin is %s: %s", job.State, job.LastError)

@@ -15,7 +15,8 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/buildinfo"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/calls"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 var (
@@ -64,10 +65,10 @@ func (c *Client) Do(ctx context.Context, call backend.Call) error {
 func (c *Client) do(ctx context.Context, call backend.Call) error {
 	body, err := json.Marshal(call, verbatim)
 	if err != nil {
-		return projection.Invalid("the request cannot be sent: %v", err)
+		return errs.Invalid("the request cannot be sent: %v", err)
 	}
 	var reply []byte
-	switch name := nameOf(call); call := call.(type) {
+	switch name := calls.Of(call).Name; call := call.(type) {
 	case backend.Write:
 		reply, err = c.merger.add(name, body).wait(ctx)
 	case *backend.Exchange:
@@ -152,7 +153,7 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 	return nil, failure.Error.err()
 }
 
-// Close ends the calls in progress with [backend.ErrClosed].
+// Close ends the calls in progress with [errs.ErrClosed].
 func (c *Client) Close() error {
 	c.watchdog.stop()
 	c.transport.CloseIdleConnections()

@@ -13,10 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 func (s *stranger) goClientFor(queueID *atomic.Pointer[string]) *wire.Client {
@@ -30,7 +32,7 @@ func (s *stranger) goClientFor(queueID *atomic.Pointer[string]) *wire.Client {
 func (s *stranger) goClient() *wire.Client { return s.goClientFor(new(atomic.Pointer[string])) }
 
 func enqueueOf(payload int) *backend.Enqueue {
-	return &backend.Enqueue{Jobs: []projection.NewJob{{Task: "greet", Payload: json.RawMessage(strconv.Itoa(payload))}}}
+	return &backend.Enqueue{Jobs: []rules.NewJob{{Spec: eventlog.Spec{Task: "greet", Payload: json.RawMessage(strconv.Itoa(payload))}}}}
 }
 
 func TestWritesThatWaitForARequestAreMergedIntoTheNext(t *testing.T) {
@@ -63,7 +65,7 @@ func TestWritesThatWaitForARequestAreMergedIntoTheNext(t *testing.T) {
 	if batch, merged := (<-arrived).(*backend.Batch); !merged || len(batch.Writes) != writers || len(arrived) > 0 {
 		t.Errorf("%d waiting writes took %d requests", writers, 1+len(arrived))
 	}
-	expect.Fails(t, failures[0], projection.ErrNotFound)
+	expect.Fails(t, failures[0], errs.ErrNotFound)
 	expect.OK(t, errors.Join(failures[1:]...))
 	direct := newStranger(t, do)
 	for n, call := range calls[1:] {
@@ -74,7 +76,7 @@ func TestWritesThatWaitForARequestAreMergedIntoTheNext(t *testing.T) {
 func TestEvenARefusalTellsAClientWhichQueueItHasReached(t *testing.T) {
 	var reached atomic.Pointer[string]
 	err := newStranger(t, realQueue(t)).goClientFor(&reached).Do(t.Context(), &backend.Get{ID: 1})
-	if id := reached.Load(); !errors.Is(err, projection.ErrNotFound) || id == nil || *id != queueID {
+	if id := reached.Load(); !errors.Is(err, errs.ErrNotFound) || id == nil || *id != queueID {
 		t.Errorf("after %v, the queue's id is %v", err, id)
 	}
 }
@@ -90,8 +92,8 @@ func TestASlowCallIsNotTakenForSilence(t *testing.T) {
 
 func TestHowACallInProgressEnds(t *testing.T) {
 	for want, end := range map[error]func(*stranger, *wire.Client){
-		wire.ErrGone:      func(s *stranger, _ *wire.Client) { s.server.CloseClientConnections() },
-		backend.ErrClosed: func(_ *stranger, client *wire.Client) { _ = client.Close() },
+		wire.ErrGone:   func(s *stranger, _ *wire.Client) { s.server.CloseClientConnections() },
+		errs.ErrClosed: func(_ *stranger, client *wire.Client) { _ = client.Close() },
 	} {
 		arrived, failure := make(chan struct{}), make(chan error)
 		s := newStranger(t, func(ctx context.Context, _ backend.Call) error {

@@ -10,7 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
+	"github.com/rewindq/rewindq/internal/rules"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	smallBody = 1 << 20
 	// maxPartBytes bounds one payload or name, or one call of a batch, with the white space before it.
 	maxPartBytes = 16 << 20
-	maxEntries   = projection.MaxBatchJobs // of one array or object
+	maxEntries   = limits.MaxBatchJobs // of one array or object
 )
 
 // A Decoder reads one request, and refuses a field that it does not know.
@@ -70,7 +72,7 @@ func (d *Decoder) carefulOptions() json.Options {
 // visit comes before each value. [errors.ErrUnsupported] has it decoded as usual.
 func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 	d.body.inPart, d.body.unbounded = 0, false
-	if job, ok := into.(*projection.NewJob); ok {
+	if job, ok := into.(*rules.NewJob); ok {
 		return d.job(text, job)
 	}
 	if _, entries := text.StackIndex(text.StackDepth()); entries >= maxEntries {
@@ -88,24 +90,24 @@ func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 func tooManyEntries(field string) error {
 	switch field {
 	case "after", "after_entries":
-		return projection.Invalid("the job has too many parents; the limit is %d", projection.MaxParents)
+		return errs.Invalid("the job has too many parents; the limit is %d", limits.MaxParents)
 	case "headers":
-		return projection.Invalid("the job has too many headers; the limit is %d", projection.MaxHeaders)
+		return errs.Invalid("the job has too many headers; the limit is %d", limits.MaxHeaders)
 	}
-	return projection.Invalid("an array holds at most %d entries; split the request", maxEntries)
+	return errs.Invalid("an array holds at most %d entries; split the request", maxEntries)
 }
 
-func (d *Decoder) job(text *jsontext.Decoder, job *projection.NewJob) error {
+func (d *Decoder) job(text *jsontext.Decoder, job *rules.NewJob) error {
 	d.jobs++
-	if err := projection.CheckBatchSize(d.jobs, d.jobBytes); err != nil {
+	if err := limits.CheckBatchSize(d.jobs, d.jobBytes); err != nil {
 		return err
 	}
-	type unvisited projection.NewJob
+	type unvisited rules.NewJob
 	if err := json.UnmarshalDecode(text, (*unvisited)(job)); err != nil {
 		return err
 	}
 	d.jobBytes += job.Size()
-	return projection.CheckBatchSize(d.jobs, d.jobBytes)
+	return limits.CheckBatchSize(d.jobs, d.jobBytes)
 }
 
 // text refuses what would be read as U+FFFD: two keys that differ would become one.
@@ -122,7 +124,7 @@ func (d *Decoder) text(text *jsontext.Decoder, into *string) error {
 	if field := text.StackPointer().LastToken(); d.freeText && (field == "error" || field == "text") {
 		return nil
 	}
-	return projection.Invalid("the text is not valid UTF-8, or holds half of a surrogate pair")
+	return errs.Invalid("the text is not valid UTF-8, or holds half of a surrogate pair")
 }
 
 // A meter keeps the decoder from buffering an endless value.
@@ -138,12 +140,12 @@ func (m *meter) Read(p []byte) (int, error) {
 	m.inPart += n
 	switch over, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
-		m.failure = projection.Invalid("the request is too large: the limit is %d MiB; split it", over.Limit>>20)
+		m.failure = errs.Invalid("the request is too large: the limit is %d MiB; split it", over.Limit>>20)
 	case err != nil && err != io.EOF:
-		m.failure = projection.Invalid("read the request: %v", err)
+		m.failure = errs.Invalid("read the request: %v", err)
 	case m.inPart > maxPartBytes && !m.unbounded:
-		m.failure = projection.Invalid("a part of the request is too large: it goes on for over %d MiB, and the limit of a payload is %d KiB",
-			maxPartBytes>>20, projection.MaxValueBytes>>10)
+		m.failure = errs.Invalid("a part of the request is too large: it goes on for over %d MiB, and the limit of a payload is %d KiB",
+			maxPartBytes>>20, limits.MaxValueBytes>>10)
 	default:
 		return n, err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/queue"
@@ -25,9 +25,9 @@ func protocolPage(t *testing.T) string {
 
 func TestThePageNamesEveryCallAndErrorCode(t *testing.T) {
 	page := protocolPage(t)
-	calls, codes, _ := strings.Cut(page, "\n## Errors\n")
-	for name := range backend.Calls {
-		if !regexp.MustCompile("(?m)^(\\| )?`" + name + "` ").MatchString(calls) {
+	described, codes, _ := strings.Cut(page, "\n## Errors\n")
+	for name := range calls.ByName {
+		if !regexp.MustCompile("(?m)^(\\| )?`" + name + "` ").MatchString(described) {
 			t.Errorf("no row or paragraph begins with the call %s", name)
 		}
 	}

@@ -4,12 +4,9 @@
 package wire
 
 import (
-	"reflect"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
 )
 
@@ -58,13 +55,3 @@ type Result[R any] struct {
 type Failure struct {
 	Error *Problem `json:"error"`
 }
-
-var callNames = func() map[reflect.Type]string {
-	names := map[reflect.Type]string{}
-	for name, t := range backend.Calls {
-		names[reflect.PointerTo(t)] = name
-	}
-	return names
-}()
-
-func nameOf(call backend.Call) string { return callNames[reflect.TypeOf(call)] }

@@ -11,15 +11,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/jsonvalue"
-	"github.com/rewindq/rewindq/projection"
 )
 
 // An unknownField is the place of a field that a request cannot have.
 type unknownField jsontext.Pointer
 
 func (f unknownField) Error() string { return fmt.Sprintf("unknown field %.100q", string(f)) }
-func (f unknownField) Unwrap() error { return projection.ErrInvalid }
+func (f unknownField) Unwrap() error { return errs.ErrInvalid }
 
 // malformed words a decoder's error in terms of JSON, for a sender who knows no Go.
 func malformed(err error) error {
@@ -29,27 +29,27 @@ func malformed(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		switch {
 		case jsonvalue.IsTooDeep(syntax.Err):
-			return projection.Invalid("a value is %v", jsonvalue.ErrTooDeep)
+			return errs.Invalid("a value is %v", jsonvalue.ErrTooDeep)
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return projection.Invalid("the request is not valid JSON: it ends too early")
+			return errs.Invalid("the request is not valid JSON: it ends too early")
 		}
-		return projection.Invalid("the request is not valid JSON: %.200v, at byte %d", syntax.Err, syntax.ByteOffset+1)
+		return errs.Invalid("the request is not valid JSON: %.200v, at byte %d", syntax.Err, syntax.ByteOffset+1)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return projection.Invalid("the request is not valid JSON: %.200v", err)
+		return errs.Invalid("the request is not valid JSON: %.200v", err)
 	}
 	place := "the request"
 	if semantic.JSONPointer != "" {
 		place = fmt.Sprintf("the field %.100q", semantic.JSONPointer)
 	}
-	if refusal, ok := errors.AsType[*projection.Refusal](err); ok {
-		return projection.Invalid("%v (at %s)", refusal, place)
+	if refusal, ok := errors.AsType[*errs.Refusal](err); ok {
+		return errs.Invalid("%v (at %s)", refusal, place)
 	}
 	if errors.Is(err, json.ErrUnknownName) {
 		return unknownField(semantic.JSONPointer)
 	}
-	return projection.Invalid("%s must be %s", place, notationOf(semantic.GoType))
+	return errs.Invalid("%s must be %s", place, notationOf(semantic.GoType))
 }
 
 func notationOf(t reflect.Type) string {

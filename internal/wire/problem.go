@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -29,21 +29,21 @@ var codes = []struct {
 	status int
 	err    error
 }{
-	{"outcome_unknown", http.StatusServiceUnavailable, backend.ErrOutcomeUnknown},
-	{"unavailable", http.StatusServiceUnavailable, backend.ErrUnavailable},
-	{"closed", http.StatusServiceUnavailable, backend.ErrClosed},
-	{"unknown_parent", http.StatusBadRequest, projection.ErrUnknownParent},
-	{"conflict", http.StatusConflict, projection.ErrConflict},
-	{"invalid", http.StatusBadRequest, projection.ErrInvalid},
-	{"not_found", http.StatusNotFound, projection.ErrNotFound},
-	{"finished", http.StatusConflict, projection.ErrFinished},
-	{"not_retryable", http.StatusConflict, projection.ErrNotRetryable},
-	{"unauthorized", http.StatusUnauthorized, backend.ErrUnauthorized},
-	{"read_only", http.StatusForbidden, backend.ErrReadOnly},
-	{"pruned", http.StatusGone, backend.ErrPruned},
-	{"moved", http.StatusGone, eventlog.ErrMoved},
-	{"damaged", http.StatusInternalServerError, eventlog.ErrDamaged},
-	{"format_too_new", http.StatusInternalServerError, eventlog.ErrFormatTooNew},
+	{"outcome_unknown", http.StatusServiceUnavailable, errs.ErrOutcomeUnknown},
+	{"unavailable", http.StatusServiceUnavailable, errs.ErrUnavailable},
+	{"closed", http.StatusServiceUnavailable, errs.ErrClosed},
+	{"unknown_parent", http.StatusBadRequest, errs.ErrUnknownParent},
+	{"conflict", http.StatusConflict, errs.ErrConflict},
+	{"invalid", http.StatusBadRequest, errs.ErrInvalid},
+	{"not_found", http.StatusNotFound, errs.ErrNotFound},
+	{"finished", http.StatusConflict, errs.ErrFinished},
+	{"not_retryable", http.StatusConflict, errs.ErrNotRetryable},
+	{"unauthorized", http.StatusUnauthorized, errs.ErrUnauthorized},
+	{"read_only", http.StatusForbidden, errs.ErrReadOnly},
+	{"pruned", http.StatusGone, errs.ErrPruned},
+	{"moved", http.StatusGone, errs.ErrMoved},
+	{"damaged", http.StatusInternalServerError, errs.ErrDamaged},
+	{"format_too_new", http.StatusInternalServerError, errs.ErrFormatTooNew},
 }
 
 func problemOf(err error) (*Problem, int) {
@@ -65,9 +65,9 @@ func (p *Problem) err() error {
 		switch {
 		case p.Code != c.code:
 		case p.Entry != nil:
-			return projection.InBatch(&projection.Refusal{Kind: c.err, Message: p.Entry.Message}, p.Entry.Index, p.Entry.Of)
+			return limits.InBatch(&errs.Refusal{Kind: c.err, Message: p.Entry.Message}, p.Entry.Index, p.Entry.Of)
 		default:
-			return &projection.Refusal{Kind: c.err, Message: p.Message}
+			return &errs.Refusal{Kind: c.err, Message: p.Message}
 		}
 	}
 	return errors.New(p.Message)

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // NewRemoteClient is [NewClient] for a server that is reached over TCP. The token
@@ -30,7 +30,7 @@ func NewRemoteClient(server *url.URL, token string, queueID *atomic.Pointer[stri
 // Ping returns nil if the server answers, and accepts the token.
 func (c *Client) Ping(ctx context.Context) error {
 	reply, err := c.post(ctx, pingName, nil)
-	if errors.Is(err, projection.ErrNotFound) || err == nil && strings.TrimSpace(string(reply)) != "{}" {
+	if errors.Is(err, errs.ErrNotFound) || err == nil && strings.TrimSpace(string(reply)) != "{}" {
 		return errors.New("what answers at that URL is not a rewindq server; check its port and path")
 	}
 	return err
@@ -74,7 +74,7 @@ func statusError(response *http.Response) error {
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		return fmt.Errorf("the server redirects to %.200q, where the token is not sent; if the queue is there, use that URL", response.Header.Get("Location"))
 	case http.StatusRequestEntityTooLarge:
-		return projection.Invalid("the request is too large for a proxy in front of the server; split it, or raise the proxy's limit")
+		return errs.Invalid("the request is too large for a proxy in front of the server; split it, or raise the proxy's limit")
 	}
 	return fmt.Errorf("the server answered %d %s, and not as a rewindq server does", response.StatusCode, http.StatusText(response.StatusCode))
 }

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
-	"github.com/rewindq/rewindq/projection"
 )
 
 func remoteClient(t *testing.T, address string) *wire.Client {
@@ -59,7 +59,7 @@ func TestAnEndlessPageIsNotReadToItsEnd(t *testing.T) {
 
 func TestAProxysLimitOnBodiesIsARefusal(t *testing.T) {
 	client := remoteClient(t, serving(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }))
-	expect.Fails(t, client.Do(t.Context(), enqueueOf(1)), projection.ErrInvalid)
+	expect.Fails(t, client.Do(t.Context(), enqueueOf(1)), errs.ErrInvalid)
 }
 
 // net/http repeats some requests whose reused connection breaks. Only our caller knows whether that is safe.

@@ -9,14 +9,15 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 const (
 	// longestWait ends a waiting call early, so that each side learns that the other is alive.
 	longestWait = eventlog.Seconds(4 * time.Second)
 	// maxBody leaves room for the names and options of the largest batch.
-	maxBody = projection.MaxBatchBytes + projection.MaxBatchJobs<<10
+	maxBody = limits.MaxBatchBytes + limits.MaxBatchJobs<<10
 	// maxBatchCalls bounds a batch's reply, which can hold an error for each call.
 	maxBatchCalls = 1 << 16
 )
@@ -42,9 +43,9 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err 
 	case found && name == pingName:
 		return backend.Empty{}, nil
 	case !found || r.Method != http.MethodPost:
-		return nil, projection.Invalid("a call is a POST to %sNAME, not a %s of %.100q", prefix, r.Method, r.URL.Path)
+		return nil, errs.Invalid("a call is a POST to %sNAME, not a %s of %.100q", prefix, r.Method, r.URL.Path)
 	case want != "" && want != s.QueueID:
-		return nil, eventlog.ErrMoved
+		return nil, errs.ErrMoved
 	}
 	version, decoder := clientVersion(cmp.Or(r.Header.Get(versionHeader), "unknown")), &Decoder{freeText: name == exchangeName}
 	decodeBody := func(into any) error {
@@ -62,27 +63,27 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err 
 		return nil, err
 	}
 	if waiter, ok := call.(backend.Waiter); ok {
-		*waiter.Patience() = min(*waiter.Patience(), longestWait)
+		*waiter.MaxWait() = min(*waiter.MaxWait(), longestWait)
 	}
 	return call.Answer(), s.Do(r.Context(), call)
 }
 
 func (s *Server) answerBatch(ctx context.Context, version clientVersion, decoder *Decoder, calls []BatchCall) (any, error) {
 	if len(calls) > maxBatchCalls {
-		return nil, projection.Invalid("one batch holds at most %d calls; split it", maxBatchCalls)
+		return nil, errs.Invalid("one batch holds at most %d calls; split it", maxBatchCalls)
 	}
 	results := make([]Result[any], len(calls))
 	batch := backend.Batch{Writes: make([]backend.Write, 0, len(results))}
 	var places []*Result[any]
 	for i, c := range calls {
-		if err := projection.CheckBatchSize(decoder.jobs, decoder.jobBytes); err != nil {
+		if err := limits.CheckBatchSize(decoder.jobs, decoder.jobBytes); err != nil {
 			return nil, err
 		}
 		call, err := version.call(c.Call, func(into any) error { return decoder.decodeText(c.Request, into) })
 		if write, ok := call.(backend.Write); ok {
 			batch.Writes, places = append(batch.Writes, write), append(places, &results[i])
 		} else {
-			results[i].Error, _ = problemOf(cmp.Or(err, projection.Invalid("%s cannot be part of a batch", c.Call)))
+			results[i].Error, _ = problemOf(cmp.Or(err, errs.Invalid("%s cannot be part of a batch", c.Call)))
 		}
 	}
 	if err := s.Do(ctx, &batch); err != nil {

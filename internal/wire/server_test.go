@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/buildinfo"
+	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
 
@@ -60,7 +61,7 @@ func TestWhatIsUnknownIsRefusedNamingBothVersions(t *testing.T) {
 	s.call("enqueue", `{"jobs":[{"task":"greet","colour":"red"}]}`).fails(http.StatusBadRequest, "invalid", "/jobs/0/colour", owners, "v9.9.9")
 	s.call("enqueue", `{"Jobs":[{"task":"greet"}]}`).fails(http.StatusBadRequest, "invalid", "/Jobs", owners, "v9.9.9")
 	s.call("dance", "").fails(http.StatusBadRequest, "invalid", "dance", "enqueue", owners, "v9.9.9")
-	for name := range backend.Calls {
+	for name := range calls.ByName {
 		s.call(name, `{"colour":"red"}`).fails(http.StatusBadRequest, "invalid", "/colour", owners, "v9.9.9")
 	}
 	s.call("stats", "").has(`{"seq":0}`)
@@ -115,7 +116,7 @@ func TestARequestForAnotherQueueIsRefused(t *testing.T) {
 
 func TestAWaitIsCutToFourSeconds(t *testing.T) {
 	s := newStranger(t, func(_ context.Context, call backend.Call) error {
-		expect.Equal(t, fmt.Sprintf("the wait of a %T", call), call.(backend.Waiter).Patience().Duration(), 4*time.Second)
+		expect.Equal(t, fmt.Sprintf("the wait of a %T", call), call.(backend.Waiter).MaxWait().Duration(), 4*time.Second)
 		return nil
 	})
 	for _, name := range []string{"get", "events", "exchange"} {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // SilenceLimit is how long a server may give no sign of life before calls to it fail.
@@ -41,7 +41,7 @@ func (w *watchdog) watch(ctx context.Context) (_ context.Context, done func()) {
 	defer w.mu.Unlock()
 	w.calls[&cancel] = true
 	if w.stopped {
-		cancel(backend.ErrClosed)
+		cancel(errs.ErrClosed)
 	} else if !w.ticking {
 		w.ticking, w.silence = true, 0
 		time.AfterFunc(tick, w.tick)
@@ -86,7 +86,7 @@ func (w *watchdog) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.stopped = true
-	w.cancelAll(backend.ErrClosed)
+	w.cancelAll(errs.ErrClosed)
 }
 
 func (w *watchdog) cancelAll(cause error) {

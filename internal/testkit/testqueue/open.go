@@ -40,11 +40,11 @@ func VerifyAndClose(q *queue.Queue) error {
 }
 
 // Backend is what answers a queue's calls.
-func Backend(q *queue.Queue) backend.Backend { return (*backend.Handle)(q).Backend() }
+func Backend(q *queue.Queue) backend.Backend { return backend.HandleOf(q).Backend }
 
 // Intercepted returns the same queue, with each call passed through do.
 func Intercepted(q *queue.Queue, do func(call backend.Call, proceed func() error) error) *queue.Queue {
-	return (*queue.Queue)(backend.NewHandle(intercepted{Backend(q), do}, (*backend.Handle)(q).Config()))
+	return backend.New[queue.Queue](intercepted{Backend(q), do}, backend.HandleOf(q).Config)
 }
 
 type intercepted struct {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -24,8 +25,11 @@ func TestATypedJobRunsFromEnqueueToResult(t *testing.T) {
 		job, err := sendEmail.Enqueue(q.Ctx, q.Queue, email{To: "a@example.com"})
 		q.OK(err)
 		want := queue.Job{
-			ID: 1, Task: "send_email", Queue: "default", State: queue.Queued, Payload: json.RawMessage(`{"to":"a@example.com"}`),
-			MaxAttempts: 3, CreatedAt: epoch, RunAt: epoch, UpdatedAt: epoch, UID: job.UID,
+			ID: 1, State: queue.Queued, CreatedAt: epoch, RunAt: epoch, UpdatedAt: epoch, UID: job.UID,
+			Spec: queue.Spec{
+				Task: "send_email", Queue: "default", Payload: json.RawMessage(`{"to":"a@example.com"}`), MaxAttempts: 3,
+				Backoff: eventlog.Backoff{Base: queue.Seconds(5 * time.Second), Limit: queue.Seconds(time.Hour)},
+			},
 		}
 		expect.Equal(t, "the job returned", job, want)
 		expect.Equal(t, "the job stored", q.MustGet(1), want)

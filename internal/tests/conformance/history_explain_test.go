@@ -8,6 +8,7 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
+	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -60,11 +61,11 @@ func TestExplainSaysWhenAJobIsDue(t *testing.T) {
 		q.MustEnqueue("task", nil, queue.Delay(72*time.Hour))
 		q.AwaitWorkers(0)
 		q.expectReasons(1, "failed not_due no_worker", "Attempt 1 of 3 failed: boom", "(in 5s)", "rewindq retry 1")
-		q.expectReasons(2, "not_due no_worker", "snoozed", "(in 1h0m)")
-		q.expectReasons(3, "not_due no_worker", "2030-03-07T05:06:07Z (in 3 days)")
+		q.expectReasons(2, "not_due no_worker", "snoozed", "(in 1h)")
+		q.expectReasons(3, "not_due no_worker", "2030-03-07T05:06:07Z (in 3d)")
 
 		q.Clock.Advance(time.Hour)
-		q.expectReasons(1, "failed no_worker due", "none has been seen since 2030-03-04T05:06:07Z (1h0m ago)")
+		q.expectReasons(1, "failed no_worker due", "none has been seen since 2030-03-04T05:06:07Z (1h ago)")
 		q.expectReasons(2, "no_worker behind", "behind 1 job.")
 	})
 }
@@ -112,7 +113,7 @@ func TestExplainFollowsAHandlerThatWillNotStop(t *testing.T) {
 func TestExplainNoticesASilentWorker(t *testing.T) {
 	eachMode(t, func(_ *testing.T, q *rig) {
 		q.EnqueueN("task", 2)
-		frozen := backend.WorkerInfo{ID: "frozen", Name: "frozen", Tasks: []string{"task"}, Concurrency: 2}
+		frozen := projection.WorkerInfo{ID: "frozen", Name: "frozen", Tasks: []string{"task"}, Concurrency: 2}
 		q.OK(testqueue.Backend(q.Queue).Do(q.Ctx, &backend.Exchange{Worker: frozen, Turn: 1, Free: 1}))
 		expect.Eventually(q.T, "the worker is silent", func() bool { return q.MustWorkers()[0].Silent }) // Silence is in real time.
 		q.expectReasons(1, "running worker_silent", "silent since")

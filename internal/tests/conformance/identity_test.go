@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
-	"github.com/rewindq/rewindq/projection"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -64,8 +64,8 @@ func TestARestoredBackupGivesOutNoIDAgain(t *testing.T) {
 
 func TestARequestIDOutlivesItsPrunedJobs(t *testing.T) {
 	eachRestart(t, func(t *testing.T, q *rig) {
-		send := func() projection.Receipt {
-			call := &backend.Enqueue{Jobs: make([]projection.NewJob, 3), Once: backend.Once{Request: "order-42"}}
+		send := func() rules.Receipt {
+			call := &backend.Enqueue{Jobs: make([]rules.NewJob, 3), Once: backend.Once{Request: "order-42"}}
 			for i := range call.Jobs {
 				call.Jobs[i].Task = "task"
 			}

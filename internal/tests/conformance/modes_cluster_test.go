@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/cluster"
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/localnats"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -75,7 +75,7 @@ func hostCluster(nats, path string, settings queue.OpenOption) (address string, 
 	for _, file := range []string{path, filepath.Join(dir, "b.db"), filepath.Join(dir, "c.db")} {
 		member, err := cluster.Join(context.Background(), file, config, settings, func(c *backend.Config) {
 			if file != path { // The rig counts and fails only the leader's commits.
-				c.Intercept = eventlog.Proceed
+				c.Intercept = store.Proceed
 			}
 		})
 		if err != nil {

@@ -12,7 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -132,14 +133,14 @@ func TestSalvageNamesWhatBecameOfEachJob(t *testing.T) {
 func TestSalvageOverwritesNothing(t *testing.T) {
 	im := tell(t, 2, false)
 	path := im.write(t)
-	for _, name := range []string{path, path + eventlog.TailSuffix, path + ".lock"} {
+	for _, name := range []string{path, path + wal.Suffix, path + ".lock"} {
 		if _, err := queue.Salvage(t.Context(), path, name); err == nil {
 			t.Errorf("salvaged to %s", name)
 		}
 	}
 	im.expectAt(t, path, "refusals")
 	mustOpen(t, path)
-	expect.Fails(t, expect.ErrorOf(queue.Salvage(t.Context(), path, path+".saved")), eventlog.ErrLocked)
+	expect.Fails(t, expect.ErrorOf(queue.Salvage(t.Context(), path, path+".saved")), errs.ErrLocked)
 	for _, content := range []string{"", "SQLite format 3\x00" + strings.Repeat("\x00", 20_000)} {
 		if _, err := queue.Salvage(t.Context(), image{file: []byte(content)}.write(t), path+".saved"); !errors.Is(err, queue.ErrNotQueue) {
 			t.Errorf("from %.15q: got %v", content, err)

@@ -14,8 +14,9 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -44,7 +45,7 @@ func TestZeroedFramesAtTheEndOfTheTailAreDamage(t *testing.T) {
 	path := im.write(t)
 	for _, options := range [][]queue.OpenOption{{queue.ReadOnly()}, nil} {
 		_, err := open(path, options...)
-		expect.Fails(t, err, queue.ErrDamaged, eventlog.TailSuffix, "salvage")
+		expect.Fails(t, err, queue.ErrDamaged, wal.Suffix, "salvage")
 	}
 	im.expectAt(t, path, "refusals")
 	losses, err := queue.Salvage(t.Context(), path, path+".saved")
@@ -81,7 +82,7 @@ func TestSalvageCrossesSkippedIDs(t *testing.T) {
 	events, err := collect(mustOpen(t, backup, queue.ReadOnly()).Events(t.Context(), 2, queue.OfKind(queue.EventIDsSkipped)))
 	expect.OK(t, err)
 	sound := imageOf(t, backup)
-	for _, im := range []image{sound, sound.spoil(t, string(events[0].Run()[12:]))} {
+	for _, im := range []image{sound, sound.spoil(t, string(archive.RunOf(&events[0])[12:]))} {
 		path := im.write(t)
 		_, err := queue.Salvage(t.Context(), path, path+".saved")
 		expect.OK(t, err)

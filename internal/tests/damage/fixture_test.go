@@ -11,8 +11,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -36,7 +36,7 @@ func tell(t testing.TB, n int, crashed bool) image {
 	path, clock := tempPath(t), clockwork.NewFakeClockAt(start)
 	q, err := open(path, func(c *backend.Config) {
 		c.Clock, c.CheckpointEvery = clock, int64(max(n, 100))
-		c.Intercept = func(_ eventlog.Step, do func() error) error {
+		c.Intercept = func(_ store.Step, do func() error) error {
 			if dead.Load() {
 				return errors.New("the power is off")
 			}

@@ -10,11 +10,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -22,13 +23,13 @@ import (
 var record = flag.Bool("record", false, "write the sample queues of the current format to testdata")
 
 func TestTheSamplesOfEachFormatOpenWhole(t *testing.T) {
-	for format := 1; format <= eventlog.Format; format++ {
-		if _, err := os.Stat(fmt.Sprint("testdata/format", format)); err != nil && format == eventlog.Format && !*record {
+	for format := 1; format <= store.Format; format++ {
+		if _, err := os.Stat(fmt.Sprint("testdata/format", format)); err != nil && format == store.Format && !*record {
 			break // A format gets its samples when it is released.
 		}
 		for name, crashed := range map[string]bool{"closed": false, "crashed": true} {
 			base := filepath.Join("testdata", fmt.Sprint("format", format), name)
-			if *record && format == eventlog.Format {
+			if *record && format == store.Format {
 				recordSample(t, base, tell(t, 4, crashed))
 			}
 			t.Run(fmt.Sprint(format, "/", name), func(t *testing.T) {
@@ -49,16 +50,41 @@ func TestTheSamplesOfEachFormatOpenWhole(t *testing.T) {
 	}
 }
 
-// expectSample compares JSON lines. A job may have gained keys since its sample was recorded.
+// expectSample compares JSON lines by their values. An object may have gained keys since its sample was recorded.
 func expectSample(t *testing.T, what string, got, want []byte) {
 	t.Helper()
-	gained := regexp.MustCompile(`,"uid":"[0-9a-f-]{36}"`)
-	if !gained.Match(want) {
-		got = gained.ReplaceAll(got, nil)
+	gotLines, wantLines := slices.Collect(bytes.Lines(got)), slices.Collect(bytes.Lines(want))
+	expect.Equal(t, what+": lines", len(gotLines), len(wantLines))
+	for i := range min(len(gotLines), len(wantLines)) {
+		var gotValue, wantValue any
+		expect.OK(t, errors.Join(json.Unmarshal(gotLines[i], &gotValue), json.Unmarshal(wantLines[i], &wantValue)))
+		if !reflect.DeepEqual(withoutGainedKeys(gotValue, wantValue), wantValue) {
+			t.Errorf("%s gives\n%.500s\nwant\n%.500s", what, gotLines[i], wantLines[i])
+		}
 	}
-	if !bytes.Equal(got, want) {
-		t.Fatalf("%s gives:\n%s", what, got)
+}
+
+// gainedKeys are those that a job or a schedule has now, and had not in format 1.
+var gainedKeys = []string{"uid", "backoff", "timeout_seconds", "max_attempts", "priority", "key", "unique", "headers"}
+
+func withoutGainedKeys(got, want any) any {
+	switch got := got.(type) {
+	case map[string]any:
+		want, _ := want.(map[string]any)
+		for key, value := range got {
+			if wanted, had := want[key]; had {
+				got[key] = withoutGainedKeys(value, wanted)
+			} else if _, isEvent := got["seq"]; !isEvent && slices.Contains(gainedKeys, key) {
+				delete(got, key)
+			}
+		}
+	case []any:
+		want, _ := want.([]any)
+		for i := range min(len(got), len(want)) {
+			got[i] = withoutGainedKeys(got[i], want[i])
+		}
 	}
+	return got
 }
 
 func TestTheStoryHoldsEveryKindOfEvent(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
@@ -47,7 +47,7 @@ type image struct{ file, tail []byte }
 func imageOf(t testing.TB, path string) image {
 	file, err := os.ReadFile(path)
 	expect.OK(t, err)
-	tail, err := os.ReadFile(path + eventlog.TailSuffix)
+	tail, err := os.ReadFile(path + wal.Suffix)
 	if !errors.Is(err, fs.ErrNotExist) {
 		expect.OK(t, err)
 	}
@@ -58,7 +58,7 @@ func (im image) write(t testing.TB) (path string) {
 	path = tempPath(t)
 	expect.OK(t, os.WriteFile(path, im.file, 0o600))
 	if im.tail != nil {
-		expect.OK(t, os.WriteFile(path+eventlog.TailSuffix, im.tail, 0o600))
+		expect.OK(t, os.WriteFile(path+wal.Suffix, im.tail, 0o600))
 	}
 	return path
 }

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
@@ -19,7 +19,7 @@ func TestAFileMountedWithoutItsFolderHoldsEveryAcknowledgedJob(t *testing.T) {
 	onSmallDisk(t, func(container string) {
 		const jobs = 50
 		host, inside := testqueue.Path(t), filepath.Join(container, "q.db")
-		expect.OK(t, eventlog.Create(host))
+		expect.OK(t, store.Create(host))
 		expect.OK(t, os.WriteFile(inside, nil, 0o600))
 		expect.OK(t, syscall.Mount(host, inside, "", syscall.MS_BIND, ""))
 		q, err := queue.Open(inside)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
@@ -92,7 +92,7 @@ func TestACrashedQueueOpensOnAFullDisk(t *testing.T) {
 			expectNoSpace(t, "enqueue", expect.ErrorOf(orders.Enqueue(ctx, q, order{})))
 			expectKept(t, path, remarks)
 			expectNoSpace(t, "close", q.Close())
-			expect.OK(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)))
+			expect.OK(t, expect.ErrorOf(os.Stat(path+wal.Suffix)))
 		}
 
 		q, err := queue.Open(path)
@@ -100,7 +100,7 @@ func TestACrashedQueueOpensOnAFullDisk(t *testing.T) {
 		free()
 		job, err := orders.Enqueue(ctx, q, order{Name: "afterwards"})
 		expect.OK(t, errors.Join(err, q.Close()))
-		expect.Fails(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+		expect.Fails(t, expect.ErrorOf(os.Stat(path+wal.Suffix)), os.ErrNotExist)
 		t.Log(expectKept(t, path, append(remarks, child.Remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})))
 	})
 }

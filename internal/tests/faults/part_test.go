@@ -9,8 +9,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -69,7 +69,7 @@ func (p part) configure(c *backend.Config) {
 		c.Clock = hastyClock{c.Clock, p.HastySince}
 	}
 	if p.TellsSteps {
-		c.Intercept = func(step eventlog.Step, do func() error) error { return activity(step).tell(do) }
+		c.Intercept = func(step store.Step, do func() error) error { return activity(step).tell(do) }
 	}
 }
 
@@ -97,7 +97,7 @@ func tellError(err error) {
 	}
 }
 
-// An activity is a chore, or an [eventlog.Step].
+// An activity is a chore, or an [store.Step].
 type activity string
 
 func (a activity) tell(do func() error) error {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 )
 
@@ -28,14 +28,14 @@ const never = 1 << 40
 
 // With frequent checkpoints, each move of the tail carries one. With none, a move carries a full half.
 var targets = []target{
-	{name: "a commit to the tail", during: activity(eventlog.WriteTail), within: 20 * time.Millisecond},
-	{name: "a commit to the file", during: activity(eventlog.WriteFile), within: 5 * time.Millisecond},
-	{name: "a checkpoint", during: activity(eventlog.MoveTail), within: 5 * time.Millisecond, checkpointEvery: 50},
-	{name: "a move of the tail", during: activity(eventlog.MoveTail), within: 6 * time.Millisecond, checkpointEvery: never},
+	{name: "a commit to the tail", during: activity(store.WriteTail), within: 20 * time.Millisecond},
+	{name: "a commit to the file", during: activity(store.WriteFile), within: 5 * time.Millisecond},
+	{name: "a checkpoint", during: activity(store.MoveTail), within: 5 * time.Millisecond, checkpointEvery: 50},
+	{name: "a move of the tail", during: activity(store.MoveTail), within: 6 * time.Millisecond, checkpointEvery: never},
 	{name: "a prune", during: prune, within: 10 * time.Millisecond, chores: []activity{prune}},
 	{name: "a compact", during: compact, within: 30 * time.Millisecond, chores: []activity{prune, compact}},
-	{name: "the start of the tail", during: activity(eventlog.StartTail), within: 8 * time.Millisecond},
-	{name: "a recovery", during: activity(eventlog.EndTail), within: 5 * time.Millisecond},
+	{name: "the start of the tail", during: activity(store.StartTail), within: 8 * time.Millisecond},
+	{name: "a recovery", during: activity(store.EndTail), within: 5 * time.Millisecond},
 }
 
 // slowSyncs makes a sync take as long as on a disk, so that a cut can fall between the writes of one step.
@@ -56,7 +56,7 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 		aim, p := targets[n%len(targets)], busy(d.path())
 		p.Chores, p.Rest, p.CheckpointEvery = aim.chores, 50*time.Millisecond, aim.checkpointEvery
 		var earlier []child.Remark
-		if n == 0 || aim.during == activity(eventlog.EndTail) {
+		if n == 0 || aim.during == activity(store.EndTail) {
 			earlier = killWithATail(t, d.path())
 		}
 		c := start(t, p, slowSyncs...)
@@ -80,12 +80,12 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 
 // skips is how many occasions to let pass, so that cuts also meet what earlier ones have left.
 func (aim target) skips() int {
-	switch eventlog.Step(aim.during) {
-	case eventlog.StartTail, eventlog.EndTail:
+	switch store.Step(aim.during) {
+	case store.StartTail, store.EndTail:
 		return 0
-	case eventlog.WriteFile:
+	case store.WriteFile:
 		return rand.N(7)
-	case eventlog.WriteTail:
+	case store.WriteTail:
 		return rand.N(100)
 	}
 	return rand.N(2)
@@ -109,6 +109,6 @@ func killWithATail(t *testing.T, path string) []child.Remark {
 	p := busy(path)
 	p.CheckpointEvery = never
 	c := start(t, p)
-	c.awaitBeginning(activity(eventlog.WriteTail), 40)
+	c.awaitBeginning(activity(store.WriteTail), 40)
 	return c.kill()
 }

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
@@ -31,7 +31,7 @@ type camera struct {
 
 type shot struct{ when, folder string }
 
-func (c *camera) intercept(step eventlog.Step, do func() error) error {
+func (c *camera) intercept(step store.Step, do func() error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.shoot("before " + string(step))
@@ -57,7 +57,7 @@ func (c *camera) turn(on bool) {
 }
 
 func TestARestartAroundUpkeepKeepsJobsAndStates(t *testing.T) {
-	for chore, wantStep := range map[activity]eventlog.Step{checkpoint: eventlog.MoveTail, prune: eventlog.WriteFile, compact: eventlog.WriteBulk} {
+	for chore, wantStep := range map[activity]store.Step{checkpoint: store.MoveTail, prune: store.WriteFile, compact: store.WriteBulk} {
 		t.Run(string(chore), func(t *testing.T) {
 			c := &camera{t: t, folder: t.TempDir()}
 			q, err := queue.Open(filepath.Join(c.folder, "q.db"), func(config *backend.Config) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
@@ -72,7 +72,7 @@ func TestEachWriteIsSyncedBeforeItsAcknowledgement(t *testing.T) {
 			}
 		}
 	}
-	ofFile, ofTail := acknowledged[d.path()], acknowledged[d.path()+eventlog.TailSuffix]
+	ofFile, ofTail := acknowledged[d.path()], acknowledged[d.path()+wal.Suffix]
 	t.Logf("a sync came before %d acknowledgements from the file and %d from the tail", ofFile, ofTail)
 	if ofFile == 0 || ofTail == 0 {
 		t.Error("that is too few")

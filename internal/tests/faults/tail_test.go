@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
@@ -21,7 +22,7 @@ import (
 // startFillingATail starts an owner that has acknowledged jobs from its tail, and moved none of them.
 func startFillingATail(t *testing.T, path string) actor {
 	c := start(t, part{Path: path, Producers: 1, CheckpointEvery: never, TellsSteps: true, Pause: time.Millisecond})
-	c.awaitBeginning(activity(eventlog.WriteTail), 50)
+	c.awaitBeginning(activity(store.WriteTail), 50)
 	return c
 }
 
@@ -31,7 +32,7 @@ func expectJobsOnlyInTheTail(t *testing.T, remarks []child.Remark) {
 	for _, r := range child.Only(ended, remarks) {
 		last = activity(r.Text)
 	}
-	if last != activity(eventlog.WriteTail) {
+	if last != activity(store.WriteTail) {
 		t.Fatalf("the owner's last step was %q", last)
 	}
 }
@@ -40,7 +41,7 @@ func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
 	ctx, path := t.Context(), testqueue.Path(t)
 	remarks := startFillingATail(t, path).kill()
 	expectJobsOnlyInTheTail(t, remarks)
-	before := readText(t, path) + readText(t, path+eventlog.TailSuffix)
+	before := readText(t, path) + readText(t, path+wal.Suffix)
 	expectKept(t, path, remarks) // It opens read-only, and verifies.
 
 	q, err := queue.Open(path, queue.ReadOnly())
@@ -59,7 +60,7 @@ func TestEveryReaderSeesJobsThatAreOnlyInTheTail(t *testing.T) {
 			t.Fatalf("the export has job %d as %q, want %q", r.Job, name, r.Text)
 		}
 	}
-	expect.Equal(t, "the queue's files after looking", readText(t, path)+readText(t, path+eventlog.TailSuffix), before)
+	expect.Equal(t, "the queue's files after looking", readText(t, path)+readText(t, path+wal.Suffix), before)
 }
 
 func TestAGuestTakesOverJobsThatAreOnlyInTheTail(t *testing.T) {
@@ -76,6 +77,6 @@ func TestAGuestTakesOverJobsThatAreOnlyInTheTail(t *testing.T) {
 	remarks = append(remarks, child.Remark{Kind: enqueued, Job: job.ID, Text: "afterwards"})
 	expectKept(t, path, remarks)
 	expect.OK(t, guest.Close())
-	expect.Fails(t, expect.ErrorOf(os.Stat(path+eventlog.TailSuffix)), os.ErrNotExist)
+	expect.Fails(t, expect.ErrorOf(os.Stat(path+wal.Suffix)), os.ErrNotExist)
 	expectKept(t, path, remarks)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/internal/presence"
+	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/projection"
@@ -19,7 +20,7 @@ import (
 
 // A protocolWorker stands for a worker in a process of its own. It makes one exchange for each line, and runs nothing.
 type protocolWorker struct {
-	info   backend.WorkerInfo
+	info   projection.WorkerInfo
 	lock   *files.Lock
 	turn   int64
 	claims map[int64]int64 // by job
@@ -29,7 +30,7 @@ var errNothingToClaim = errors.New("nothing to claim")
 
 func (p *player) startWorker(c command) (string, error) {
 	// Only a worker that drains is given the jobs of unknown tasks at once.
-	w := &protocolWorker{info: backend.WorkerInfo{
+	w := &protocolWorker{info: projection.WorkerInfo{
 		Name: c.subject, Tasks: list(c.get("task")), Queues: list(c.get("queue")), Concurrency: 100, Draining: true,
 	}}
 	p.workers = append(p.workers, w)
@@ -102,20 +103,20 @@ func (p *player) drain(c command) (string, error) {
 		if job == 0 {
 			return "ran " + join(ran), nil
 		}
-		p.report(job, projection.Report{Outcome: queue.EventSucceeded})
+		p.report(job, rules.Report{Outcome: queue.EventSucceeded})
 		ran = append(ran, job)
 	}
 }
 
-func (p *player) report(job int64, report projection.Report) {
+func (p *player) report(job int64, report rules.Report) {
 	holder, claim := p.dropClaim(job)
 	report.Claim = claim
-	p.exchange(holder, &backend.Exchange{Reports: []projection.Report{report}})
+	p.exchange(holder, &backend.Exchange{Reports: []rules.Report{report}})
 }
 
 func reporting(outcome queue.Kind) func(*player, command) (string, error) {
 	return func(p *player, c command) (string, error) {
-		report := projection.Report{Outcome: outcome, Cause: queue.Cause(c.get("cause")), Permanent: c.has("permanent")}
+		report := rules.Report{Outcome: outcome, Cause: queue.Cause(c.get("cause")), Permanent: c.has("permanent")}
 		if c.has("wait") {
 			report.Wait = new(queue.Seconds(duration(c.get("wait"))))
 		}

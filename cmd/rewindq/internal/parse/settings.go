@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/queue"
 )
 
 // Name reads a name that a queue would accept. what is what an error calls it.
 func Name(what string) func(string) (string, error) {
-	return func(text string) (string, error) { return text, projection.CheckName(what, text) }
+	return func(text string) (string, error) { return text, limits.CheckName(what, text) }
 }
 
 // A Frequency is so many times in a span.

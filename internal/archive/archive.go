@@ -1,0 +1,107 @@
+// Package archive reads and writes a queue's file as events.
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/codec"
+	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store"
+)
+
+// kinds holds each kind of event at its code, less one.
+var kinds = eventlog.Kinds()
+
+// Open opens an existing queue. It refuses one that holds a kind of event which this
+// release does not know, even behind the checkpoint.
+func Open(path string, readOnly bool) (*store.File, error) {
+	open := store.Open
+	if readOnly {
+		open = store.OpenReadOnly
+	}
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	if kind := file.NewestKind(); kind > len(kinds) {
+		err := fmt.Errorf("%w: it holds events of the unknown kind %d; use a newer release", errs.ErrFormatTooNew, kind)
+		return nil, errors.Join(err, file.Abandon())
+	}
+	return file, nil
+}
+
+// Append adds the log's next event to a batch.
+func Append(batch *store.Batch, e *eventlog.Event) {
+	batch.Append(1+slices.Index(kinds, e.Kind), func(dst []byte) ([]byte, error) { return eventlog.Encode(dst, e) })
+}
+
+// RunOf returns the run that holds e alone. Equal events have equal runs.
+func RunOf(e *eventlog.Event) codec.Run {
+	var batch store.Batch
+	Append(&batch, e)
+	return batch.Run()
+}
+
+// A Reader sees the events and the derived tables as one commit left them. What it returns is a copy.
+type Reader struct{ *store.Reader }
+
+// A Source lends a reader for one short read.
+type Source func(func(Reader) error) error
+
+// Of returns the source that reads a file.
+func Of(file *store.File) Source {
+	return func(f func(Reader) error) error {
+		return file.Read(func(r *store.Reader) error { return f(Reader{r}) })
+	}
+}
+
+// Event fills e with the event numbered seq, which must exist.
+func (r Reader) Event(seq int64, e *eventlog.Event) error {
+	stored, err := r.Record(seq)
+	if err != nil {
+		return err
+	}
+	return eventlog.Decode(stored, e)
+}
+
+// Events yields the events from seq on, in order, and fails at a gap that pruning
+// cannot have left. It reuses the event that it yields.
+func (r Reader) Events(seq int64) iter.Seq2[*eventlog.Event, error] { return Decode(r.Records(seq)) }
+
+// Decode yields the events that records hold. It reuses the event that it yields.
+func Decode(records iter.Seq2[[]byte, error]) iter.Seq2[*eventlog.Event, error] {
+	return func(yield func(*eventlog.Event, error) bool) {
+		var e eventlog.Event
+		for stored, err := range records {
+			if err == nil {
+				err = eventlog.Decode(stored, &e)
+			}
+			if !yield(&e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Chain returns a job's events, oldest first, up to the one numbered last. It
+// overwrites scratch, which may be nil.
+func (r Reader) Chain(last int64, scratch []eventlog.Event) ([]eventlog.Event, error) {
+	chain := slices.Grow(scratch[:0], 3) // as many as most jobs have
+	for seq := last; seq != 0; {
+		chain = slices.Grow(chain, 1)[:len(chain)+1]
+		e := &chain[len(chain)-1]
+		if err := r.Event(seq, e); err != nil {
+			return nil, err
+		}
+		if e.Prev >= seq {
+			return nil, fmt.Errorf("%w: event %d follows the later event %d", errs.ErrDamaged, seq, e.Prev)
+		}
+		seq = e.Prev
+	}
+	slices.Reverse(chain)
+	return chain, nil
+}

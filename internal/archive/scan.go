@@ -1,0 +1,47 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/rewindq/rewindq/eventlog"
+)
+
+// One read of the file covers at most this much of the log.
+const (
+	PageEvents = 32 << 10
+	pageBytes  = 32 << 20
+)
+
+// Scan visits the events numbered first to last a page at a time, so that no read
+// lasts long, and calls between, if not nil, after each page.
+func (read Source) Scan(ctx context.Context, first, last int64, visit func(*eventlog.Event, Reader) error, between func() error) error {
+	for more := true; more && first <= last; {
+		more = false
+		err := read(func(r Reader) error {
+			seen := 0
+			for event, err := range r.Events(first) {
+				if err != nil || event.Seq > last {
+					return err
+				}
+				first, seen = event.Seq+1, seen+1
+				if err := visit(event, r); err != nil {
+					return err
+				}
+				more = seen == PageEvents || r.BytesRead() > pageBytes
+				if more {
+					break
+				}
+			}
+			return nil
+		})
+		err = cmp.Or(err, ctx.Err())
+		if err == nil && between != nil {
+			err = between()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

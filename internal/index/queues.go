@@ -1,0 +1,137 @@
+package index
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/settings"
+)
+
+// A namedQueue is the jobs that share a queue name, and what holds them back.
+type namedQueue struct {
+	name   string
+	tally  Tally
+	pruned Tally   // what has been taken out of tally
+	due    ordered // longest due first
+	lanes  map[*lane]bool
+
+	settings.Queue
+	claims int
+	closed bool  // its lanes are out of the index, so that it holds up no other queue
+	wakeAt int64 // when its rate lets the next job start, if that is what holds it back
+}
+
+func (x *Index) queue(name string) *namedQueue {
+	q := x.queues[name]
+	if q == nil {
+		q = &namedQueue{name: name, Queue: x.Settings.Queues[name], due: newOrdered(dueLonger), lanes: map[*lane]bool{}}
+		x.queues[name] = q
+	}
+	return q
+}
+
+func (q *namedQueue) full() bool { return q.Limit.Concurrency > 0 && q.claims >= q.Limit.Concurrency }
+
+// updateHold opens or closes a queue, after anything that bears on its limits.
+func (x *Index) updateHold(q *namedQueue) {
+	closed, wakeAt := q.Paused || q.full(), int64(0)
+	if !closed {
+		wakeAt = x.Rates.freeAt(windowKey{queue: q.name}, q.Limit, x.Now)
+	}
+	x.wakeAt(&q.wakeAt, rateTimer{at: wakeAt, queue: q.name})
+	closed = closed || wakeAt != 0
+	if closed == q.closed {
+		return
+	}
+	q.closed = closed
+	for lane := range q.lanes {
+		if closed {
+			x.ready.Delete(lane)
+		} else {
+			x.ready.Set(lane)
+		}
+	}
+}
+
+// followSetting takes over what an event has set on a named queue.
+func (x *Index) followSetting(e *eventlog.Event) {
+	if e.Kind != eventlog.Paused && e.Kind != eventlog.Resumed && e.Kind != eventlog.LimitSet {
+		return
+	}
+	q := x.queue(e.Queue)
+	q.Queue = x.Settings.Queues[e.Queue]
+	if e.PerKey {
+		x.updateAllHolds()
+	} else {
+		x.updateHold(q)
+	}
+}
+
+// updateAllHolds follows a change that can bear on any queue and key.
+func (x *Index) updateAllHolds() {
+	for _, q := range x.queues {
+		x.updateHold(q)
+	}
+	for name := range x.keys {
+		x.offerKey(name)
+	}
+}
+
+// A rateTimer is the time at which a rate stops holding back a queue or a key.
+type rateTimer struct {
+	at         int64
+	queue, key string
+}
+
+func firesSooner(a, b rateTimer) bool {
+	return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.queue, b.queue), cmp.Compare(a.key, b.key)) < 0
+}
+
+// wakeAt replaces the rateTimer whose time is in current. A time of 0 means none.
+func (x *Index) wakeAt(current *int64, w rateTimer) {
+	if *current == w.at {
+		return
+	}
+	x.rateTimers.Delete(rateTimer{*current, w.queue, w.key})
+	*current = w.at
+	if w.at != 0 {
+		x.rateTimers.Set(w)
+	}
+}
+
+// setTime tells the index the time, which events and Advance both bring.
+func (x *Index) setTime(now int64) {
+	setBack := now < x.Now-int64(time.Second) || x.Now == 0
+	x.Now = now
+	if setBack && len(x.Rates.windows) > 0 {
+		x.Rates.setBack(now)
+		x.updateAllHolds()
+	}
+}
+
+func (x *Index) wake() {
+	for w, found := x.rateTimers.Min(); found && w.at <= x.Now; w, found = x.rateTimers.Min() {
+		if w.key != "" {
+			x.offerKey(w.key)
+		} else {
+			x.updateHold(x.queues[w.queue])
+		}
+	}
+}
+
+// Throttled reports whether only a rate holds back some due job that the worker could run.
+func (x *Index) Throttled(t *Worker) (throttled bool) {
+	x.rateTimers.Scan(func(w rateTimer) bool {
+		if w.key != "" {
+			job := x.keys[w.key].line.first()
+			throttled = !job.queue.Paused && x.takes(t, job.Queue(), job.Task())
+			return !throttled
+		}
+		for lane := range x.queues[w.queue].lanes {
+			throttled = throttled || x.takes(t, lane.queue.name, lane.task)
+		}
+		return !throttled
+	})
+	return throttled
+}

@@ -1,0 +1,207 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/checkpoint"
+	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/projection"
+)
+
+const (
+	pageJobs  = 1024 // the most in a reply
+	pageBytes = 4 << 20
+	pageSteps = 256 // the most stretches searched for one reply
+)
+
+// StretchRows is the most rows that a walk copies while the writer waits.
+const StretchRows = 512
+
+// A listing fills one page of a list.
+type listing struct {
+	*backend.List
+	walk    checkpoint.Walk
+	matches func(*projection.Job) bool
+	limit   int
+	bytes   int
+	upTo    int64 // the last event to consider
+}
+
+// List returns one page of the jobs that match a filter.
+func List(ctx context.Context, s Source, c *backend.List) error {
+	c.Reply = backend.JobPage{Jobs: emptied(c.Reply.Jobs)}
+	l := listing{List: c, matches: searcher(&c.Filter), limit: min(cmp.Or(c.Limit, pageJobs), pageJobs), upTo: math.MaxInt64}
+	l.walk = checkpoint.Walk{Next: c.From, Down: c.Newest, Wanted: func(s projection.State) bool { return admitsState(&c.Filter, s) }}
+	if c.Newest && c.From == 0 {
+		l.walk.Next = math.MaxInt64
+	}
+	if c.Newest { // A job comes after its parents.
+		l.walk.End = min(c.Parent, l.walk.Next)
+	} else {
+		l.walk.Next = max(c.From, c.Parent)
+	}
+	if c.At != nil {
+		if err := l.goBack(s); err != nil {
+			return err
+		}
+	}
+	for step := 0; step < pageSteps && !l.walk.Done && !l.full(); step++ {
+		if err := cmp.Or(ctx.Err(), s.View(l.step)); err != nil {
+			return err
+		}
+	}
+	if !l.walk.Done {
+		c.Reply.Next = l.walk.Next
+	}
+	return nil
+}
+
+// goBack turns the listing to a past point.
+func (l *listing) goBack(s Source) (err error) {
+	l.upTo, _, err = locate(s, l.At)
+	if err != nil {
+		return err
+	}
+	l.Reply.At = &projection.Point{Seq: l.upTo}
+	// A job that has succeeded never changes again, but any other may have been in any state.
+	if l.State != projection.Succeeded {
+		l.walk.Wanted = nil
+	}
+	if l.Newest && l.From == 0 {
+		l.walk.Next, err = lastJobBy(s, l.upTo)
+	}
+	return err
+}
+
+// lastJobBy returns an id that no job enqueued by event seq exceeds, and every later job does.
+func lastJobBy(s Source, seq int64) (low int64, _ error) {
+	for high := int64(math.MaxInt64 / 2); low < high; {
+		middle := (low + high + 1) / 2
+		next, err := FirstRow(s, checkpoint.Walk{Next: middle})
+		switch {
+		case err != nil:
+			return 0, err
+		case next.ID == 0 || next.First > seq:
+			high = middle - 1
+		default:
+			low = next.ID
+		}
+	}
+	return low, nil
+}
+
+// FirstRow returns the first row of a walk, or the zero row if it has none.
+func FirstRow(s Source, walk checkpoint.Walk) (first index.Row, err error) {
+	for first.ID == 0 && !walk.Done && err == nil {
+		err = s.View(func(v *View) error {
+			rows, err := v.Step(&walk, 1)
+			if len(rows) > 0 {
+				first = rows[0]
+			}
+			return err
+		})
+	}
+	return first, err
+}
+
+// Step unlocks the view, and returns the next stretch of a walk.
+func (v *View) Step(walk *checkpoint.Walk, n int) ([]index.Row, error) {
+	walk.Copy(v.Live, n)
+	v.Unlock()
+	return walk.Merge(v.Reader)
+}
+
+func (l *listing) full() bool { return len(l.Reply.Jobs) >= l.limit || l.bytes >= pageBytes }
+
+func (l *listing) step(v *View) error {
+	rows, err := l.nextRows(v)
+	if err == nil && l.IDs == nil {
+		err = v.complete(l.upTo)
+	}
+	if dense(rows) {
+		v.ExpectScan()
+	}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		switch row := &rows[i]; {
+		case row.First > l.upTo && !l.Newest:
+			l.walk.Done = true
+			return nil
+		case l.full() || v.BytesRead() > 4*pageBytes:
+			l.walk.Next, l.walk.Done = row.ID, false
+			return nil
+		default:
+			err = l.consider(v, row)
+		}
+	}
+	return err
+}
+
+// nextRows unlocks the view.
+func (l *listing) nextRows(v *View) ([]index.Row, error) {
+	if l.IDs == nil {
+		return v.Step(&l.walk, StretchRows)
+	}
+	ids := slices.Compact(slices.Sorted(slices.Values(l.IDs)))
+	if l.Newest {
+		slices.Reverse(ids)
+	}
+	ids = slices.DeleteFunc(ids, l.alreadyVisited)
+	l.walk.Done = len(ids) <= pageJobs
+	if !l.walk.Done {
+		l.walk.Next = ids[pageJobs]
+		ids = ids[:pageJobs]
+	}
+	rows, err := v.rows(ids...)
+	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.ID == 0 }), err
+}
+
+func (l *listing) alreadyVisited(id int64) bool {
+	if l.Newest {
+		return id > l.walk.Next
+	}
+	return id < l.walk.Next
+}
+
+// consider adds a job to the page if it matches. Most are ruled out by their rows alone.
+func (l *listing) consider(v *View, row *index.Row) error {
+	changedSince := row.Last > l.upTo
+	if row.First > l.upTo || !admitsNames(&l.Filter, row) || !changedSince && !admits(&l.Filter, row) {
+		return nil
+	}
+	events, err := v.eventsUpTo(row, l.upTo)
+	if err != nil {
+		return err
+	}
+	if changedSince {
+		if then, err := index.Fold(events); err != nil || !admits(&l.Filter, &then) {
+			return err
+		}
+	}
+	job, err := projection.Fold(events)
+	if err == nil && l.matches(&job) {
+		l.Reply.Jobs = append(l.Reply.Jobs, job)
+		l.bytes += len(job.Payload) + len(job.Result) + len(job.LastError)
+	}
+	return err
+}
+
+// dense reports whether rows are many and close together, so that their events are too.
+func dense(rows []index.Row) bool {
+	if len(rows) < StretchRows/2 {
+		return false
+	}
+	first, last := rows[0].ID, rows[len(rows)-1].ID
+	return max(first-last, last-first) < 4*int64(len(rows))
+}
+
+// emptied reuses the memory of the caller's last page. It is never nil, which JSON would show as null.
+func emptied[T any](page []T) []T {
+	if page == nil {
+		return []T{}
+	}
+	return page[:0]
+}

@@ -1,0 +1,123 @@
+// Package settings folds the events that set a queue's pauses, limits, schedules, schemas and retention.
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/projection"
+)
+
+// Settings is the fold. Its exported fields are what a checkpoint stores.
+type Settings struct {
+	Last        int64                      `json:"last"` // the Seq of the latest event that changed one
+	Retention   projection.Retention       `json:"retention"`
+	Queues      map[string]Queue           `json:"queues"`
+	Schedules   map[string]*Schedule       `json:"schedules"`
+	SchemaTexts map[string]json.RawMessage `json:"schemas"` // by task
+
+	schemas  *Schemas
+	nextTick time.Time // of all schedules, or zero if that must be worked out again
+}
+
+// A Queue is what has been set on one named queue.
+type Queue struct {
+	Paused    bool           `json:"paused,omitzero"`
+	ResumedAt int64          `json:"resumed_at,omitzero"` // when its last pause ended, in nanoseconds
+	Limit     eventlog.Limit `json:"limit,omitzero"`
+	PerKey    eventlog.Limit `json:"per_key,omitzero"`
+}
+
+// New returns the settings of an empty log.
+func New() *Settings {
+	return &Settings{
+		Queues: map[string]Queue{}, Schedules: map[string]*Schedule{}, SchemaTexts: map[string]json.RawMessage{}, schemas: &Schemas{},
+	}
+}
+
+// Restore follows the decoding of stored settings.
+func (s *Settings) Restore() {
+	for task, text := range s.SchemaTexts {
+		s.setSchema(task, text)
+	}
+}
+
+// IsSetting reports whether events of a kind change a setting. They are never
+// pruned, and each names the one before as its Prev.
+func IsSetting(kind eventlog.Kind) bool {
+	switch kind {
+	case eventlog.RetentionSet, eventlog.Paused, eventlog.Resumed, eventlog.LimitSet,
+		eventlog.ScheduleSet, eventlog.ScheduleRemoved, eventlog.SchemaSet:
+		return true
+	}
+	return false
+}
+
+// Apply takes an event for which [IsSetting] holds.
+func (s *Settings) Apply(e *eventlog.Event) {
+	s.Last = e.Seq
+	switch e.Kind {
+	case eventlog.RetentionSet:
+		s.Retention = projection.Retention{OlderThan: e.OlderThan, Dead: e.Dead}
+	case eventlog.Paused, eventlog.Resumed, eventlog.LimitSet:
+		s.Queues[e.Queue] = s.Queues[e.Queue].after(e)
+	case eventlog.ScheduleSet:
+		s.Schedules[e.Schedule] = &Schedule{Cron: e.Cron, Zone: e.Zone, Spec: e.Spec}
+		s.MoveSchedule(e.Schedule, e.NextRun)
+	case eventlog.ScheduleRemoved:
+		delete(s.Schedules, e.Schedule)
+		s.nextTick = time.Time{}
+	case eventlog.SchemaSet:
+		s.setSchema(e.Task, e.Schema)
+	}
+}
+
+func (q Queue) after(e *eventlog.Event) Queue {
+	switch {
+	case e.Kind == eventlog.Paused:
+		q.Paused = true
+	case e.Kind == eventlog.Resumed:
+		q.Paused, q.ResumedAt = false, e.Time.UnixNano()
+	case e.PerKey:
+		q.PerKey = e.Limit
+	default:
+		q.Limit = e.Limit
+	}
+	return q
+}
+
+// At returns the settings as of the event numbered seq and the time now, given all events that ever changed one.
+func At(events []eventlog.Event, seq int64, now time.Time) *Settings {
+	s := New()
+	for i := 0; i < len(events) && events[i].Seq <= seq; i++ {
+		s.Apply(&events[i])
+	}
+	for _, name := range s.DueSchedules(now) {
+		s.MoveSchedule(name, s.Schedules[name].TickAfter(now))
+	}
+	return s
+}
+
+// Report returns a copy that shares no memory with s.
+func (s *Settings) Report() projection.Settings {
+	report := projection.Settings{
+		Retention: s.Retention, Queues: []projection.QueueSettings{},
+		Schedules: []projection.ScheduleStatus{}, Schemas: map[string]json.RawMessage{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Queues)) {
+		if q := s.Queues[name]; q != (Queue{ResumedAt: q.ResumedAt}) {
+			report.Queues = append(report.Queues, projection.QueueSettings{Queue: name, Paused: q.Paused, Limit: q.Limit, PerKey: q.PerKey})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Schedules)) {
+		report.Schedules = append(report.Schedules, s.Schedules[name].status(name))
+	}
+	for task, text := range s.SchemaTexts {
+		report.Schemas[task] = bytes.Clone(text)
+	}
+	return report
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// bbolt tells the system that its reads are random, so a scan of a file that is
+// not cached would wait for the disk at every page. The log's pages mostly lie in
+// order, so a scan asks for the stretch of the file that it is coming to.
+const (
+	stretchBytes = 2 << 20
+	// prefetchAfter spares a short read, which would ask for far more than it needs.
+	prefetchAfter = 32 << 10
+)
+
+type prefetcher struct {
+	on     bool
+	recent [4]int64 // 1 + the numbers of the stretches last asked for
+	next   int
+}
+
+// ExpectScan says that the reader will go through much of the log, roughly in order.
+func (r *Reader) ExpectScan() { r.prefetcher.on = true }
+
+func (r *Reader) prefetch(value []byte) {
+	p := &r.prefetcher
+	if !p.on || r.bytes < prefetchAfter {
+		return
+	}
+	offset := int64(uintptr(unsafe.Pointer(unsafe.SliceData(value))) - uintptr(unsafe.Pointer(unsafe.SliceData(r.pages.Data))))
+	if stretch := offset / stretchBytes; offset >= 0 && offset < int64(len(r.pages.Data)) && !slices.Contains(p.recent[:], stretch+1) {
+		p.recent[p.next], p.next = stretch+1, (p.next+1)%len(p.recent)
+		willNeed(r.file, stretch*stretchBytes, 2*stretchBytes)
+	}
+}
