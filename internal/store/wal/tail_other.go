@@ -6,10 +6,11 @@ import "os"
 
 func bypassCache(*os.File) {}
 
-// syncData is F_FULLFSYNC on macOS, where fsync leaves data in the drive's cache.
-func syncData(file *os.File) error { return file.Sync() }
+// SyncData is F_FULLFSYNC on macOS, where fsync leaves data in the drive's cache.
+func SyncData(file *os.File) error { return file.Sync() }
 
-func exists(path string) bool {
+// Exists reports whether something is at path.
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
