@@ -85,7 +85,7 @@ func (c *confirmation) count(ctx context.Context, action bulkAction) error {
 		}
 		return nil
 	}
-	return c.briefly(ctx, c.patience, func(ctx context.Context) error {
+	return c.briefly(ctx, c.scanLimit, func(ctx context.Context) error {
 		result, err := action.run(c.q, ctx, c.Filter, queue.DryRun())
 		c.Jobs = result.Jobs
 		return err

@@ -30,14 +30,14 @@ func ReadOnly(restricted func(*http.Request) bool) Option {
 type site struct {
 	q          *queue.Queue
 	restricted func(*http.Request) bool
-	patience   time.Duration // for a read that may have to scan
+	scanLimit  time.Duration // for a read that may have to scan
 }
 
 // New returns the dashboard of q. Its links are relative, so it works under any
 // prefix with [http.StripPrefix]. It changes the queue only on POST, and refuses
 // a POST from another origin.
 func New(q *queue.Queue, options ...Option) http.Handler {
-	s := &site{q: q, restricted: func(*http.Request) bool { return false }, patience: 1500 * time.Millisecond}
+	s := &site{q: q, restricted: func(*http.Request) bool { return false }, scanLimit: 1500 * time.Millisecond}
 	for _, option := range options {
 		option(s)
 	}

@@ -33,7 +33,7 @@ func loadErrors(ctx context.Context, v *visit) (page errorsPage, err error) {
 		}
 		filter.Since = v.Now.Add(-w.Span)
 	}
-	err = v.briefly(ctx, v.patience, func(ctx context.Context) error {
+	err = v.briefly(ctx, v.scanLimit, func(ctx context.Context) error {
 		groups, err := v.q.Errors(ctx, filter)
 		page.Groups = firstOf(groups, errorGroupsShown)
 		return err

@@ -3,4 +3,4 @@ package dashboard
 import "time"
 
 // Patience sets how long a read may scan.
-func Patience(d time.Duration) Option { return func(s *site) { s.patience = d } }
+func Patience(d time.Duration) Option { return func(s *site) { s.scanLimit = d } }

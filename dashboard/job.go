@@ -57,13 +57,13 @@ func loadJob(ctx context.Context, v *visit) (page jobPage, err error) {
 func (p *jobPage) findRelatives(ctx context.Context) (err error) {
 	if len(p.Job.After) > 0 {
 		ids := firstOf(p.Job.After, relativesShown).Items
-		p.Parents, err = p.list(ctx, queue.Filter{IDs: ids, Limit: relativesShown}, p.patience)
+		p.Parents, err = p.list(ctx, queue.Filter{IDs: ids, Limit: relativesShown}, p.scanLimit)
 		if err != nil {
 			return err
 		}
 	}
 	// Finding children scans all later jobs, and most jobs have none: do not keep the page waiting.
-	p.Children, err = p.list(ctx, queue.Filter{Parent: p.Job.ID, From: p.Job.ID + 1, Limit: relativesShown}, p.patience/10)
+	p.Children, err = p.list(ctx, queue.Filter{Parent: p.Job.ID, From: p.Job.ID + 1, Limit: relativesShown}, p.scanLimit/10)
 	if errors.Is(err, queue.ErrPruned) { // A job's own history reaches back beyond the horizon, but lists do not.
 		return nil
 	}

@@ -46,7 +46,7 @@ func loadJobs(ctx context.Context, v *visit) (page jobsPage, err error) {
 	counts, known := countsFor(page.Filter, stats)
 	page.States, page.Total, page.Counted = words.States(counts), counts.Total(), known && err == nil
 	page.QueueNames = firstOf(slices.Sorted(maps.Keys(stats.Queues)), suggestedQueues).Items
-	page.Listing, err = v.list(ctx, page.Filter, v.patience)
+	page.Listing, err = v.list(ctx, page.Filter, v.scanLimit)
 	return page, err
 }
 

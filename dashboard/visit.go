@@ -116,7 +116,7 @@ func (v *visit) stats(ctx context.Context) (stats queue.Stats, err error) {
 	if !v.Past {
 		return v.present, v.Slider.stepFrom(ctx, v, v.present.Seq)
 	}
-	err = v.briefly(ctx, v.patience, func(ctx context.Context) (err error) {
+	err = v.briefly(ctx, v.scanLimit, func(ctx context.Context) (err error) {
 		stats, err = v.source.Stats(ctx)
 		return err
 	})

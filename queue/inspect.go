@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"iter"
+	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/projection"
@@ -39,4 +40,40 @@ func (q *Queue) Wait(ctx context.Context, id int64) (Job, error) {
 			return job, err
 		}
 	}
+}
+
+// Explain says why a job is in its state, and what would move it.
+func (q *Queue) Explain(ctx context.Context, id int64) (Explanation, error) {
+	call := &backend.Explain{ID: id}
+	return answer(ctx, q, call, &call.Reply)
+}
+
+// An ErrorFilter selects failed attempts. The zero ErrorFilter selects all.
+type ErrorFilter struct {
+	State State // that their jobs are in now
+	Task  string
+	Queue string
+	Since time.Time // that failed then or later
+}
+
+// Errors groups failed attempts by task, cause and message, largest group first.
+// It reads the log from filter.Since on, in bounded memory.
+func (q *Queue) Errors(ctx context.Context, filter ErrorFilter) ([]ErrorGroup, error) {
+	call := &backend.Errors{State: filter.State, Task: filter.Task, Queue: filter.Queue, Since: filter.Since}
+	return answer(ctx, q, call, &call.Reply.Groups)
+}
+
+// Activity counts what happened in each of n steps of whole seconds, the first of
+// which begins in the second of from. It reads few events or none, so it suits a
+// chart. After a prune, it counts from the horizon on.
+func (q *Queue) Activity(ctx context.Context, from time.Time, step time.Duration, n int) ([]Activity, error) {
+	call := &backend.Activity{From: from, Step: Seconds(step), Steps: n}
+	return answer(ctx, q, call, &call.Reply.Steps)
+}
+
+// Measurements returns wait, run and commit times, which start again from zero when
+// another process takes the file over. Its counts of failures and finished jobs never fall.
+func (q *Queue) Measurements(ctx context.Context) (Measurements, error) {
+	call := &backend.Measure{}
+	return answer(ctx, q, call, &call.Reply)
 }

@@ -25,10 +25,12 @@ import (
 // A Queue is an open queue, from [Open]. It is safe for concurrent use. A change is on
 // disk when its method returns nil. Setting a pause, limit, schedule, schema or retention
 // to the value that it has changes nothing, so a program can set its own at each start.
-type Queue struct{ holder }
+type Queue struct {
+	holder //nolint:unused // backend.HandleOf uses it.
+}
 
 type (
-	holder       = backend.Holder
+	holder       = backend.Holder //nolint:unused // It names the field of a Queue.
 	openSettings = backend.Config
 )
 

@@ -17,11 +17,11 @@ import (
 	"github.com/rewindq/rewindq/server"
 )
 
-const patience = time.Second
+const timeout = time.Second
 
 func newImpatientRig(t *testing.T) *rig {
 	s := unserved(t)
-	s.serveWith(server.ServeImpatiently, s.handler(server.Patience(patience)))
+	s.serveWith(server.ServeImpatiently, s.handler(server.Patience(timeout)))
 	return s
 }
 
@@ -87,7 +87,7 @@ func TestSlowAndIdleClientsAreCutOff(t *testing.T) {
 	trickling := s.begin("POST /v1/jobs", 1<<20, bearer(token))
 	go func() {
 		for err := error(nil); err == nil; _, err = io.WriteString(trickling, " ") {
-			time.Sleep(patience / 20)
+			time.Sleep(timeout / 20)
 		}
 	}()
 	for _, conn := range []net.Conn{
@@ -113,7 +113,7 @@ func TestASteadyBodyMayTakeLong(t *testing.T) {
 	for range strides {
 		_, err := io.WriteString(conn, stride)
 		expect.OK(t, err)
-		time.Sleep(patience / 10)
+		time.Sleep(timeout / 10)
 	}
 	_, err := io.WriteString(conn, job)
 	expect.OK(t, err)
@@ -135,7 +135,7 @@ func TestALongPollOutlastsThePatience(t *testing.T) {
 func TestAReaderThatStallsIsCutOff(t *testing.T) {
 	t.Parallel()
 	s := unserved(t)
-	handler, ended := s.handler(server.Patience(patience)), make(chan struct{})
+	handler, ended := s.handler(server.Patience(timeout)), make(chan struct{})
 	s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer close(ended)
 		handler.ServeHTTP(w, r)

@@ -8,7 +8,7 @@ import (
 )
 
 // Patience shortens the time that a client has for each stride of a body or a reply.
-func Patience(d time.Duration) Option { return func(c *config) { c.patience = d } }
+func Patience(d time.Duration) Option { return func(c *config) { c.timeout = d } }
 
 // ServeImpatiently is [Serve] with about half a second for headers and for idling.
 func ServeImpatiently(ctx context.Context, listener net.Listener, handler http.Handler) error {

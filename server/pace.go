@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	// clientPatience is how long a client may take over its headers, and over each
+	// clientTimeout is how long a client may take over its headers, and over each
 	// stride of a request's body or of the reply.
-	clientPatience = 10 * time.Second
-	strideBytes    = 32 << 10
+	clientTimeout = 10 * time.Second
+	strideBytes   = 32 << 10
 )
 
 // paced cuts off a client that is too slow to send or to read. The timeouts of
 // [http.Server] would also count the time that a long poll or a verify takes.
-func paced(next http.Handler, patience time.Duration) http.Handler {
+func paced(next http.Handler, timeout time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		p := pacer{http.NewResponseController(w), patience}
+		p := pacer{http.NewResponseController(w), timeout}
 		if r.ContentLength != 0 {
 			p.expectRead()
 			r = new(*r) // The server goes on using the original's Body.
@@ -32,13 +32,13 @@ func paced(next http.Handler, patience time.Duration) http.Handler {
 // A pacer sets deadlines. One that cannot be set belongs to a connection that has
 // failed, or to a writer that has no connection.
 type pacer struct {
-	control  *http.ResponseController
-	patience time.Duration
+	control *http.ResponseController
+	timeout time.Duration
 }
 
-func (p pacer) expectRead()  { _ = p.control.SetReadDeadline(time.Now().Add(p.patience)) }
+func (p pacer) expectRead()  { _ = p.control.SetReadDeadline(time.Now().Add(p.timeout)) }
 func (p pacer) doneReading() { _ = p.control.SetReadDeadline(time.Time{}) }
-func (p pacer) expectWrite() { _ = p.control.SetWriteDeadline(time.Now().Add(p.patience)) }
+func (p pacer) expectWrite() { _ = p.control.SetWriteDeadline(time.Now().Add(p.timeout)) }
 func (p pacer) doneWriting() { _ = p.control.SetWriteDeadline(time.Time{}) }
 
 type pacedBody struct {

@@ -31,10 +31,10 @@ func httpServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ReadHeaderTimeout: clientPatience,
+		ReadHeaderTimeout: clientTimeout,
 		// net/http answers some requests itself, and would wait for ever for their
 		// bodies. Our own handlers move this deadline as a body arrives.
-		ReadTimeout: clientPatience,
+		ReadTimeout: clientTimeout,
 		IdleTimeout: idleTimeout,
 		ErrorLog:    slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}

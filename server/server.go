@@ -15,7 +15,7 @@ import (
 
 type config struct {
 	token, readOnlyToken string
-	patience             time.Duration
+	timeout              time.Duration
 }
 
 // An Option changes what [New] serves.
@@ -31,7 +31,7 @@ func ReadOnlyToken(s string) Option { return func(c *config) { c.readOnlyToken =
 // API serves the routes under /v1/ to anyone who reaches it, so mount it behind a
 // login. It refuses a browser's writes from another origin, and allows no other
 // origin to read. Under a path prefix, use [http.StripPrefix].
-func API(q *queue.Queue) http.Handler { return paced(sameOrigin(newAPI(q)), clientPatience) }
+func API(q *queue.Queue) http.Handler { return paced(sameOrigin(newAPI(q)), clientTimeout) }
 
 // New serves the API, the dashboard, /metrics and /healthz. All but /healthz need
 // a token, as `Authorization: Bearer` or by way of the link /login?token=TOKEN.
@@ -53,7 +53,7 @@ func New(q *queue.Queue, options ...Option) (http.Handler, error) {
 	mux.Handle("GET /login", login)
 	mux.Handle("POST /login", login)
 	mux.Handle("/", keys)
-	return paced(sameOrigin(mux), c.patience), nil
+	return paced(sameOrigin(mux), c.timeout), nil
 }
 
 // Check returns the error that [New] would refuse the options with, or nil.
@@ -63,7 +63,7 @@ func Check(options ...Option) error {
 }
 
 func configure(options []Option) (config, error) {
-	c := config{patience: clientPatience}
+	c := config{timeout: clientTimeout}
 	for _, option := range options {
 		option(&c)
 	}

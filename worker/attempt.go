@@ -15,6 +15,7 @@ import (
 // An attempt is one run of a handler.
 type attempt struct {
 	backend.Claim
+	job     Job[json.RawMessage] // as its handler gets it
 	worker  *Worker
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -38,6 +39,10 @@ type attempt struct {
 
 func (w *Worker) newAttempt(ctx context.Context, claim backend.Claim, s *session) *attempt {
 	a := &attempt{Claim: claim, worker: w, session: s}
+	a.job = Job[json.RawMessage]{
+		ID: a.Job, UID: a.UID, Task: a.Task, Queue: a.Queue, Key: a.Key, Payload: a.Payload, Headers: a.Headers,
+		ParentIDs: a.Parents, Tick: a.Tick, Attempt: a.Attempt, MaxAttempts: a.MaxAttempts, IsRerun: s == nil, attempt: a,
+	}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
 	return a
 }
@@ -62,16 +67,7 @@ func (a *attempt) run(goroutine string, done func(rules.Report)) {
 		done(report)
 	}()
 	// Judging is covered too: an error's own methods can panic.
-	report = a.judge(ctx, a.worker.registry.Load().run(ctx, a.job()))
-}
-
-func (a *attempt) job() *Job[json.RawMessage] {
-	job := &Job[json.RawMessage]{
-		ID: a.Job, UID: a.UID, Spec: a.Spec, Payload: a.Payload, ParentIDs: a.Parents, Tick: a.Tick,
-		Attempt: a.Attempt, IsRerun: a.session == nil, attempt: a,
-	}
-	job.After = a.Parents
-	return job
+	report = a.judge(ctx, a.worker.registry.Load().run(ctx, &a.job))
 }
 
 // stop asks the handler to return.

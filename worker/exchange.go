@@ -15,9 +15,9 @@ import (
 // exchangeBytes bounds the texts that one exchange carries.
 const exchangeBytes = 8 << 20
 
-// converse makes one exchange after another until the session has left. Notes and
+// exchangeLoop makes one exchange after another until the session has left. Notes and
 // reports stay pending, and are sent again, until an exchange confirms them.
-func (s *session) converse() error {
+func (s *session) exchangeLoop() error {
 	var pause time.Duration
 	for turn := int64(1); ; turn++ {
 		ctx, cancel := context.WithCancel(context.Background())
@@ -35,10 +35,10 @@ func (s *session) converse() error {
 			}
 			s.letQuickJobsFinish(pending, len(call.Reply.Claims))
 		case interrupted:
-		case hopeless(err):
+		case isFatal(err):
 			return err
 		default:
-			s.noteTrouble(err)
+			s.noteFailure(err)
 			pause = min(max(2*pause, 10*time.Millisecond), time.Second)
 			time.Sleep(pause)
 		}
@@ -46,7 +46,7 @@ func (s *session) converse() error {
 }
 
 func (s *session) exchange(ctx context.Context, call *backend.Exchange) error {
-	call.Wait = s.lease.patience(call.Wait)
+	call.Wait = s.lease.maxWait(call.Wait)
 	// A large report may simply be slow, but a heartbeat that is late is on a dead connection.
 	if deadline := s.lease.deadline(call.Wait > 0 && len(call.Holding) > 0); deadline > 0 {
 		var cancel func()
@@ -56,7 +56,7 @@ func (s *session) exchange(ctx context.Context, call *backend.Exchange) error {
 	return s.handle().Backend.Do(ctx, call)
 }
 
-func hopeless(err error) bool {
+func isFatal(err error) bool {
 	final := []error{
 		queue.ErrClosed, queue.ErrInvalid, queue.ErrReadOnly, queue.ErrUnauthorized,
 		queue.ErrMoved, queue.ErrDamaged, queue.ErrNotQueue, queue.ErrFormatTooNew,
@@ -64,10 +64,10 @@ func hopeless(err error) bool {
 	return slices.ContainsFunc(final, func(target error) bool { return errors.Is(err, target) })
 }
 
-func (s *session) noteTrouble(err error) {
+func (s *session) noteFailure(err error) {
 	s.mu.Lock()
-	first := s.trouble == nil
-	s.trouble = err
+	first := s.lastErr == nil
+	s.lastErr = err
 	s.mu.Unlock()
 	if first {
 		s.handle().Config.Log(slog.LevelWarn, "rewindq: the worker cannot reach its queue, and keeps trying", slog.Any("error", err))
@@ -149,7 +149,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 		}
 	}
 	s.mu.Lock()
-	s.interrupt, s.trouble = nil, nil
+	s.interrupt, s.lastErr = nil, nil
 	waiters := slices.Clone(s.noteWaiters[:len(call.Notes)])
 	s.notes, s.noteWaiters = slices.Delete(s.notes, 0, len(waiters)), slices.Delete(s.noteWaiters, 0, len(waiters))
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))

@@ -18,8 +18,8 @@ type lease struct {
 	timer  *time.Timer
 }
 
-// patience keeps a waiting exchange short enough to serve as a heartbeat.
-func (l *lease) patience(wanted queue.Seconds) queue.Seconds {
+// maxWait keeps a waiting exchange short enough to serve as a heartbeat.
+func (l *lease) maxWait(wanted queue.Seconds) queue.Seconds {
 	if l == nil {
 		return wanted
 	}

@@ -36,11 +36,11 @@ type Outcome struct {
 }
 
 // OnOutcome has the worker call f at the end of each attempt. Unlike middleware, f
-// also hears of panics, timeouts and jobs with no handler. Several such hooks run
+// is also called for panics, timeouts and jobs with no handler. Several such hooks run
 // in the order given. A panic in one is logged, and affects neither the job nor the others.
 //
 // A hook runs on the handler's goroutine before the outcome is stored, so it must
-// be quick and safe for concurrent use. No hook hears of an attempt that dies with
+// be quick and safe for concurrent use. No hook is called for an attempt that dies with
 // its process; [queue.Queue.Events] has every outcome, once it is stored.
 func OnOutcome(f func(Outcome)) Option {
 	return func(w *Worker) {

@@ -47,7 +47,7 @@ type session struct {
 	throttled   bool            // a rate limit holds back due jobs
 	reports     []rules.Report
 	interrupt   func() // ends the wait of the exchange in progress
-	trouble     error  // of the latest exchange
+	lastErr     error  // of the latest exchange
 	stored      chan struct{}
 }
 
@@ -77,7 +77,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	go func() {
 		defer close(s.ended)
 		defer close(s.work)
-		err := s.converse()
+		err := s.exchangeLoop()
 		if err != nil {
 			failed <- err
 			s.abandon()

@@ -43,7 +43,7 @@ func (s *session) shutDown() error {
 	if len(s.reports) == 0 {
 		return nil
 	}
-	cause := s.trouble
+	cause := s.lastErr
 	if cause == nil {
 		cause = errors.New("the queue did not answer in time")
 	}

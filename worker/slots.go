@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/internal/crowd"
+	"github.com/rewindq/rewindq/internal/linger"
 	"github.com/rewindq/rewindq/internal/rules"
 )
 
@@ -63,7 +63,7 @@ func (s *session) addReport(report rules.Report) {
 // letQuickJobsFinish lets jobs that were claimed together be reported together, in one commit.
 func (s *session) letQuickJobsFinish(reportsBefore, claimed int) {
 	s.starting.Wait()
-	crowd.Await(reportsBefore+claimed, crowd.Lull(claimed/2), func() int {
+	linger.Until(reportsBefore+claimed, linger.Gap(claimed/2), func() int {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return len(s.reports)

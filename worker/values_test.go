@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/queue/queuetest"
 	"github.com/rewindq/rewindq/worker"
@@ -110,4 +112,21 @@ func TestAPanicInAValuesMethodFailsOnlyItsAttempt(t *testing.T) {
 		firstLine, _, _ := strings.Cut(job.LastError, "\n")
 		expect.Equal(t, "the last error", strings.HasPrefix(firstLine, "panic: in "+job.Task), true)
 	}
+}
+
+func TestAHandlerSeesItsJobsSpec(t *testing.T) {
+	q := testqueue.Open(t, testqueue.Path(t))
+	task := queue.NewTask[int]("task")
+	parent, err := task.Enqueue(t.Context(), q, 1)
+	expect.OK(t, err)
+	child, err := task.Enqueue(t.Context(), q, 2, queue.After(parent.ID), queue.Priority(7), queue.Timeout(time.Hour), queue.Unique("u"))
+	expect.OK(t, err)
+	var last queue.Spec
+	w := worker.New(q)
+	worker.Handle(w, task, func(_ context.Context, job *worker.Job[int]) error {
+		last = job.Spec()
+		return nil
+	})
+	expect.OK(t, w.Drain(t.Context()))
+	expect.Equal(t, "the spec", last, child.Spec)
 }

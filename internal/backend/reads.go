@@ -90,3 +90,58 @@ type Info struct {
 type Verify struct {
 	Replies[Empty]
 }
+
+// Explain says why a job is in its state.
+type Explain struct {
+	ID int64 `json:"id"`
+	Replies[projection.Explanation]
+}
+
+// Errors groups the failed attempts of the jobs that match. Since applies to the failures.
+type Errors struct {
+	State projection.State `json:"state,omitzero"`
+	Task  string           `json:"task,omitzero"`
+	Queue string           `json:"queue,omitzero"`
+	Since time.Time        `json:"since,omitzero"`
+	Replies[ErrorList]
+}
+
+// Filter selects the jobs.
+func (c *Errors) Filter() *projection.Filter {
+	return &projection.Filter{State: c.State, Task: c.Task, Queue: c.Queue}
+}
+
+// Check implements [Checker].
+func (c *Errors) Check(time.Time) error { return c.Filter().Check() }
+
+// An ErrorList holds the largest group first.
+type ErrorList struct {
+	Groups []projection.ErrorGroup `json:"groups"`
+}
+
+// Activity counts events in equal steps of time.
+type Activity struct {
+	From  time.Time        `json:"from"`
+	Step  eventlog.Seconds `json:"step_seconds"`
+	Steps int              `json:"steps"`
+	Replies[ActivityList]
+}
+
+// Check implements [Checker].
+func (c *Activity) Check(time.Time) error {
+	const mostSteps = 10_000
+	if step := c.Step.Duration(); step < time.Second || step%time.Second != 0 || c.Steps < 1 || c.Steps > mostSteps {
+		return errs.Invalid("activity comes in 1 to %d steps of whole seconds, not %d of %s", mostSteps, c.Steps, c.Step)
+	}
+	return nil
+}
+
+// An ActivityList is in the order of time.
+type ActivityList struct {
+	Steps []projection.Activity `json:"steps"`
+}
+
+// Measure returns the owner's measurements.
+type Measure struct {
+	Replies[projection.Measurements]
+}

@@ -44,10 +44,11 @@ func (l *Live) Apply(e *eventlog.Event, r archive.Reader) (err error) {
 	if e.Job != 0 && e.Prev != 0 {
 		job, _ = l.Jobs.Get(e.Job)
 		if job == nil {
-			if job, err = l.reload(e.Prev, r); err != nil {
-				return err
-			}
+			job, err = l.reload(e.Prev, r)
 		}
+	}
+	if err != nil {
+		return err
 	}
 	return l.ApplyTo(job, e)
 }

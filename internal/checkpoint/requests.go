@@ -42,17 +42,17 @@ type Request struct {
 // Fields implements [codec.Record].
 func (r *Request) Fields(c *codec.Codec) {
 	codec.Int(c, &r.Seq)
-	var run []byte
+	var stored []byte
+	var err error
 	if r.Pruned != nil {
-		run = archive.RunOf(r.Pruned)
+		stored, err = eventlog.Encode(nil, r.Pruned)
 	}
-	c.Bytes(&run)
-	if !c.Decoding() || len(run) == 0 {
-		return
+	c.Bytes(&stored)
+	if c.Decoding() && len(stored) > 0 {
+		r.Pruned = new(eventlog.Event)
+		err = eventlog.Decode(stored, r.Pruned)
 	}
-	for e := range archive.Decode(codec.Run(run).Records()) { // The record's own checksum has held.
-		r.Pruned = new(*e)
-	}
+	c.Fail(err)
 }
 
 func (q *requests) add(id string, request Request) {
@@ -65,8 +65,8 @@ func (q *requests) add(id string, request Request) {
 // keep lets a recent request outlive its first event, which is being pruned.
 func (q *requests) keep(e *eventlog.Event, now int64) {
 	if e.Request != "" && now-e.Time.UnixNano() < int64(limits.RequestMemory) {
-		gist := &eventlog.Event{Seq: e.Seq, Time: e.Time, RunAt: e.Time, Kind: e.Kind, Job: e.Job, Seed: e.Seed, Duplicates: e.Duplicates}
-		q.add(e.Request, Request{Seq: e.Seq, Pruned: gist})
+		stub := &eventlog.Event{Seq: e.Seq, Time: e.Time, RunAt: e.Time, Kind: e.Kind, Job: e.Job, Seed: e.Seed, Duplicates: e.Duplicates}
+		q.add(e.Request, Request{Seq: e.Seq, Pruned: stub})
 	}
 }
 

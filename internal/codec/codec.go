@@ -1,3 +1,4 @@
+// Package codec turns records into the checksummed bytes that a queue's file holds, and back.
 package codec
 
 import (
@@ -125,10 +126,10 @@ func (c *Codec) int(n int64) int64 {
 		c.writeZero(0)
 	case !c.Decoding():
 		c.wrote(c.enc.EncodeInt(n))
-	case c.hasField():
-		n, c.err = c.dec.DecodeInt64()
-	default:
+	case !c.hasField():
 		return 0
+	default:
+		n, c.err = c.dec.DecodeInt64()
 	}
 	return n
 }

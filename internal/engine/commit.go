@@ -11,7 +11,7 @@ import (
 const checkpointBytes = 64 << 20
 
 // step is one turn of the writer: decide, commit, and only then answer. It
-// returns the number of callers that the next turn can hope for.
+// returns the number of callers that may join the next turn.
 func (w *writer) step(commands []*command) int {
 	w.mu.Lock()
 	w.answered = w.answered[:0]
@@ -86,7 +86,7 @@ func (w *writer) prepareIDs(backupEnd int64) {
 	w.txn.BackupEnd = 0
 }
 
-// decide carries out a command in memory. Its caller hears of it after the commit.
+// decide carries out a command in memory. Its caller is answered after the commit.
 func (w *writer) decide(c *command) {
 	if c.pendingExchange != nil {
 		w.handleExchange(c)

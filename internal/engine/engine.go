@@ -30,6 +30,7 @@ type Engine struct {
 	file        atomic.Pointer[store.File] // replaced only under mu
 	live        *checkpoint.Live
 	unavailable error // why live cannot be used
+	replaced    bool  // a rewrite may have replaced file, and the new one has yet to be loaded
 	workers     registry
 	meter       txn.Meter
 	schemas     atomic.Pointer[settings.Schemas] // as of the last commit
@@ -46,7 +47,7 @@ type Engine struct {
 }
 
 // Open starts an engine on an existing queue, and recovers the jobs of workers
-// that have died. It returns [eventlog.ErrLocked] if the file has a writer.
+// that have died. It returns [errs.ErrLocked] if the file has a writer.
 func Open(config *backend.Config) (*Engine, error) {
 	e, err := open(config)
 	if err != nil {
@@ -129,7 +130,7 @@ func (e *Engine) Stale() bool { return e.file.Load().Stale() }
 func (e *Engine) Moved() bool {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
-	return e.file.Load().Moved()
+	return !e.replaced && e.file.Load().Moved()
 }
 
 // Close finishes the writes that were accepted, and refuses all later calls.

@@ -7,8 +7,8 @@ import (
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/checkpoint"
-	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/linger"
 	"github.com/rewindq/rewindq/internal/txn"
 )
 
@@ -22,7 +22,7 @@ type command struct {
 
 	size    int // roughly the bytes that it adds to a commit
 	done    chan struct{}
-	caller  crowd.Sleeper
+	caller  linger.Waiter
 	err     error
 	earlier checkpoint.Request // the command that this one repeats, if any
 }
@@ -38,13 +38,12 @@ type inbox struct {
 
 func newInbox() inbox { return inbox{wakeup: make(chan struct{}, 1)} }
 
-// wake wakes the writer.
 func (in *inbox) wake() { signal(in.wakeup) }
 
-// signal signals on a channel with room for one, unless a signal is waiting there.
-func signal(bell chan<- struct{}) {
+// signal sends on a channel with room for one, unless a signal is waiting there.
+func signal(ch chan<- struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case ch <- struct{}{}:
 	default:
 	}
 }

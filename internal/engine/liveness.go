@@ -21,7 +21,7 @@ const (
 
 // The livenessCheck looks for dead workers among those without an open exchange. A
 // healthy idle worker always has one, and death closes it, so an idle queue
-// runs no patrol.
+// runs no check.
 type livenessCheck struct {
 	timer   *time.Timer
 	armedAt time.Time // zero while the timer is off
@@ -69,7 +69,7 @@ func (p *livenessCheck) run(w *writer) {
 		status := w.probe(m)
 		m.lockless = status == presence.NoLock
 		if stalled || !m.lockless {
-			m.leased = now // A lease counts only time in which the worker could have been heard.
+			m.leased = now // A lease counts only time in which the worker could have been answered.
 		}
 		claims := claimsOf(w.live, id)
 		switch {

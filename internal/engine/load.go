@@ -50,7 +50,7 @@ func (e *Engine) load() error {
 		e.id = log.ID()
 	}
 	e.file.Store(log)
-	e.live = live
+	e.live, e.replaced = live, false
 	e.workers.afterLoad(live)
 	return nil
 }

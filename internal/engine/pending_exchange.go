@@ -42,7 +42,7 @@ func (a *pendingExchange) findStops(given map[int64]*index.Claim) {
 	}
 }
 
-// canWait reports whether the exchange has nothing to hear yet, and will wait for it.
+// canWait reports whether the exchange has no reply yet, and will wait for one.
 func (a *pendingExchange) canWait() bool {
 	x := a.request
 	return x.Wait > 0 && !x.Leaving && !a.answerNow.Load() &&

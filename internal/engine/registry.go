@@ -30,8 +30,8 @@ type workerState struct {
 	turn       int64
 	exchange   *command  // the open one, if any
 	seen       time.Time // when its last exchange was answered
-	lockless   bool      // the patrol found no lock to ask
-	unreadable bool      // the patrol could not look at its lock
+	lockless   bool      // the liveness check found no lock to ask
+	unreadable bool      // the liveness check could not look at its lock
 	leased     time.Time // when its lease began
 }
 
@@ -54,7 +54,7 @@ func newRegistry() registry {
 	return registry{byID: map[string]*workerState{}, taskLeft: map[string]time.Time{}}
 }
 
-// afterLoad follows a load. Members keep their turns, but introduce themselves again,
+// afterLoad follows a load. Workers keep their turns, but introduce themselves again,
 // since the commit that announced their tasks may have failed.
 func (r *registry) afterLoad(live *checkpoint.Live) {
 	for _, m := range r.byID {
@@ -62,7 +62,7 @@ func (r *registry) afterLoad(live *checkpoint.Live) {
 	}
 	for _, claim := range live.Claims() {
 		r.add(claim.WorkerID)
-		delete(r.left, claim.WorkerID) // Its last words were not stored.
+		delete(r.left, claim.WorkerID) // Its leaving was not stored.
 	}
 }
 

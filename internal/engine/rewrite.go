@@ -154,6 +154,7 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 	if err != nil {
 		// Either file is the whole queue. The writer loads whichever is there.
 		_ = old.Close()
+		e.replaced = !errors.Is(err, errs.ErrMoved)
 		e.unavailable = fmt.Errorf("%w: replace %s: %w", errs.ErrUnavailable, e.config.Path, err)
 		return e.unavailable
 	}

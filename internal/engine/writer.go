@@ -6,8 +6,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/rewindq/rewindq/internal/crowd"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/linger"
 	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/txn"
@@ -26,7 +26,7 @@ type writer struct {
 	unsaved  int        // bytes committed since the last checkpoint
 	claimed  int        // claims made in the last commit
 	graceEnd time.Time  // when a job of an unknown task can next be claimed, or zero
-	woken    crowd.Crowd
+	woken    linger.Woken
 	pause    time.Duration
 
 	timer    clockwork.Timer
@@ -93,7 +93,7 @@ func earliest(a, b time.Time) time.Time {
 // awaitCallers lets those whom the last commit answered come back, and share the next.
 func (w *writer) awaitCallers(callers int) {
 	w.woken.Wait()
-	crowd.Await(callers, crowd.Lull(w.claimed), func() int {
+	linger.Until(callers, linger.Gap(w.claimed), func() int {
 		commands, exchanges := w.inbox.count()
 		if w.claimed > 0 && exchanges == 0 { // A worker is sure to come, whoever else has.
 			return min(commands, callers-1)

@@ -7,9 +7,9 @@ import (
 	"github.com/rewindq/rewindq/internal/traceback"
 )
 
-// gist is the part of an error that says what went wrong. That is the cause in a
+// causeText is the part of an error that says what went wrong. That is the cause in a
 // traceback, or else the first line and the last, where commands put theirs.
-func gist(failed *eventlog.Event) string {
+func causeText(failed *eventlog.Event) string {
 	text := strings.TrimSpace(failed.Error)
 	first, rest, several := strings.Cut(text, "\n")
 	panicked := failed.Cause == eventlog.CausePanic

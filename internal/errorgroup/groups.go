@@ -1,3 +1,4 @@
+// Package errorgroup sorts failures into groups, by their messages with the varying parts masked.
 package errorgroup
 
 import (
@@ -32,7 +33,7 @@ func (g *Groups) Add(task string, failed *eventlog.Event, fatal bool) {
 	if g.groups == nil {
 		g.groups = map[errorKey]*projection.ErrorGroup{}
 	}
-	text := gist(failed)
+	text := causeText(failed)
 	g.masked = appendMasked(g.masked[:0], shorten(text, 4*gistBytes))
 	group := g.groups[errorKey{task, string(g.masked), failed.Cause}] // This form of a lookup copies nothing.
 	if group == nil {

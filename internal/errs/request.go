@@ -1,6 +1,8 @@
+// Package errs holds the errors that callers can test for, and builds their messages.
 package errs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,6 +17,20 @@ var (
 	ErrFinished = errors.New("the job has finished")
 	// ErrNotRetryable means that a job is not dead, cancelled or retrying.
 	ErrNotRetryable = errors.New("the job cannot be retried")
+	// ErrConflict means that another job stands in the way of a retry.
+	ErrConflict = errors.New("another job is in the way")
+	// ErrClosed means that the queue has been closed.
+	ErrClosed = errors.New("the queue is closed")
+	// ErrReadOnly means that a write was asked of a queue opened read-only.
+	ErrReadOnly = errors.New("the queue is open read-only")
+	// ErrOutcomeUnknown means that a write may or may not have happened.
+	ErrOutcomeUnknown = errors.New("the outcome is unknown")
+	// ErrUnauthorized means that a server did not accept the token.
+	ErrUnauthorized = errors.New("the server did not accept the token")
+	// ErrPruned means that the answer would need events that have been pruned.
+	ErrPruned = errors.New("that part of the history has been pruned")
+	// ErrUnavailable means that the queue cannot answer now, and may later.
+	ErrUnavailable = errors.New("the queue is unavailable")
 )
 
 // A Refusal is an error with its own wording that matches Kind under [errors.Is].
@@ -49,5 +65,7 @@ func List[T ~string](names []T) string {
 	return strings.Join(words, ", ")
 }
 
-// ErrConflict means that another job stands in the way of a retry.
-var ErrConflict = errors.New("another job is in the way")
+// Abandoned is the error of a write whose context ended after it was sent.
+func Abandoned(ctx context.Context) error {
+	return fmt.Errorf("%w, because the caller stopped waiting: %w", ErrOutcomeUnknown, ctx.Err())
+}

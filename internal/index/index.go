@@ -126,7 +126,7 @@ func (x *Index) Apply(job *Job, e *eventlog.Event) error {
 	wasFinished := job.State.Finished()
 	x.unindex(job)
 	job.queue.tally.Count(&job.Row, -1)
-	if err := job.Row.Apply(e); err != nil {
+	if err := job.Apply(e); err != nil {
 		return err
 	}
 	if finished := job.State.Finished(); finished && !wasFinished {

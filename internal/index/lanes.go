@@ -121,7 +121,12 @@ func (x *Index) reorder(lane *lane) {
 	if first == lane.first {
 		return
 	}
-	if lane.first != nil && !lane.queue.closed {
+	listed := lane.first != nil && !lane.queue.closed
+	if listed && first != nil && x.ready.Len() == 1 { // It has no other lane to change places with.
+		lane.first = first
+		return
+	}
+	if listed {
 		x.ready.Delete(lane)
 	}
 	lane.first = first

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"iter"
 	"sort"
 
 	"github.com/tidwall/btree"
@@ -32,9 +31,8 @@ func claimedSooner(a, b *Job) bool {
 	return a.Priority > b.Priority || a.Priority == b.Priority && dueSooner(a, b)
 }
 
-func (o ordered) len() int            { return o.tree.Len() }
-func (o ordered) add(job *Job)        { o.tree.Load(job) }
-func (o ordered) all() iter.Seq[*Job] { return o.tree.Scan }
+func (o ordered) len() int     { return o.tree.Len() }
+func (o ordered) add(job *Job) { o.tree.Load(job) }
 
 // before counts the jobs that come before job, which need not be in the set.
 func (o ordered) before(job *Job) int {

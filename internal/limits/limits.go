@@ -1,3 +1,4 @@
+// Package limits holds the limits of a request, and the checks against them.
 package limits
 
 import (
@@ -81,6 +82,7 @@ func tooDeep(value []byte) bool {
 	return depth > MaxValueDepth
 }
 
+// CheckTime refuses a time that cannot be stored.
 func CheckTime(what string, t time.Time) error {
 	if t.Before(earliest) || !t.Before(Latest) {
 		return errs.Invalid("the %s is %s; it must be in the years %d to %d",
@@ -89,6 +91,7 @@ func CheckTime(what string, t time.Time) error {
 	return nil
 }
 
+// CheckPriority refuses a priority that does not fit in 32 bits.
 func CheckPriority(priority int) error {
 	if priority < math.MinInt32 || priority > math.MaxInt32 {
 		return errs.Invalid("the priority is %d; it must be from %d to %d", priority, math.MinInt32, math.MaxInt32)
@@ -104,6 +107,7 @@ func CheckMaxAttempts(n int) error {
 	return nil
 }
 
+// HeaderBytes is what headers count towards [MaxHeaderBytes].
 func HeaderBytes(headers map[string]string) (size int) {
 	for name, value := range headers {
 		size += len(name) + len(value)
@@ -111,6 +115,7 @@ func HeaderBytes(headers map[string]string) (size int) {
 	return size
 }
 
+// CheckHeaders refuses headers that are too many, too large or not plain text.
 func CheckHeaders(headers map[string]string) error {
 	if len(headers) == 0 {
 		return nil

@@ -74,7 +74,7 @@ func (n *NewJob) Check(now time.Time) error {
 	)
 }
 
-// Size is what the job counts towards [MaxBatchBytes].
+// Size is what the job counts towards [limits.MaxBatchBytes].
 func (n *NewJob) Size() int {
 	return len(n.Payload) + limits.HeaderBytes(n.Headers) + 8*(len(n.After)+len(n.AfterEntries))
 }

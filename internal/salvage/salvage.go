@@ -1,3 +1,4 @@
+// Package salvage finds the events that are left in a damaged file, and makes a log of them that replays.
 package salvage
 
 import (

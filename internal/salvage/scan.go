@@ -17,7 +17,7 @@ import (
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
-// Scan are the events that can still be found in a queue's files, whatever
+// A Scan holds the events that can still be found in a queue's files, whatever
 // else is wrong with them. Finding them changes nothing.
 type Scan struct {
 	// Last is the highest Seq that is known to have been used.
@@ -56,7 +56,7 @@ func (f foundEvent) rank() int64 {
 	return 2 * f.seq
 }
 
-// ScanFile searches the file at path and its tail, or returns [ErrLocked] if a writer has them.
+// ScanFile searches the file at path and its tail, or returns [errs.ErrLocked] if a writer has them.
 func ScanFile(ctx context.Context, path string) (_ *Scan, err error) {
 	r := &Scan{}
 	r.tables, err = store.OpenDamaged(path)
@@ -76,7 +76,7 @@ func ScanFile(ctx context.Context, path string) (_ *Scan, err error) {
 	return r, nil
 }
 
-// Read is [Log.Read] for what is left of the derived tables. It does not see the tail.
+// Read is [store.File.Read] for what is left of the derived tables. It does not see the tail.
 func (r *Scan) Read(f func(*store.Reader) error) error {
 	if r.tables == nil {
 		return errs.ErrDamaged
@@ -122,14 +122,14 @@ func (r *Scan) choose(x store.Extent, sure bool) error {
 		return err
 	}
 	r.Horizon = max(r.Horizon, x.Horizon)
-	filed := func() int64 {
+	inFile := func() int64 {
 		n, _ := slices.BinarySearchFunc(r.found, x.Last+1, func(f foundEvent, seq int64) int { return cmp.Compare(f.seq, seq) })
 		return int64(n)
 	}
-	if !sure || filed() != x.Count { // The event that says what was pruned may be among the lost.
+	if !sure || inFile() != x.Count { // The event that says what was pruned may be among the lost.
 		r.found = slices.DeleteFunc(r.found, func(f foundEvent) bool { return f.stale && f.job != 0 && f.seq < r.Horizon })
 	}
-	r.Last, r.LostEarlier = max(r.Last, x.Last), x.Count-filed()
+	r.Last, r.LostEarlier = max(r.Last, x.Last), x.Count-inFile()
 	next := max(r.Horizon, 1)
 	for _, f := range append(r.found, foundEvent{seq: r.Last + 1}) {
 		if f.seq > next {

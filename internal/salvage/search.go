@@ -155,7 +155,7 @@ func (s *search) searchTail() (whole bool, _ error) {
 	if s.sure && s.header.Epoch == 0 {
 		return true, nil
 	}
-	file, _ := wal.Read(s.file.Name() + wal.Suffix) // What cannot be read is lost.
+	file, _ := wal.Read(s.file.Name()+wal.Suffix, wal.Size+1) // What cannot be read is lost.
 	epoch, id := wal.ReadFrame(file)
 	format := s.header.Format
 	if format == 0 && epoch != 0 && !wal.SectorIsSound(file[:min(wal.SectorSize, len(file))]) {

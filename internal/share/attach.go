@@ -18,21 +18,21 @@ import (
 // attachTimeout outlasts a change of owner, and an owner's repair of its socket.
 const attachTimeout = 5 * time.Second
 
-// errNoWay means that the queue has an owner which cannot be reached just now.
-var errNoWay = errors.New("another process has the queue open")
+// errUnreachable means that the queue has an owner which cannot be reached just now.
+var errUnreachable = errors.New("another process has the queue open")
 
-// attach finds a route and makes it the current one. Its patience counts from asked.
+// attach finds a route and makes it the current one. Its time limit counts from asked.
 func (l *link) attach(ctx context.Context, asked time.Time) (*route, error) {
-	patience := attachTimeout
+	timeout := attachTimeout
 	if l.config.URL != nil && l.queueID.Load() != nil {
-		patience = wire.SilenceLimit // A server that has answered before may be restarting.
+		timeout = wire.SilenceLimit // A server that has answered before may be restarting.
 	}
 	for pause, tries := time.Millisecond, 1; ; pause, tries = min(2*pause, 20*time.Millisecond), tries+1 {
 		r, err := l.tryAttach(ctx)
-		if !errors.Is(err, errNoWay) {
+		if !errors.Is(err, errUnreachable) {
 			return r, err
 		}
-		if time.Since(asked) > patience && tries > max(8, len(l.servers)) { // A few tries, even after this process was stopped.
+		if time.Since(asked) > timeout && tries > max(8, len(l.servers)) { // A few tries, even after this process was stopped.
 			if l.config.URL != nil {
 				return nil, fmt.Errorf("%w: %w", errs.ErrUnavailable, err)
 			}
@@ -59,16 +59,16 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 	case l.find != nil:
 		r, err = l.relay(ctx)
 	case l.config.URL != nil:
-		r, err = l.call(ctx)
+		r, err = l.connectToServer(ctx)
 	case l.config.ReadOnly:
-		r, err = l.look()
+		r, err = l.readFile()
 	default:
-		r, err = l.own()
+		r, err = l.becomeOwner()
 	}
 	if errors.Is(err, errs.ErrLocked) {
-		r, err = l.visit(ctx)
+		r, err = l.connectToOwner(ctx)
 	}
-	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errNoWay) {
+	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errUnreachable) {
 		err = errs.ErrMoved
 	}
 	l.current.Store(r)
@@ -81,8 +81,8 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 	return r, err
 }
 
-// look reads the file itself, which it can do only while the queue has no owner.
-func (l *link) look() (*route, error) {
+// readFile reads the file itself, which it can do only while the queue has no owner.
+func (l *link) readFile() (*route, error) {
 	e, err := engine.Open(l.config)
 	if err != nil {
 		return nil, err
@@ -93,8 +93,8 @@ func (l *link) look() (*route, error) {
 	return &route{Backend: e, stale: e.Stale}, nil
 }
 
-// own becomes the owner, or returns [eventlog.ErrLocked] if there is one.
-func (l *link) own() (*route, error) {
+// becomeOwner returns [errs.ErrLocked] if there is one.
+func (l *link) becomeOwner() (*route, error) {
 	lock, id, err := l.lock()
 	if err != nil {
 		return nil, err
@@ -126,7 +126,7 @@ func (l *link) lock() (*files.Lock, string, error) {
 	case err != nil:
 		return nil, "", err
 	case errors.Is(lockErr, files.ErrHeld): // An owner is starting or stopping.
-		return nil, "", fmt.Errorf("%w: it holds %s and is not serving", errNoWay, lockPath(path))
+		return nil, "", fmt.Errorf("%w: it holds %s and is not serving", errUnreachable, lockPath(path))
 	case lockErr != nil:
 		return nil, "", fmt.Errorf("take the queue's lock: %w", lockErr)
 	}

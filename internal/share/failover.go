@@ -28,8 +28,8 @@ func (l *link) failsOver(ctx context.Context, err error, since *time.Time) bool 
 	return time.Since(*since) < failoverLimit
 }
 
-// leaveIfSilent closes the caller once its server is frozen or cut off, which sends its calls to the next.
-func (c *caller) leaveIfSilent(open context.Context) {
+// leaveIfSilent closes the client once its server is frozen or cut off, which sends its calls to the next.
+func (c *serverClient) leaveIfSilent(open context.Context) {
 	ticker := time.NewTicker(quietLimit)
 	defer ticker.Stop()
 	for before := int64(-1); ; {
@@ -46,7 +46,7 @@ func (c *caller) leaveIfSilent(open context.Context) {
 	}
 }
 
-func (c *caller) pingWithin(ctx context.Context, limit time.Duration) error {
+func (c *serverClient) pingWithin(ctx context.Context, limit time.Duration) error {
 	limited, cancel := context.WithTimeoutCause(ctx, limit, errNoReply)
 	defer cancel()
 	err := c.Ping(limited)

@@ -28,12 +28,12 @@ type guest struct {
 
 var errNewSocket = errors.New("the socket was replaced")
 
-// visit connects to the owner. It asks nothing yet, so that a worker can start
+// connectToOwner connects to the owner. It asks nothing yet, so that a worker can start
 // while the owner is frozen, and keep trying.
-func (l *link) visit(ctx context.Context) (*route, error) {
+func (l *link) connectToOwner(ctx context.Context) (*route, error) {
 	g := &guest{socketPath: socketPath(l.config.Path)}
 	if err := g.findOwner(ctx); err != nil {
-		return nil, fmt.Errorf("%w and does not answer on %s (%s)", errNoWay, g.socketPath, dialReason(err))
+		return nil, fmt.Errorf("%w and does not answer on %s (%s)", errUnreachable, g.socketPath, dialReason(err))
 	}
 	g.Client = wire.NewClient(g.connect, &l.queueID)
 	r := &route{Backend: g, remote: true}

@@ -31,7 +31,7 @@ func Host(path string, config *backend.Config, start func() (Keeper, error)) (_ 
 	}
 	l := newLink(config)
 	lock, _, err := l.lock()
-	taken := func() bool { return errors.Is(err, errs.ErrLocked) || errors.Is(err, errNoWay) }
+	taken := func() bool { return errors.Is(err, errs.ErrLocked) || errors.Is(err, errUnreachable) }
 	for asked := time.Now(); taken() && time.Since(asked) < time.Second; { // A short command may be passing through.
 		time.Sleep(20 * time.Millisecond)
 		lock, _, err = l.lock()

@@ -18,8 +18,8 @@ import (
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
-// maxLosses ends a call that keeps losing its route, in case the call is the cause.
-const maxLosses = 1000
+// maxRouteLosses ends a call that keeps losing its route, in case the call is the cause.
+const maxRouteLosses = 1000
 
 var errTooLate = errors.New("its reply was lost so long ago that sending it again could make it happen twice")
 
@@ -88,7 +88,7 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 		}
 		err = r.Do(ctx, call)
 		switch ended := errors.Is(err, errs.ErrClosed) || errors.Is(err, wire.ErrGone); {
-		case ended && losses == maxLosses:
+		case ended && losses == maxRouteLosses:
 			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", errs.ErrUnavailable, err.Error(), losses))
 		case ended:
 			losses++

@@ -20,8 +20,8 @@ import (
 	"github.com/rewindq/rewindq/internal/wire"
 )
 
-// upkeepEvery is how often an owner looks whether its files are still there.
-const upkeepEvery = 500 * time.Millisecond
+// checkEvery is how often an owner looks whether its files are still there.
+const checkEvery = 500 * time.Millisecond
 
 // The lock is a file of its own, never deleted, because compacting replaces the queue's.
 func lockPath(queuePath string) string   { return queuePath + ".lock" }
@@ -47,10 +47,10 @@ type owner struct {
 	server *http.Server
 	moved  atomic.Bool
 
-	mu     sync.Mutex
-	lock   *files.Lock // nil once closed
-	socket *socket     // nil if there is none
-	upkeep *time.Timer
+	mu         sync.Mutex
+	lock       *files.Lock // nil once closed
+	socket     *socket     // nil if there is none
+	checkTimer *time.Timer
 }
 
 // startOwner takes over the lock, and frees it if it fails.
@@ -77,7 +77,7 @@ func startOwner(config *backend.Config, lock *files.Lock, queueID string, open f
 	if !config.Alone {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.upkeep = time.AfterFunc(upkeepEvery, o.keepUp)
+		o.checkTimer = time.AfterFunc(checkEvery, o.checkFiles)
 	}
 	return o, nil
 }
@@ -90,8 +90,8 @@ func (o *owner) listen() (err error) {
 	return err
 }
 
-// keepUp restores a deleted lock or socket, and makes way if the queue's file has gone.
-func (o *owner) keepUp() {
+// checkFiles restores a deleted lock or socket, and closes the owner if the queue's file has gone.
+func (o *owner) checkFiles() {
 	if o.keeper.Moved() {
 		o.moved.Store(true)
 		_ = o.Close() // Nothing in that file matters any more.
@@ -113,7 +113,7 @@ func (o *owner) keepUp() {
 		old.close()
 		_ = o.listen()
 	}
-	o.upkeep.Reset(upkeepEvery)
+	o.checkTimer.Reset(checkEvery)
 }
 
 // Do implements [backend.Backend].
@@ -146,8 +146,8 @@ func (o *owner) Close() (err error) {
 	if o.lock == nil {
 		return nil
 	}
-	if o.upkeep != nil {
-		o.upkeep.Stop()
+	if o.checkTimer != nil {
+		o.checkTimer.Stop()
 	}
 	if o.keeper != nil {
 		err = o.keeper.Close()

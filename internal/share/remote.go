@@ -39,8 +39,8 @@ func parseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// A caller sends its calls to a server.
-type caller struct {
+// A serverClient sends its calls to a server.
+type serverClient struct {
 	*wire.Client
 	url          *url.URL
 	begun, ended atomic.Int64 // calls
@@ -49,15 +49,15 @@ type caller struct {
 
 var errNoReply = fmt.Errorf("%w: no reply within %s", wire.ErrGone, pingLimit)
 
-// call connects to the next server, and finds out at once if the token is wrong.
-func (l *link) call(ctx context.Context) (*route, error) {
+// connectToServer connects to the next server, and finds out at once if the token is wrong.
+func (l *link) connectToServer(ctx context.Context) (*route, error) {
 	if strings.ContainsFunc(l.config.Token, unicode.IsControl) {
 		return nil, errs.Invalid("the token holds a control character, such as a newline")
 	}
 	server := l.servers[l.tried%len(l.servers)]
 	l.tried++
 	open, stopWatching := context.WithCancel(context.Background())
-	c := &caller{Client: wire.NewRemoteClient(server, l.config.Token, &l.queueID), url: server, stopWatching: stopWatching}
+	c := &serverClient{Client: wire.NewRemoteClient(server, l.config.Token, &l.queueID), url: server, stopWatching: stopWatching}
 	ping := c.Ping
 	if len(l.servers) > 1 {
 		ping = func(ctx context.Context) error { return c.pingWithin(ctx, pingLimit) }
@@ -66,25 +66,25 @@ func (l *link) call(ctx context.Context) (*route, error) {
 	if err := ping(ctx); err != nil {
 		_ = c.Close() // It holds only connections.
 		if errors.Is(err, wire.ErrGone) {
-			return nil, &errs.Refusal{Kind: errNoWay, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
+			return nil, &errs.Refusal{Kind: errUnreachable, Message: fmt.Sprintf("%s does not answer (%v)", c.url, err)}
 		}
 		return nil, c.explain(err)
 	}
 	return &route{Backend: c, remote: true}, nil
 }
 
-func (c *caller) Do(ctx context.Context, call backend.Call) error {
+func (c *serverClient) Do(ctx context.Context, call backend.Call) error {
 	c.begun.Add(1)
 	defer c.ended.Add(1)
 	return c.explain(c.Client.Do(ctx, call))
 }
 
-func (c *caller) Close() error {
+func (c *serverClient) Close() error {
 	c.stopWatching()
 	return c.Client.Close()
 }
 
-func (c *caller) explain(err error) error {
+func (c *serverClient) explain(err error) error {
 	if errors.Is(err, wire.ErrSilent) {
 		return fmt.Errorf("%w: %s has not answered for %s", errs.ErrUnavailable, c.url, wire.SilenceLimit)
 	}

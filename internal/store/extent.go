@@ -15,6 +15,7 @@ type Extent struct {
 	Count   int64
 }
 
+// Fields implements [codec.Record].
 func (x *Extent) Fields(c *codec.Codec) {
 	codec.Int(c, &x.Last)
 	codec.Int(c, &x.Horizon)

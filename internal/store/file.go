@@ -1,3 +1,5 @@
+// Package store keeps numbered records and derived tables in a bbolt file, with a
+// write-ahead tail beside it. It does not know what an event means.
 package store
 
 import (

@@ -34,6 +34,7 @@ type Header struct {
 	backupEnd int64
 }
 
+// Fields implements [codec.Record].
 func (h *Header) Fields(c *codec.Codec) {
 	codec.Int(c, &h.Format)
 	if h.Format < 1 || h.Format > Format {

@@ -27,7 +27,7 @@ type Position struct {
 	Vacant  bool   // no server leads
 }
 
-// Fields implements [Record].
+// Fields implements [codec.Record].
 func (m *Membership) Fields(c *codec.Codec) {
 	c.Text(&m.Cluster)
 	c.Text(&m.Stream)

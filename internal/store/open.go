@@ -23,14 +23,15 @@ const lockTimeout = time.Nanosecond
 
 const readersTimeout = 3 * time.Second
 
-// Open opens an existing queue for writing, or returns [ErrLocked]. It leaves
+// Open opens an existing queue for writing, or returns [errs.ErrLocked]. It leaves
 // any other file as it was.
 func Open(path string) (*File, error) {
 	l, err := openForWriting(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := l.loadTail(); err != nil {
+	tail, err := l.loadTail()
+	if err != nil {
 		return nil, errors.Join(err, l.Abandon())
 	}
 	metaPages := make([]byte, 2*l.db.Info().PageSize)
@@ -39,7 +40,7 @@ func Open(path string) (*File, error) {
 		err = errors.Join(syncAgain(l.file, metaPages), syncNameAgain(path))
 	}
 	if err == nil && l.header.Epoch != 0 {
-		err = syncTailAgain(path + wal.Suffix)
+		err = syncTailAgain(path+wal.Suffix, tail)
 	} else if err == nil {
 		removeOldTail(path+wal.Suffix, l.id)
 	}
@@ -84,9 +85,9 @@ func Check(path string) (id string, err error) {
 	return l.id, l.Close()
 }
 
-// OpenReadOnly opens a queue that no writer has open, or returns [ErrLocked].
+// OpenReadOnly opens a queue that no writer has open, or returns [errs.ErrLocked].
 // It keeps no lock, so it can never hold a writer up. In return, what it reads
-// counts only if [Log.Stale] is false afterwards.
+// counts only if [File.Stale] is false afterwards.
 func OpenReadOnly(path string) (*File, error) {
 	l, err := open(path, bbolt.Options{ReadOnly: true})
 	if err != nil {
@@ -94,7 +95,7 @@ func OpenReadOnly(path string) (*File, error) {
 	}
 	err = files.Unlock(l.file)
 	if err == nil {
-		err = l.loadTail()
+		_, err = l.loadTail()
 		if err != nil && l.Stale() {
 			err = errs.ErrLocked // A writer has come, and moved the tail.
 		}
@@ -172,21 +173,6 @@ func (l *File) inspect(tx *bbolt.Tx) (err error) {
 	x, err := readExtent(&ps)
 	l.lastStored = x.Last
 	return err
-}
-
-// loadTail takes far longer than the rest of an open. So it never runs under the
-// shared lock, with which a crowd of waiting processes would keep the next writer out.
-func (l *File) loadTail() error {
-	if l.header.Epoch == 0 {
-		return nil
-	}
-	p, end, err := recoverTail(l.file.Name()+wal.Suffix, l.header, l.lastStored)
-	if err != nil {
-		return err
-	}
-	l.pending.Store(p)
-	l.tailEnd = end
-	return nil
 }
 
 // initialMmapSize spares the writer early remaps, each of which waits for all

@@ -10,21 +10,29 @@ import (
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
-// recoverTail returns the events that a writer acknowledged and did not move into the file.
-func recoverTail(path string, h Header, last int64) (*pending, wal.End, error) {
-	data, err := wal.Read(path)
+// loadTail reads the events that a writer acknowledged and did not move into the file, and
+// returns the tail's bytes. It takes far longer than the rest of an open. So it never runs
+// under the shared lock, with which many waiting processes would keep the next writer out.
+func (l *File) loadTail() ([]byte, error) {
+	if l.header.Epoch == 0 {
+		return nil, nil
+	}
+	path := l.file.Name() + wal.Suffix
+	data, err := wal.Read(path, wal.Size+1)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, fmt.Errorf("%w: its tail, %s, is missing; the queue was in use or had crashed, "+
+		return nil, fmt.Errorf("%w: its tail, %s, is missing; the queue was in use or had crashed, "+
 			"and that file holds its latest jobs. Put it back", errs.ErrDamaged, path)
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	p, end, err := parseTail(data, h, last)
+	p, end, err := parseTail(data, l.header, l.lastStored)
 	if err != nil {
-		return nil, 0, fmt.Errorf("%w: its tail, %s, %w", errs.ErrDamaged, path, err)
+		return nil, fmt.Errorf("%w: its tail, %s, %w", errs.ErrDamaged, path, err)
 	}
-	return p, end, nil
+	l.pending.Store(p)
+	l.tailEnd = end
+	return data, nil
 }
 
 // parseTail returns the events that follow the one numbered last. A crash
@@ -61,18 +69,13 @@ func parseTail(data []byte, h Header, last int64) (*pending, wal.End, error) {
 // removeOldTail frees the tail's name, which the queue with the given id does not
 // need. Another queue's tail is kept aside: its file may have been moved after a crash.
 func removeOldTail(path, queueID string) {
-	data, err := wal.Read(path)
+	data, err := wal.Read(path, wal.BlockSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	if epoch, _ := wal.ReadFrame(data); epoch != 0 && !belongsTo(data, queueID) {
+	if epoch, id := wal.ReadFrame(data); epoch != 0 && string(id) != queueID {
 		_ = os.Rename(path, fmt.Sprintf("%s-%016x", path, epoch))
 	} else {
 		_ = os.Remove(path) // If it stays, the queue does without a tail.
 	}
-}
-
-func belongsTo(tail []byte, queueID string) bool {
-	_, id := wal.ReadFrame(tail)
-	return string(id) == queueID
 }

@@ -25,11 +25,7 @@ func syncNameAgain(path string) error {
 	return nil // A folder that cannot be read cannot be synced.
 }
 
-func syncTailAgain(path string) error {
-	data, err := wal.Read(path)
-	if err != nil {
-		return err
-	}
+func syncTailAgain(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err

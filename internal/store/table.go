@@ -49,7 +49,7 @@ func (r *Reader) Get(table codec.Table, key codec.Key, into codec.Record) (bool,
 var noEdit = &edit{}
 
 // Scan yields a table's records from the given key on, up or down. At a bad page it
-// ends the whole [Log.Read], which returns the error.
+// ends the whole [File.Read], which returns the error.
 func (r *Reader) Scan(table codec.Table, from codec.Key, down bool) iter.Seq[Stored] {
 	return func(yield func(Stored) bool) {
 		newer, sign := r.pending.tables.find(table), 1
@@ -59,22 +59,22 @@ func (r *Reader) Scan(table codec.Table, from codec.Key, down bool) iter.Seq[Sto
 		if down {
 			sign = -1
 		}
-		filed := r.pages.NewCursor(bolt.Tree{})
+		inFile := r.pages.NewCursor(bolt.Tree{})
 		if !newer.dropped {
-			filed.Tree, filed.Err = r.table(table)
-			abortOn(filed.Err)
-			filed.SeekFrom(from, sign)
+			inFile.Tree, inFile.Err = r.table(table)
+			abortOn(inFile.Err)
+			inFile.SeekFrom(from, sign)
 		}
 		for i := newer.seek(from, down); ; {
-			abortOn(filed.Err)
+			abortOn(inFile.Err)
 			order := 1 // of the pending key against the file's
 			if i >= 0 && i < len(newer.changes) {
 				order = -1
-				if filed.Key != nil {
-					order = sign * bytes.Compare(newer.key(newer.changes[i]), filed.Key)
+				if inFile.Key != nil {
+					order = sign * bytes.Compare(newer.key(newer.changes[i]), inFile.Key)
 				}
 			}
-			stored := Stored{filed.Key, table, filed.Value}
+			stored := Stored{inFile.Key, table, inFile.Value}
 			if order <= 0 {
 				stored.Key, stored.value = newer.key(newer.changes[i]), newer.value(newer.changes[i])
 				i += sign
@@ -84,7 +84,7 @@ func (r *Reader) Scan(table codec.Table, from codec.Key, down bool) iter.Seq[Sto
 				return
 			}
 			if order >= 0 {
-				filed.Step(sign)
+				inFile.Step(sign)
 			}
 		}
 	}

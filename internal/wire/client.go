@@ -78,7 +78,7 @@ func (c *Client) do(ctx context.Context, call backend.Call) error {
 		}
 		// A worker gives up on waiting exchanges all the time. Its next one ends the
 		// last, which is cheaper than to close the connection.
-		sent := newParcel(name, body)
+		sent := newPendingCall(name, body)
 		go c.merger.sendAlone(sent)
 		reply, err = sent.wait(ctx)
 	default:

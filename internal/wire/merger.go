@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rewindq/rewindq/internal/crowd"
+	"github.com/rewindq/rewindq/internal/linger"
 )
 
 const (
@@ -25,26 +25,26 @@ type merger struct {
 	post func(ctx context.Context, name string, body []byte) ([]byte, error)
 
 	mu      sync.Mutex
-	waiting []*parcel
+	waiting []*pendingCall
 	sending bool
 }
 
-// A parcel is an encoded call. Its caller encodes and decodes it, so a caller
+// A pendingCall is an encoded call. Its caller encodes and decodes it, so a caller
 // that has stopped waiting shares nothing with the sender.
-type parcel struct {
+type pendingCall struct {
 	name   string
 	body   []byte
 	done   chan struct{}
-	caller crowd.Sleeper
+	caller linger.Waiter
 	reply  []byte
 	err    error
 }
 
-func newParcel(name string, body []byte) *parcel {
-	return &parcel{name: name, body: body, done: make(chan struct{})}
+func newPendingCall(name string, body []byte) *pendingCall {
+	return &pendingCall{name: name, body: body, done: make(chan struct{})}
 }
 
-func (p *parcel) wait(ctx context.Context) ([]byte, error) {
+func (p *pendingCall) wait(ctx context.Context) ([]byte, error) {
 	defer p.caller.Leave()
 	select {
 	case <-p.done:
@@ -54,8 +54,8 @@ func (p *parcel) wait(ctx context.Context) ([]byte, error) {
 	}
 }
 
-func (m *merger) add(name string, body []byte) *parcel {
-	p := newParcel(name, body)
+func (m *merger) add(name string, body []byte) *pendingCall {
+	p := newPendingCall(name, body)
 	if len(body) > aloneBytes {
 		go m.sendAlone(p)
 		return p
@@ -71,20 +71,20 @@ func (m *merger) add(name string, body []byte) *parcel {
 }
 
 func (m *merger) sendAll() {
-	var woken crowd.Crowd
-	for parcels := m.take(); len(parcels) > 0; parcels = m.take() {
-		if len(parcels) == 1 {
-			parcels[0].reply, parcels[0].err = m.send(parcels[0].name, parcels[0].body)
+	var woken linger.Woken
+	for batch := m.take(); len(batch) > 0; batch = m.take() {
+		if len(batch) == 1 {
+			batch[0].reply, batch[0].err = m.send(batch[0].name, batch[0].body)
 		} else {
-			m.sendTogether(parcels)
+			m.sendTogether(batch)
 		}
-		callers := m.len() + len(parcels)
-		for _, p := range parcels {
+		callers := m.len() + len(batch)
+		for _, p := range batch {
 			woken.Wake(&p.caller)
 			close(p.done)
 		}
 		woken.Wait()
-		crowd.Await(callers, crowd.Lull(0), m.len)
+		linger.Until(callers, linger.Gap(0), m.len)
 	}
 }
 
@@ -111,31 +111,31 @@ func (m *merger) len() int {
 }
 
 // take returns the next batch. If there is none, its sender is done.
-func (m *merger) take() []*parcel {
+func (m *merger) take() []*pendingCall {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	n := 0
 	for size := 0; n < min(len(m.waiting), maxBatchCalls) && size < mergeBytes; n++ {
 		size += len(m.waiting[n].body)
 	}
-	parcels := m.waiting[:n:n]
+	batch := m.waiting[:n:n]
 	m.waiting = m.waiting[n:]
 	if n == 0 {
 		m.waiting = nil
 		m.sending = false
 	}
-	return parcels
+	return batch
 }
 
-func (m *merger) sendAlone(p *parcel) {
+func (m *merger) sendAlone(p *pendingCall) {
 	p.reply, p.err = m.send(p.name, p.body)
 	close(p.done)
 }
 
-func (m *merger) sendTogether(parcels []*parcel) {
+func (m *merger) sendTogether(batch []*pendingCall) {
 	// The bodies are JSON already, and the encoder would parse each again.
-	body := append(make([]byte, 0, len(parcels)*(len(parcels[0].body)+64)), `{"calls":[`...)
-	for _, p := range parcels {
+	body := append(make([]byte, 0, len(batch)*(len(batch[0].body)+64)), `{"calls":[`...)
+	for _, p := range batch {
 		body = append(append(append(append(append(body, `{"call":"`...), p.name...), `","request":`...), p.body...), `},`...)
 	}
 	text, err := m.send(batchName, append(body[:len(body)-1], `]}`...))
@@ -143,10 +143,10 @@ func (m *merger) sendTogether(parcels []*parcel) {
 	if err == nil {
 		err = decodeReply(text, &reply)
 	}
-	if err == nil && len(reply.Results) != len(parcels) {
-		err = fmt.Errorf("the queue's owner sent %d results for %d calls", len(reply.Results), len(parcels))
+	if err == nil && len(reply.Results) != len(batch) {
+		err = fmt.Errorf("the queue's owner sent %d results for %d calls", len(reply.Results), len(batch))
 	}
-	for i, p := range parcels {
+	for i, p := range batch {
 		switch {
 		case err != nil:
 			p.err = err

@@ -43,16 +43,16 @@ func (c *Client) postRepeatable(parent context.Context, name string, body []byte
 		return c.post(parent, name, body)
 	}
 	const slowestLink = 256 << 10 // bytes a second
-	patience := SilenceLimit + pingAfter + time.Duration(len(body)/slowestLink)*time.Second
+	timeout := SilenceLimit + pingAfter + time.Duration(len(body)/slowestLink)*time.Second
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
-	timer := time.AfterFunc(patience, cancel)
+	timer := time.AfterFunc(timeout, cancel)
 	defer timer.Stop()
 	// Once the reply has begun, it may take as long as its size needs.
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { timer.Reset(10 * patience) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { timer.Reset(10 * timeout) }})
 	reply, err := c.post(ctx, name, body)
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil && parent.Err() == nil {
-		return nil, fmt.Errorf("%w: no reply within %s", ErrGone, patience)
+		return nil, fmt.Errorf("%w: no reply within %s", ErrGone, timeout)
 	}
 	return reply, err
 }

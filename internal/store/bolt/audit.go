@@ -6,7 +6,7 @@ import (
 	"github.com/rewindq/rewindq/internal/errs"
 )
 
-// A Audit finds what each page of the file is for. It reads the branches, which are
+// An Audit finds what each page of the file is for. It reads the branches, which are
 // about one page in 300, and leaves the checking of leaves to whoever reads them.
 type Audit struct {
 	*Pages

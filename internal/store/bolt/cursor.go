@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// maxDepth is more than a tree of any size needs, so only a circle of pages reaches it.
+// maxDepth is more than a tree of any size needs, so only a cycle of pages reaches it.
 const maxDepth = 32
 
 var errMisplaced = errors.New("it does not belong where its parent page puts it")
@@ -22,6 +22,7 @@ type Cursor struct {
 	Err        error
 }
 
+// A Level is one page on the way from the root to the cursor.
 type Level struct {
 	Page  Page
 	Index int
@@ -89,6 +90,7 @@ func (c *Cursor) settle(last bool) {
 	c.Key, c.Value = c.top().Page.record(c.top().Index)
 }
 
+// Last goes to the last record.
 func (c *Cursor) Last() {
 	if c.start() {
 		c.top().Index = c.top().Page.Count() - 1
@@ -100,7 +102,7 @@ func (c *Cursor) Last() {
 // reports whether that has the key.
 func (c *Cursor) Seek(key []byte) bool { return c.start() && c.seekBelow(key) }
 
-// SeekNear is seek for a key that may be close to the last one in the same tree.
+// SeekNear is [Cursor.Seek] for a key that may be close to the last one in the same tree.
 func (c *Cursor) SeekNear(key []byte) bool {
 	for ; c.Key != nil && len(c.Path) > 1; c.Path = c.Path[:len(c.Path)-1] {
 		if top := c.top(); bytes.Compare(top.Page.key(0), key) <= 0 && (top.high == nil || bytes.Compare(key, top.high) < 0) {

@@ -13,13 +13,20 @@ import (
 // A MetaPage is one of bbolt's first two, which commits overwrite in turn.
 type MetaPage []byte
 
+// MetaSize is how much of a meta page is used.
 const MetaSize = 80
 
-func (m MetaPage) Root() int64     { return int64(Native.Uint64(m[32:])) }
-func (m MetaPage) Freelist() int64 { return int64(Native.Uint64(m[48:])) }
-func (m MetaPage) Pages() int64    { return int64(Native.Uint64(m[56:])) }
-func (m MetaPage) txid() uint64    { return Native.Uint64(m[64:]) }
+// Root is the page that lists the file's parts.
+func (m MetaPage) Root() int64 { return int64(Native.Uint64(m[32:])) }
 
+// Freelist is the page that lists the free ones.
+func (m MetaPage) Freelist() int64 { return int64(Native.Uint64(m[48:])) }
+
+// Pages is the number of pages in use or free.
+func (m MetaPage) Pages() int64 { return int64(Native.Uint64(m[56:])) }
+func (m MetaPage) txid() uint64 { return Native.Uint64(m[64:]) }
+
+// Sound reports whether its checksum matches.
 func (m MetaPage) Sound() bool {
 	sum := fnv.New64a()
 	sum.Write(m[PageHeadSize : MetaSize-8])
@@ -51,6 +58,7 @@ var errInUseAndFree = errors.New("it is in use, and yet listed as free")
 func (f Freelist) len() int       { return len(f) / 8 }
 func (f Freelist) id(i int) int64 { return int64(Native.Uint64(f[8*i:])) }
 
+// Has reports whether a page is free.
 func (f Freelist) Has(id int64) bool {
 	i := sort.Search(f.len(), func(i int) bool { return f.id(i) >= id })
 	return i < f.len() && f.id(i) == id

@@ -1,3 +1,8 @@
+// Package bolt reads and checks the pages of a bbolt file.
+//
+// bbolt trusts its pages. A wrong byte in one can hide records, make a search loop
+// until the stack overflows, or free pages that are in use. So each page is checked
+// here before bbolt is allowed to change it.
 package bolt
 
 import (
@@ -6,14 +11,11 @@ import (
 	"errors"
 )
 
-// bbolt trusts its pages. A wrong byte in one can hide records, send a search round
-// in circles until the stack overflows, or free pages that are in use. So this package
-// reads the pages itself, and checks each before bbolt is allowed to change it.
-
 // A Page is one of bbolt's, with those that it overflows into: a head, an element
 // for each key, and then the keys and values, in order and without gaps.
 type Page []byte
 
+// The layout of a page.
 const (
 	PageHeadSize   = 16
 	ElementSize    = 16
@@ -24,36 +26,46 @@ const (
 	freelistPage = 0x10
 )
 
+// Native is the byte order of a page.
 var Native = binary.NativeEndian
 
-func (p Page) ID() int64     { return int64(Native.Uint64(p)) }
-func (p Page) kind() uint16  { return Native.Uint16(p[8:]) }
-func (p Page) Count() int    { return int(Native.Uint16(p[10:])) }
-func (p Page) Length() int64 { return 1 + int64(Native.Uint32(p[12:])) } // in pages
-func (p Page) IsLeaf() bool  { return p.kind() == leafPage }
+// ID is the page's number, as its head states it.
+func (p Page) ID() int64 { return int64(Native.Uint64(p)) }
 
-// An element locates a key and a value in its page.
-type element struct {
+// Count is the number of its elements.
+func (p Page) Count() int { return int(Native.Uint16(p[10:])) }
+
+// Length is the number of pages that it takes.
+func (p Page) Length() int64 { return 1 + int64(Native.Uint32(p[12:])) }
+
+// IsLeaf reports whether it holds records.
+func (p Page) IsLeaf() bool { return p.kind() == leafPage }
+
+func (p Page) kind() uint16 { return Native.Uint16(p[8:]) }
+
+// An Element locates a key and a value in its page.
+type Element struct {
 	Key, Value, End int64
 	Flags           uint32 // 1 if the value is a bucket
 }
 
-func (p Page) LeafElement(i int) element {
+// LeafElement reads an element as a leaf's, whatever the page's head says.
+func (p Page) LeafElement(i int) Element {
 	at := PageHeadSize + i*ElementSize
 	e := p[at : at+ElementSize]
 	key := int64(at) + int64(Native.Uint32(e[4:]))
 	value := key + int64(Native.Uint32(e[8:]))
-	return element{key, value, value + int64(Native.Uint32(e[12:])), Native.Uint32(e)}
+	return Element{key, value, value + int64(Native.Uint32(e[12:])), Native.Uint32(e)}
 }
 
-func (p Page) element(i int) element {
+func (p Page) element(i int) Element {
 	if p.IsLeaf() {
 		return p.LeafElement(i)
 	}
 	at := PageHeadSize + i*ElementSize
 	key := int64(at) + int64(Native.Uint32(p[at:]))
 	end := key + int64(Native.Uint32(p[at+4:]))
-	return element{Key: key, Value: end, End: end}
+	return Element{Key: key, Value: end, End: end}
 }
 
 func (p Page) key(i int) []byte {

@@ -104,6 +104,7 @@ type Tree struct {
 
 type role uint8
 
+// What a tree holds.
 const (
 	RootTree role = iota
 	MetaTree
@@ -172,8 +173,8 @@ func (ps *Pages) Part(name []byte, r role) (Tree, error) {
 	return ps.bucket(Tree{root: ps.root}, name, r, "")
 }
 
-// bbolt writes each page with a system call of its own. Twice the usual size makes
-// large commits a sixth faster and small ones no slower; more would.
+// PageSize is twice the usual size. bbolt writes each page with a system call of its own, so
+// this makes large commits a sixth faster. A larger size would slow small commits.
 const PageSize = 8 << 10
 
 // The names of the file's three parts.

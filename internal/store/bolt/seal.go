@@ -12,13 +12,14 @@ import (
 
 // Pages can all be sound and a tree still be wrong: under another name, or with
 // one of its own leaves for a root. So each tree's ends are recorded beside it: a
-// table's in its seal, and those of the events in the [extent].
+// table's in its seal, and those of the events in the file's extent.
 
 // sealOf is what a table's bucket holds as its sequence number: a checksum of its name, and one of its ends.
 func sealOf(table codec.Table, first, last []byte) uint64 {
 	return uint64(table.Salt())<<32 | uint64(codec.Checksum(first, last))
 }
 
+// Seal records the ends of a table that a commit has changed.
 func Seal(table codec.Table, bucket *bbolt.Bucket) error {
 	var last []byte
 	first, _ := bucket.Cursor().First()
@@ -78,6 +79,7 @@ func (ps *Pages) checkSeal(t Tree) error {
 	return nil
 }
 
+// PartRoles says what each of the file's parts holds, by its name.
 var PartRoles = map[string]role{string(MetaBucket): MetaTree, string(EventsBucket): EventsTree, string(DerivedBucket): DerivedTree}
 
 // eachBucket visits the file's parts, or the derived tables.

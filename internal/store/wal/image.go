@@ -11,7 +11,7 @@ import (
 	"github.com/rewindq/rewindq/internal/codec"
 )
 
-// A Image is what a tail holds, without the checksums of its sectors.
+// An Image is what a tail holds, without the checksums of its sectors.
 type Image struct {
 	Data      []byte
 	BlockData int   // the bytes of data in each block
@@ -56,7 +56,7 @@ func (t Image) begunFrame(block int, epoch int64) codec.Run {
 	return frame[FrameHeadSize:min(FrameHeadSize+size, MaxFrameSize, int64(len(frame)))]
 }
 
-// A End says what follows the last sound frame of a tail.
+// An End says what follows the last sound frame of a tail.
 type End int
 
 // The ends that a tail can have.
@@ -99,14 +99,14 @@ func (t Image) End(epoch, last int64) End {
 	return TornEnd
 }
 
-// Read returns at most the bytes of one tail, and one more.
-func Read(path string) ([]byte, error) {
+// Read returns a tail's first bytes, up to limit.
+func Read(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data := bytes.NewBuffer(make([]byte, 0, Size+1+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(file, Size+1))
+	data := bytes.NewBuffer(make([]byte, 0, limit+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, limit))
 	return data.Bytes(), err
 }

@@ -1,3 +1,4 @@
+// Package wal reads and writes the tail: the write-ahead log of a busy queue.
 package wal
 
 import (
@@ -20,7 +21,7 @@ const Suffix = ".tail"
 // while the other moves into bbolt. It is written in full when it is made, so a
 // sync never has to record growth.
 //
-// A frame holds one batch: the epoch, a length, a checksum and a [Run]. It starts
+// A frame holds one batch: the epoch, a length, a checksum and a [codec.Run]. It starts
 // on a block of its own, so no write touches what was acknowledged before.
 //
 // Every sector ends in a checksum, from the moment that the tail is made. A crash
@@ -37,6 +38,7 @@ const (
 	MaxFrameSize = 256 << 10
 )
 
+// A Tail is a tail that is being written.
 type Tail struct {
 	File        *os.File
 	Epoch       int64
@@ -89,6 +91,7 @@ func FrameSize(body []byte) int {
 	return (FrameHeadSize + len(body) + BlockDataSize - 1) / BlockDataSize * BlockSize
 }
 
+// HasRoom reports whether a frame fits in the half in use.
 func (t *Tail) HasRoom(body []byte) bool { return t.offset+int64(FrameSize(body)) <= t.end }
 
 // SwitchHalf goes on in the other half, whose batches must all be in bbolt.
@@ -105,7 +108,8 @@ func (t *Tail) Append(body []byte) error {
 	frame := binary.BigEndian.AppendUint64(t.frame[:0], uint64(t.Epoch))
 	frame = binary.BigEndian.AppendUint32(frame, uint32(len(body)))
 	frame = binary.BigEndian.AppendUint32(frame, codec.Checksum(frame, body))
-	t.frame = append(frame, body...)
+	frame = append(frame, body...)
+	t.frame = frame
 
 	sectors := t.sectors[:FrameSize(body)]
 	FillSectors(sectors, t.frame)
@@ -126,6 +130,7 @@ func FillSectors(sectors, data []byte) {
 	}
 }
 
+// SectorIsSound reports whether a sector is whole, and its checksum matches.
 func SectorIsSound(sector []byte) bool {
 	return len(sector) == SectorSize && codec.NoTable.Checked(nil, sector) != nil
 }

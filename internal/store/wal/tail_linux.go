@@ -9,6 +9,7 @@ import (
 // bypassCache makes a synced write a tenth to a third faster, on file systems that allow it.
 func bypassCache(file *os.File) { _, _ = unix.FcntlInt(file.Fd(), unix.F_SETFL, unix.O_DIRECT) }
 
+// SyncData syncs a file's content, and not its times.
 func SyncData(file *os.File) error {
 	return os.NewSyscallError("fdatasync", unix.Fdatasync(int(file.Fd())))
 }

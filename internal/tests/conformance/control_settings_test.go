@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/sqlexport"
 )
@@ -82,5 +83,32 @@ func TestJobControlShowsInTheSQLiteFile(t *testing.T) {
 			q.OK(db.QueryRow("SELECT group_concat(v) FROM (SELECT " + query + ")").Scan(&got))
 			expect.Equal(t, query, got.String, want)
 		}
+	})
+}
+
+func TestSettingsCanBePassedBackToTheSetters(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		q.setEverything()
+		q.OK(q.SetRetention(q.Ctx, queue.Retention{OlderThan: time.Hour, Dead: true}))
+		settings := q.MustSettings()
+
+		other := testqueue.Open(t, testqueue.Path(t))
+		for _, s := range settings.Queues {
+			own, perKey := queue.LimitsOf(s)
+			q.OK(errors.Join(other.SetLimit(q.Ctx, s.Queue, own), other.SetLimit(q.Ctx, s.Queue, perKey)))
+			if s.Paused {
+				q.OK(other.Pause(q.Ctx, s.Queue))
+			}
+		}
+		for task, schema := range settings.Schemas {
+			q.OK(other.SetSchema(q.Ctx, task, schema))
+		}
+		q.OK(other.SetSchedule(q.Ctx, queue.ScheduleOf(settings.Schedules[0])))
+		q.OK(other.SetRetention(q.Ctx, queue.RetentionOf(settings)))
+
+		copied, err := other.Settings(q.Ctx)
+		q.OK(err)
+		copied.Schedules[0].NextRun = settings.Schedules[0].NextRun // The other queue has the real clock.
+		expect.Equal(t, "the settings", copied, settings)
 	})
 }

@@ -1,5 +1,7 @@
 package projection
 
+import "fmt"
+
 // A BulkResult says what a change of many jobs came to.
 type BulkResult struct {
 	// Jobs is the number changed. For a cancel, that includes the jobs that waited for others.
@@ -16,3 +18,14 @@ func (r *BulkResult) Add(other BulkResult) {
 	r.Jobs, r.Conflicts = r.Jobs+other.Jobs, r.Conflicts+other.Conflicts
 	r.Reasons = append(r.Reasons, other.Reasons[:min(len(other.Reasons), mostReasons-len(r.Reasons))]...)
 }
+
+// An EntryError says which job of a batch of several got the batch refused.
+type EntryError struct {
+	Index int // from 0
+	Of    int
+	Err   error
+}
+
+func (e *EntryError) Error() string { return fmt.Sprintf("entry %d of %d: %v", e.Index+1, e.Of, e.Err) }
+
+func (e *EntryError) Unwrap() error { return e.Err }
