@@ -16,7 +16,9 @@ func (j *Job) Apply(e *eventlog.Event) error {
 	}
 	switch e.Kind {
 	case eventlog.Enqueued:
-		*j = Job{ID: e.Job, UID: e.UID(), Spec: e.Spec, Schedule: e.Schedule, CreatedAt: e.Time, RunAt: e.RunAt}
+		j.ID, j.UID, j.Schedule = e.Job, e.UID(), e.Schedule
+		j.CreatedAt, j.RunAt = e.Time, e.RunAt
+		j.Spec = e.Spec
 	case eventlog.Claimed:
 		j.Attempts++
 		j.Worker, j.StartedAt = e.Worker, e.Time

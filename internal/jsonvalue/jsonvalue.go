@@ -44,12 +44,14 @@ func Encode(v any) (json.RawMessage, error) {
 // silently lose: a string that is not UTF-8, and a struct with no encoded field.
 func EncodeExact(v any) (json.RawMessage, error) {
 	if v != nil {
-		if err := CheckType(reflect.TypeOf(v)); err != nil {
+		info := infoOf(reflect.TypeOf(v))
+		err := info.err
+		if err == nil && info.needsCheck {
+			err = checker{}.check(v, 0)
+		}
+		if err != nil {
 			return nil, err
 		}
-	}
-	if err := (checker{}).check(v, 0); err != nil {
-		return nil, err
 	}
 	text, err := Encode(v)
 	if IsTooDeep(err) {
