@@ -154,7 +154,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	s.notes, s.noteWaiters = slices.Delete(s.notes, 0, len(waiters)), slices.Delete(s.noteWaiters, 0, len(waiters))
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
 	pending := len(s.reports)
-	s.tellIfStored()
+	s.signalIfStored()
 	tell(call.Reply.Cancelled, ErrCancelled)
 	tell(call.Reply.Ended, ErrLost)
 	// Claims that come too late are not held, so the next exchange gives them back or gets them again.

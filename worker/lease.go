@@ -44,7 +44,7 @@ func (l *lease) renew(sent time.Time, length time.Duration) bool {
 	return left > 0
 }
 
-// deadline is how long an exchange may take before a new one is the better hope, or 0 for no limit.
+// deadline is how long an exchange may take before it is sent again, or 0 for no limit.
 func (l *lease) deadline(holding bool) time.Duration {
 	if l == nil || !holding {
 		return 0

@@ -50,8 +50,8 @@ func OnOutcome(f func(Outcome)) Option {
 	}
 }
 
-// tellOutcome logs how an attempt ended, and calls the hooks.
-func (s *session) tellOutcome(a *attempt, report *rules.Report, began time.Time) {
+// announceOutcome logs how an attempt ended, and calls the hooks.
+func (s *session) announceOutcome(a *attempt, report *rules.Report, began time.Time) {
 	hasHooks := len(s.outcomeHooks) > 0
 	failed := report.Outcome == queue.EventFailed
 	if !hasHooks && !failed && !s.handle().Config.Logs(slog.LevelDebug) {
@@ -72,7 +72,7 @@ func (s *session) tellOutcome(a *attempt, report *rules.Report, began time.Time)
 	a.callHooks(s.outcomeHooks, &outcome)
 }
 
-// endedByQueue finds a cancellation that the worker has not heard of yet. It
+// endedByQueue finds a cancellation that has not reached the worker yet. It
 // reports false if the queue does not answer within a second.
 func (a *attempt) endedByQueue() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)

@@ -68,7 +68,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	if err := s.check(); err != nil || ctx.Err() != nil {
 		return 0, err
 	}
-	depart, err := s.showLife(context.WithoutCancel(ctx))
+	stopLiveness, err := s.startLiveness(context.WithoutCancel(ctx))
 	if err != nil {
 		return 0, err
 	}
@@ -82,7 +82,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 			failed <- err
 			s.abandon()
 		}
-		depart(err == nil)
+		stopLiveness(err == nil)
 	}()
 
 	select {
@@ -100,8 +100,8 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 	return s.started, err
 }
 
-// showLife takes the worker's lock or, on another machine, sets up its lease.
-func (s *session) showLife(base context.Context) (depart func(cleanly bool), _ error) {
+// startLiveness takes the worker's lock or, on another machine, sets up its lease.
+func (s *session) startLiveness(base context.Context) (stopLiveness func(cleanly bool), _ error) {
 	config := s.handle().Config
 	if config.URL != nil {
 		s.base, s.lease = base, &lease{expire: func() { s.stopAll(ErrLost) }}

@@ -34,7 +34,7 @@ func (s *session) shutDown() error {
 	s.mu.Lock()
 	stored := make(chan struct{})
 	s.stored = stored
-	s.tellIfStored()
+	s.signalIfStored()
 	s.mu.Unlock()
 	s.endsWithin(storeTimeout, stored)
 
@@ -50,8 +50,8 @@ func (s *session) shutDown() error {
 	return fmt.Errorf("the worker stopped before the outcomes of %d jobs were stored, so they may run again: %w", len(s.reports), cause)
 }
 
-// tellIfStored ends a shutdown's wait once only stuck handlers are left. The caller holds s.mu.
-func (s *session) tellIfStored() {
+// signalIfStored ends a shutdown's wait once only stuck handlers are left. The caller holds s.mu.
+func (s *session) signalIfStored() {
 	if s.stored != nil && len(s.notes)+len(s.reports) == 0 && len(s.held) > 0 {
 		close(s.stored)
 		s.stored = nil

@@ -39,7 +39,7 @@ func (s *session) slot() {
 		}
 		a.run(goroutine, func(report rules.Report) {
 			defer s.addReport(report)
-			s.tellOutcome(a, &report, began)
+			s.announceOutcome(a, &report, began)
 		})
 	}
 	exited = false

@@ -18,14 +18,14 @@ func (r *Row) Fields(c *codec.Codec) {
 	if !c.Decoding() {
 		s = r.shared.Value()
 	}
-	limits := *cmp.Or(r.constraints, &noConstraints)
+	stored := *cmp.Or(r.constraints, &noConstraints)
 	codec.Enum(c, &r.State, states)
 	codec.Int(c, &r.Last)
 	codec.Offset(c, &r.First, r.Last)
 	codec.Int(c, &r.ChangedAt)
 	c.Name(&s.task)
 	c.Name(&s.queue)
-	c.Text(&limits.key)
+	c.Text(&stored.key)
 	if !r.State.Finished() {
 		codec.Duration(c, &s.backoff.Base)
 		codec.Duration(c, &s.backoff.Limit)
@@ -38,12 +38,12 @@ func (r *Row) Fields(c *codec.Codec) {
 		for _, flag := range []*bool{&r.NoHandler, &r.ExtraAttempt, &r.Blocked} {
 			c.Bool(flag)
 		}
-		c.Text(&limits.unique)
-		c.IDs(&limits.parents)
+		c.Text(&stored.unique)
+		c.IDs(&stored.parents)
 	}
 	if c.Decoding() {
 		r.shared = intern(s)
-		r.constraints = constraintsOf(limits.key, limits.unique, limits.parents)
+		r.constraints = constraintsOf(stored.key, stored.unique, stored.parents)
 	}
 }
 

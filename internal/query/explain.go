@@ -16,8 +16,8 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// An inquiry gathers the reasons why one job is where it is.
-type inquiry struct {
+// An explainer gathers the reasons why one job is where it is.
+type explainer struct {
 	now time.Time
 
 	// These are copied from the live state.
@@ -37,7 +37,7 @@ type inquiry struct {
 
 // Explain says why a job is in its state.
 func Explain(_ context.Context, s Source, c *backend.Explain) error {
-	q := inquiry{now: s.Advance()}
+	q := explainer{now: s.Advance()}
 	err := s.View(func(v *View) error {
 		q.copyLive(v, c.ID)
 		events, err := v.history(c.ID, v.Head)
@@ -69,7 +69,7 @@ func Explain(_ context.Context, s Source, c *backend.Explain) error {
 	return err
 }
 
-func (q *inquiry) copyLive(v *View, id int64) {
+func (q *explainer) copyLive(v *View, id int64) {
 	q.ownerless, q.workers = v.Workers == nil, v.workers()
 	if claim := v.Live.ClaimOn(id); claim != nil {
 		q.claimedBy = claim.WorkerID
@@ -92,27 +92,29 @@ func (q *inquiry) copyLive(v *View, id int64) {
 }
 
 // ableWorkers returns the connected workers that could run a job.
-func (q *inquiry) ableWorkers(task, queue string) []Worker {
+func (q *explainer) ableWorkers(task, queue string) []Worker {
 	return slices.DeleteFunc(slices.Clone(q.workers), func(w Worker) bool { return !w.handles(task) || !w.serves(queue) || w.silent() })
 }
 
-func (q *inquiry) find(code, next, why string, args ...any) {
+func (q *explainer) find(code, next, why string, args ...any) {
 	q.findings = append(q.findings, projection.Finding{Code: code, Why: fmt.Sprintf(why, args...), Next: next})
 }
 
-func (q *inquiry) command(verb string) string { return fmt.Sprintf("`rewindq %s %d`", verb, q.job.ID) }
+func (q *explainer) command(verb string) string {
+	return fmt.Sprintf("`rewindq %s %d`", verb, q.job.ID)
+}
 
 // when words a time together with how far it is from now.
-func (q *inquiry) when(t time.Time) string {
+func (q *explainer) when(t time.Time) string {
 	return fmt.Sprintf("%s (%s)", t.Format(time.RFC3339), words.Relative(t, q.now))
 }
 
-func (q *inquiry) lastError() string {
+func (q *explainer) lastError() string {
 	line, _, _ := strings.Cut(q.job.LastError, "\n")
 	return limits.CleanText(line, 300)
 }
 
-func (q *inquiry) explainEnd() {
+func (q *explainer) explainEnd() {
 	again := q.command("retry") + " runs it again, with a fresh set of attempts."
 	finished := q.when(q.job.FinishedAt)
 	switch {
@@ -137,14 +139,14 @@ func (q *inquiry) explainEnd() {
 	}
 }
 
-func (q *inquiry) explainStopping() {
+func (q *explainer) explainStopping() {
 	if q.claimedBy != "" && !q.ownerless {
 		q.find("handler_running", "It cannot start again until that handler returns or its process ends.",
 			"The handler of its cancelled attempt has not yet returned, on worker %s.", q.job.Worker)
 	}
 }
 
-func (q *inquiry) explainRun() {
+func (q *explainer) explainRun() {
 	timeout := q.job.Timeout.Duration()
 	q.find("running", q.command("cancel")+" stops it.", "Attempt %d of %d began on worker %s at %s.",
 		q.job.Attempts, q.job.MaxAttempts, q.job.Worker, q.when(q.job.StartedAt))

@@ -11,7 +11,7 @@ import (
 )
 
 // explainParents names the first few parents that a waiting job still needs.
-func (q *inquiry) explainParents(s Source) error {
+func (q *explainer) explainParents(s Source) error {
 	const named = 5
 	var parents, stuck, moving []index.Row
 	for ids := range slices.Chunk(q.job.After, StretchRows) {
@@ -51,7 +51,7 @@ func (q *inquiry) explainParents(s Source) error {
 }
 
 // explainHolds names the pauses, limits and keys that hold the job back, and reports whether any does.
-func (q *inquiry) explainHolds() bool {
+func (q *explainer) explainHolds() bool {
 	job, h, before := &q.job, &q.standing, len(q.findings)
 	rate := func(limit eventlog.Limit) string { return fmt.Sprintf("%d per %s", limit.Rate, limit.Per) }
 	if h.Paused {

@@ -10,7 +10,7 @@ import (
 )
 
 // explainWait covers a job that is yet to start, or to start again.
-func (q *inquiry) explainWait() {
+func (q *explainer) explainWait() {
 	job := &q.job
 	if q.last.Kind == eventlog.Retried && q.last.Reason != eventlog.ReasonManual {
 		q.find("failed", "", "Attempt %d of %d failed: %s", job.Attempts, job.MaxAttempts, q.lastError())
@@ -31,12 +31,12 @@ func (q *inquiry) explainWait() {
 	held := q.explainHolds()
 	able := q.explainWorkers()
 	if due {
-		q.explainLine(able, held)
+		q.explainBacklog(able, held)
 	}
 }
 
 // explainWorkers returns the connected workers that could run the job, and says why if there are none.
-func (q *inquiry) explainWorkers() (able []Worker) {
+func (q *explainer) explainWorkers() (able []Worker) {
 	job := &q.job
 	able = q.ableWorkers(job.Task, job.Queue)
 	var silent, elsewhere int
@@ -64,9 +64,9 @@ func (q *inquiry) explainWorkers() (able []Worker) {
 	return able
 }
 
-// explainLine says how many due jobs will be claimed first by the workers that
+// explainBacklog says how many due jobs will be claimed first by the workers that
 // could run this one or, if there are none, in its queue.
-func (q *inquiry) explainLine(able []Worker, held bool) {
+func (q *explainer) explainBacklog(able []Worker, held bool) {
 	ahead := q.ahead
 	switch since := q.when(q.standing.DueSince); {
 	case ahead > 0 && held:

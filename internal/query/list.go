@@ -45,7 +45,7 @@ func List(ctx context.Context, s Source, c *backend.List) error {
 		l.walk.Next = max(c.From, c.Parent)
 	}
 	if c.At != nil {
-		if err := l.goBack(s); err != nil {
+		if err := l.usePastPoint(s); err != nil {
 			return err
 		}
 	}
@@ -60,8 +60,8 @@ func List(ctx context.Context, s Source, c *backend.List) error {
 	return nil
 }
 
-// goBack turns the listing to a past point.
-func (l *listing) goBack(s Source) (err error) {
+// usePastPoint turns the listing to a past point.
+func (l *listing) usePastPoint(s Source) (err error) {
 	l.upTo, _, err = locate(s, l.At)
 	if err != nil {
 		return err

@@ -139,7 +139,7 @@ func (c *Client) roundTrip(ctx context.Context, name string, body []byte) ([]byt
 	if _, err := reply.ReadFrom(io.LimitReader(response.Body, limit)); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrGone, err)
 	}
-	c.watchdog.heard()
+	c.watchdog.gotReply()
 	if id := response.Header.Get(queueHeader); id != "" {
 		c.queueID.CompareAndSwap(nil, &id)
 	}

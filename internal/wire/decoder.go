@@ -26,16 +26,16 @@ const (
 // A Decoder reads one request, and refuses a field that it does not know.
 //
 // Three bytes of JSON can ask for a job that takes hundreds in memory. So a large
-// request is judged as it arrives, and refused as soon as it is past a limit.
+// request is checked as it arrives, and refused as soon as it is past a limit.
 type Decoder struct {
-	careful bool
+	large bool
 	// freeText is set for a worker's errors and log lines, which are never refused.
 	freeText       bool
 	body           meter
 	jobs, jobBytes int
 }
 
-// Decode fills into from a request's body, or returns [projection.ErrInvalid].
+// Decode fills into from a request's body, or returns [errs.ErrInvalid].
 func (d *Decoder) Decode(body io.Reader, length int64, into any) error {
 	var start bytes.Buffer
 	start.Grow(int(min(max(length, 0), smallBody)) + bytes.MinRead)
@@ -49,8 +49,8 @@ func (d *Decoder) Decode(body io.Reader, length int64, into any) error {
 	if start.Len() < smallBody {
 		return d.decodeText(start.Bytes(), into)
 	}
-	d.careful = true
-	err := json.UnmarshalRead(io.MultiReader(&start, &d.body), into, d.carefulOptions())
+	d.large = true
+	err := json.UnmarshalRead(io.MultiReader(&start, &d.body), into, d.checkingOptions())
 	if d.body.failure != nil {
 		return d.body.failure
 	}
@@ -59,13 +59,13 @@ func (d *Decoder) Decode(body io.Reader, length int64, into any) error {
 
 func (d *Decoder) decodeText(text []byte, into any) error {
 	options := strict
-	if d.careful || !utf8.Valid(text) || bytes.Contains(text, []byte(`\ud`)) || bytes.Contains(text, []byte(`\uD`)) {
-		options = d.carefulOptions()
+	if d.large || !utf8.Valid(text) || bytes.Contains(text, []byte(`\ud`)) || bytes.Contains(text, []byte(`\uD`)) {
+		options = d.checkingOptions()
 	}
 	return malformed(json.Unmarshal(text, into, options))
 }
 
-func (d *Decoder) carefulOptions() json.Options {
+func (d *Decoder) checkingOptions() json.Options {
 	return json.JoinOptions(strict, json.WithUnmarshalers(json.UnmarshalFromFunc(d.visit)))
 }
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// eachSize calls try with a body as it is, and padded until it is judged as it arrives.
+// eachSize calls try with a body as it is, and padded until it is checked as it arrives.
 func eachSize(body string, try func(string)) {
 	try(body)
 	try(strings.Repeat(" ", 1<<20) + body)

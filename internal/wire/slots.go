@@ -8,19 +8,19 @@ import (
 )
 
 const (
-	// maxWaits and maxLooks bound the connections on which a client asks for jobs.
+	// maxWaits and maxPolls bound the connections on which a client asks for jobs.
 	maxWaits = 48
-	maxLooks = 16
+	maxPolls = 16
 	// pollEvery is how often a caller looks at its job while all waiting connections are taken.
 	pollEvery = time.Second
 )
 
 // readSlots keeps callers that wait for jobs from using up the server's file
-// descriptors, which would keep it from hearing its workers.
-type readSlots struct{ waits, looks chan struct{} }
+// descriptors, which would keep its workers from reaching it.
+type readSlots struct{ waits, polls chan struct{} }
 
 func newReadSlots() readSlots {
-	return readSlots{make(chan struct{}, maxWaits), make(chan struct{}, maxLooks)}
+	return readSlots{make(chan struct{}, maxWaits), make(chan struct{}, maxPolls)}
 }
 
 // get may return an unfinished job before the call's wait is over, as a server may.
@@ -36,8 +36,8 @@ func (s readSlots) get(ctx context.Context, call *backend.Get, do func(context.C
 		}
 	}
 	select {
-	case s.looks <- struct{}{}:
-		defer func() { <-s.looks }()
+	case s.polls <- struct{}{}:
+		defer func() { <-s.polls }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

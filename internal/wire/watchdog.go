@@ -54,7 +54,7 @@ func (w *watchdog) watch(ctx context.Context) (_ context.Context, done func()) {
 	}
 }
 
-func (w *watchdog) heard() {
+func (w *watchdog) gotReply() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.silence = 0
