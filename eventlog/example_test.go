@@ -22,8 +22,8 @@ func Example() {
 	}
 	now := time.Now()
 	err = created.Append(
-		eventlog.Event{Kind: eventlog.Enqueued, Job: 1, Time: now, RunAt: now, Spec: eventlog.Spec{Task: "greet", Queue: "default"}},
-		eventlog.Event{Kind: eventlog.Cancelled, Job: 1, Time: now, Prev: 1},
+		eventlog.Event{Kind: eventlog.Enqueued, Job: 1, Time: now, Spec: eventlog.Spec{Task: "greet", Queue: "default"}},
+		eventlog.Event{Kind: eventlog.Cancelled, Job: 1, Time: now},
 	)
 	if err := errors.Join(err, created.Close()); err != nil {
 		panic(err)

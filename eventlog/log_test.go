@@ -53,11 +53,15 @@ func TestALogThatFollowsTheRulesIsAQueue(t *testing.T) {
 	expect.OK(t, err)
 	spec := eventlog.Spec{Task: "task", Queue: "default", Payload: []byte("1"), MaxAttempts: 1}
 	for id := range int64(2) {
-		expect.OK(t, log.Append(eventlog.Event{Kind: eventlog.Enqueued, Job: id + 1, Time: now, RunAt: now, Spec: spec}))
+		expect.OK(t, log.Append(eventlog.Event{Kind: eventlog.Enqueued, Job: id + 1, Time: now, Spec: spec}))
 	}
-	if log.Append(eventlog.Event{Kind: "teleported", Time: now}) == nil {
-		t.Error("an unknown kind was stored")
+	claimed := eventlog.Event{Kind: eventlog.Claimed, Job: 2, Time: now, Attempt: 1, WorkerID: "w"}
+	for _, bad := range []eventlog.Event{{Kind: "teleported", Time: now}, {Time: now}, {Kind: eventlog.Announced}} {
+		if err := log.Append(claimed, bad); !errors.Is(err, errs.ErrInvalid) {
+			t.Errorf("%+v: got %v", bad, err)
+		}
 	}
+	expect.OK(t, log.Append(claimed, eventlog.Event{Kind: eventlog.Succeeded, Job: 2, Time: now, Attempt: 1}))
 	expect.OK(t, log.Close())
 
 	q, err := queue.Open(path)
@@ -65,6 +69,9 @@ func TestALogThatFollowsTheRulesIsAQueue(t *testing.T) {
 	job, err := q.Get(t.Context(), 2)
 	expect.OK(t, errors.Join(err, q.Verify(t.Context()), q.Close()))
 	expect.Equal(t, "the spec", job.Spec, spec)
+	expect.Equal(t, "the state", job.State, queue.Succeeded)
+	expect.Equal(t, "the run time", job.RunAt, now.UTC())
+	expect.Equal(t, "events", len(readAll(t, path, -1)), 4)
 }
 
 func TestALogOpenedToReadTakesNoEvents(t *testing.T) {
@@ -73,8 +80,8 @@ func TestALogOpenedToReadTakesNoEvents(t *testing.T) {
 	expect.OK(t, errors.Join(err, created.Close()))
 	log, err := eventlog.Open(path)
 	expect.OK(t, err)
-	if log.Append(eventlog.Event{Kind: eventlog.Announced, Time: time.Now()}) == nil {
-		t.Error("an event was appended")
+	if err := log.Append(eventlog.Event{Kind: eventlog.Announced, Time: time.Now()}); !errors.Is(err, errs.ErrReadOnly) {
+		t.Errorf("got %v", err)
 	}
 	expect.OK(t, log.Close())
 	expect.Equal(t, "events", len(readAll(t, path, 1)), 0)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/wire"
+	"github.com/rewindq/rewindq/queue"
 )
 
 // The emptiest value of a type has just the fields that are always sent.
@@ -28,7 +29,11 @@ func TestAReplyRequiresExactlyWhatIsAlwaysSent(t *testing.T) {
 		case reflect.Struct:
 			if described := schemas[nameOf(typ)]; described != nil { // One that is only embedded has no name.
 				reply := httptest.NewRecorder()
-				wire.WriteJSON(reply, 200, reflect.New(typ).Interface())
+				value := reflect.New(typ)
+				if spec := value.Elem().FieldByName("Spec"); slices.Contains(wholeSpecs, typ) {
+					spec.Set(reflect.ValueOf(queue.Spec{Task: "t", Queue: "q", Payload: json.RawMessage("{}"), MaxAttempts: 1}))
+				}
+				wire.WriteJSON(reply, 200, value.Interface())
 				var sent map[string]json.RawMessage
 				expect.OK(t, json.Unmarshal(reply.Body.Bytes(), &sent))
 				expect.Equal(t, typ.String(), slices.Sorted(slices.Values(described.Required)), slices.Sorted(maps.Keys(sent)))

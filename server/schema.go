@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,9 @@ var leaves = map[reflect.Type]*schema{
 	reflect.TypeFor[queue.Kind]():      oneOfWords(queue.Kinds()),
 	reflect.TypeFor[queue.Cause]():     oneOfWords(eventlog.Causes()),
 }
+
+// wholeSpecs are the types whose Spec is that of a stored job, and so has its defaults filled in.
+var wholeSpecs = []reflect.Type{reflect.TypeFor[queue.Job](), reflect.TypeFor[backend.Claim](), reflect.TypeFor[queue.ScheduleStatus]()}
 
 // components derives schemas from Go types, for replies or for requests, and holds those of structs by name.
 type components struct {
@@ -135,8 +139,11 @@ func (c components) addFields(s *schema, t reflect.Type) {
 			}
 		}
 	}
+	if slices.Contains(wholeSpecs, t) {
+		s.Required = append(s.Required, "task", "queue", "payload", "max_attempts")
+	}
 	if t == reflect.TypeFor[queue.Job]() { // See its MarshalJSON.
-		s.Required = append(s.Required, "task", "queue", "payload", "max_attempts", "priority", "key")
+		s.Required = append(s.Required, "priority", "key")
 		nullable := &schema{OneOf: []*schema{timeSchema, typed("null")}}
 		s.Properties["started_at"], s.Properties["finished_at"] = nullable, nullable
 	}

@@ -73,9 +73,14 @@ func (c *Earlier) add(event *eventlog.Event) {
 // IsRepeat reports whether a worker's report on a claim that has ended was accepted before.
 func IsRepeat(s Source, report *rules.Report) (repeat bool, _ error) {
 	var claimed eventlog.Event
-	err := Reads(s)(func(r archive.Reader) error { return r.Event(report.Claim, &claimed) })
+	err := Reads(s)(func(r archive.Reader) error {
+		if r.Event(report.Claim, &claimed) != nil { // The worker has named no event that can be read.
+			claimed.Kind = ""
+		}
+		return nil
+	})
 	if err != nil || claimed.Kind != eventlog.Claimed {
-		return false, nil //nolint:nilerr // The worker has named no claim.
+		return false, err
 	}
 	err = s.View(func(v *View) error {
 		history, err := v.history(claimed.Job, v.Head)

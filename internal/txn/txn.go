@@ -82,7 +82,8 @@ func (t *Txn) Try(events []eventlog.Event, refusal error) error {
 
 // Command records the events of a rule as a whole command. There, an error leaves the state useless.
 func (t *Txn) Command(events []eventlog.Event, err error) {
-	t.Broken = cmp.Or(t.Broken, t.Try(events, err))
+	t.Record(events)
+	t.Broken = cmp.Or(t.Broken, err)
 	t.End()
 }
 
@@ -93,6 +94,9 @@ func (t *Txn) recordForChildren(parent int64, kind eventlog.Kind) {
 	for e, err := range t.Rules.ForChildren(parent, kind) {
 		t.Broken = cmp.Or(t.Broken, err)
 		t.record(e)
+		if t.Broken != nil { // The children stay as they are, so the rule would meet them again by every path.
+			return
+		}
 	}
 }
 
