@@ -30,6 +30,9 @@ var task = queue.NewTask[string]("task", queue.Backoff(1000*time.Hour, 1000*time
 
 const never = 10_000 * time.Hour
 
+// lateJobs is the number of small commits that end the story, each a frame of the tail.
+const lateJobs = 12
+
 // tell returns a queue with a few times n jobs. If it has crashed, its last events are in its tail.
 func tell(t testing.TB, n int, crashed bool) image {
 	var dead atomic.Bool
@@ -49,7 +52,7 @@ func tell(t testing.TB, n int, crashed bool) image {
 	s.pruneSome(n)
 	s.changeSettings()
 	s.runJobs(n)
-	for i := range 12 {
+	for i := range lateJobs {
 		s.enqueue(fmt.Sprint("late ", i), queue.Delay(never))
 	}
 	dead.Store(crashed)

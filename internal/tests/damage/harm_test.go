@@ -140,19 +140,30 @@ func harmsToTail(sound, other image, random *rand.Rand) harms {
 		h.add("tail cut at", size, func(im *image) { im.tail = im.tail[:size] })
 	}
 	h.add("zeroed frame", 0, func(im *image) { clear(im.tail[:blockSize]) })
-	var frames []int
-	for at := blockSize; at < len(sound.tail); at += blockSize {
-		if string(sound.tail[at:at+8]) == string(sound.tail[:8]) {
-			frames = append(frames, at)
-		}
-	}
-	firstEvent := func(at int) []byte { return sound.tail[at+20 : at+28] }
-	slices.SortFunc(frames, func(a, b int) int { return bytes.Compare(firstEvent(a), firstEvent(b)) })
-	for _, at := range frames[max(len(frames)-20, 0) : len(frames)-1] {
+	_, frames := framesOf(sound.tail)
+	for _, at := range frames[max(len(frames)-lateJobs, 0) : len(frames)-1] {
 		h.add("zeroed frame", at, func(im *image) { clear(im.tail[at : at+blockSize]) })
 		for _, place := range []int{at + random.IntN(16), at + 16 + random.IntN(36), random.IntN(52)} {
 			h.add("tail byte", place, func(im *image) { im.tail[place] ^= 4 })
 		}
 	}
 	return h
+}
+
+// framesOf returns the offsets of a tail's frames, oldest first: those of the half that
+// was in use, and the older ones, whose events the file may hold as well.
+func framesOf(tail []byte) (older, inUse []int) {
+	var frames []int
+	for at := blockSize; at < len(tail); at += blockSize {
+		if bytes.Equal(tail[at:at+8], tail[:8]) {
+			frames = append(frames, at)
+		}
+	}
+	firstEvent := func(at int) []byte { return tail[at+20 : at+28] }
+	slices.SortFunc(frames, func(a, b int) int { return bytes.Compare(firstEvent(a), firstEvent(b)) })
+	first := len(frames) - 1
+	for first > 0 && (frames[first]-blockSize)%(len(tail)/2-blockSize/2) != 0 { // A half begins there.
+		first--
+	}
+	return frames[:first], frames[first:]
 }

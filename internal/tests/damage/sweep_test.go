@@ -54,6 +54,23 @@ func TestADamagedCrashedQueueGivesRightAnswersOrSaysSo(t *testing.T) {
 	s.sweep(t, all, 1, random)
 }
 
+// Such a frame could also have been the last, so the open skips ids, which the sweep would take for a wrong answer.
+func TestABadFrameThatTheFileHoldsTooLosesNoJob(t *testing.T) {
+	s := study(t, tell(t, sweepSize, true))
+	older, _ := framesOf(s.tail)
+	im := s.clone()
+	clear(im.tail[older[0] : older[0]+blockSize])
+	q, err := open(im.write(t))
+	if err != nil { // The crash came before the frame's move.
+		expectReport(t, err)
+		return
+	}
+	defer q.Close()
+	jobs, err := collect(q.List(t.Context(), queue.Filter{}))
+	expect.OK(t, errors.Join(err, q.Verify(t.Context())))
+	expect.Equal(t, "the jobs", jobs, s.jobs)
+}
+
 // sweep tries some harms of each kind, or all of them.
 func (s *subject) sweep(t *testing.T, all harms, some int, random *rand.Rand) {
 	for _, kind := range slices.Sorted(maps.Keys(all)) {

@@ -6,14 +6,19 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -78,10 +83,35 @@ func TestAFullDiskGivesErrorsUntilThereIsSpace(t *testing.T) {
 	})
 }
 
+// crashWithALargeTail leaves more in the tail than the file has room for. Time is fake, so no pause can empty the tail.
+func crashWithALargeTail(t *testing.T, path string) (remarks []child.Remark) {
+	synctest.Test(t, func(t *testing.T) {
+		dead, errCrash := false, errors.New("the process has died")
+		q, err := queue.Open(path, testqueue.Alone, func(c *backend.Config) {
+			c.Intercept = func(_ store.Step, do func() error) error {
+				if dead {
+					return errCrash
+				}
+				return do()
+			}
+		})
+		expect.OK(t, err)
+		for i := range 50 {
+			o := order{Name: strconv.Itoa(i), Padding: strings.Repeat(".", 20<<10)}
+			job, err := orders.Enqueue(t.Context(), q, o)
+			expect.OK(t, err)
+			remarks = append(remarks, child.Remark{Kind: enqueued, Job: job.ID, Text: o.Name})
+		}
+		dead = true
+		expect.Fails(t, q.Close(), errCrash)
+	})
+	return remarks
+}
+
 func TestACrashedQueueOpensOnAFullDisk(t *testing.T) {
 	onSmallDisk(t, func(folder string) {
 		ctx, path := t.Context(), filepath.Join(folder, "q.db")
-		remarks := killWithATail(t, path)
+		remarks := crashWithALargeTail(t, path)
 		free := fill(t, folder)
 		expectKept(t, path, remarks)
 
