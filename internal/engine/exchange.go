@@ -6,13 +6,9 @@ import (
 	"log/slog"
 
 	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/errs"
-	"github.com/rewindq/rewindq/internal/index"
 	"github.com/rewindq/rewindq/internal/query"
-	"github.com/rewindq/rewindq/internal/rules"
-	"github.com/rewindq/rewindq/internal/txn"
 )
 
 // Exchange is the caller's side of a worker's call. The writer names the claims;
@@ -26,23 +22,6 @@ func (e *Engine) Exchange(ctx context.Context, call *backend.Exchange) error {
 		}
 		e.config.Log(slog.LevelError, "rewindq: a job cannot be read, and is now dead",
 			slog.Int64("job", unreadable.claim.Job), slog.Any("error", errs.Advise(unreadable.error)))
-	}
-}
-
-// An unreadableClaim is one whose payload or steps are damaged.
-type unreadableClaim struct {
-	error
-	claim index.Claim
-}
-
-func (u *unreadableClaim) Unwrap() error { return u.error }
-
-// fail makes the job dead, with the damage for its error, so that its worker can go on with others.
-func (u *unreadableClaim) fail(t *txn.Txn) {
-	if claim := t.Live.ClaimOn(u.claim.Job); claim != nil && claim.Seq == u.claim.Seq {
-		t.Command(t.Rules.Report(claim, &rules.Report{
-			Outcome: eventlog.Failed, Cause: eventlog.CauseBadPayload, Error: errs.Advise(u.error).Error(), Permanent: true,
-		}))
 	}
 }
 
@@ -86,33 +65,4 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 		}
 	}
 	return e.readPayloads(c.claims, call.Reply.Claims)
-}
-
-func (e *Engine) readPayloads(claims []index.Claim, into []backend.Claim) error {
-	if len(claims) == 0 {
-		return nil
-	}
-	read := func(r archive.Reader) (err error) {
-		events := make([]eventlog.Event, 1)
-		for i, claim := range claims {
-			if claim.HasSteps {
-				events, err = r.Chain(claim.Seq, events)
-			} else {
-				events = events[:1]
-				err = r.Event(claim.Enqueued, &events[0])
-			}
-			if err != nil {
-				return &unreadableClaim{err, claim}
-			}
-			into[i] = backend.NewClaim(events, claim.Attempt, claim.MaxAttempts)
-			into[i].Claim = claim.Seq
-		}
-		return nil
-	}
-	// The lock would wait out the next commit, and these events cannot change. So
-	// it is needed only if the file is being replaced.
-	if archive.Of(e.file.Load())(read) == nil {
-		return nil
-	}
-	return query.Reads(e)(read)
 }
