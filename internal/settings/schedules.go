@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -20,12 +21,13 @@ type Schedule struct {
 	Spec    eventlog.Spec `json:"spec"`
 	NextRun time.Time     `json:"next_run"`
 
+	name     string
 	calendar *calendar.Calendar // parsed when first needed
 	held     string             // why its payload does not fit its schema
 }
 
-func (s *Schedule) status(name string) projection.ScheduleStatus {
-	status := projection.ScheduleStatus{Name: name, Cron: s.Cron, Zone: s.Zone, Spec: s.Spec, NextRun: s.NextRun, Held: s.held}
+func (s *Schedule) status() projection.ScheduleStatus {
+	status := projection.ScheduleStatus{Name: s.name, Cron: s.Cron, Zone: s.Zone, Spec: s.Spec, NextRun: s.NextRun, Held: s.held}
 	status.Payload = bytes.Clone(status.Payload)
 	status.Headers = maps.Clone(status.Headers)
 	return status
@@ -46,38 +48,78 @@ func (s *Schedule) TickAfter(now time.Time) time.Time {
 	return limits.Latest
 }
 
+func ticksSooner(a, b *Schedule) bool {
+	return cmp.Or(a.NextRun.Compare(b.NextRun), cmp.Compare(a.name, b.name)) < 0
+}
+
+func (s *Settings) addSchedule(name string, schedule *Schedule) {
+	schedule.name = name
+	s.Schedules[name] = schedule
+	s.ticking.Set(schedule)
+	task := schedule.Spec.Task
+	if s.schedulesOf[task] == nil {
+		s.schedulesOf[task] = map[*Schedule]bool{}
+	}
+	s.schedulesOf[task][schedule] = true
+}
+
+func (s *Settings) removeSchedule(name string) {
+	schedule := s.Schedules[name]
+	if schedule == nil {
+		return
+	}
+	delete(s.Schedules, name)
+	s.ticking.Delete(schedule)
+	task := schedule.Spec.Task
+	delete(s.schedulesOf[task], schedule)
+	if len(s.schedulesOf[task]) == 0 {
+		delete(s.schedulesOf, task)
+	}
+}
+
+// holdMisfits holds those of a task's schedules whose payload does not fit its schema, and lets the others tick.
+func (s *Settings) holdMisfits(task string) {
+	for schedule := range s.schedulesOf[task] {
+		if err := s.schemas.Check(task, schedule.Spec.Payload); err != nil {
+			schedule.held = err.Error()
+			s.ticking.Delete(schedule)
+		} else {
+			schedule.held = ""
+			s.ticking.Set(schedule)
+		}
+	}
+}
+
 // MoveSchedule sets the next run of a schedule, if there is one of that name.
 func (s *Settings) MoveSchedule(name string, next time.Time) {
-	if schedule := s.Schedules[name]; schedule != nil {
-		schedule.NextRun = next
-		s.nextTick = time.Time{}
+	schedule := s.Schedules[name]
+	if schedule == nil {
+		return
+	}
+	s.ticking.Delete(schedule)
+	schedule.NextRun = next
+	if schedule.held == "" {
+		s.ticking.Set(schedule)
 	}
 }
 
-// NextTick is when the next schedule fires, or zero if there is none.
+// NextTick is when the next schedule fires, or zero if none will.
 func (s *Settings) NextTick() time.Time {
-	if len(s.Schedules) == 0 || !s.nextTick.IsZero() {
-		return s.nextTick
+	if first, found := s.ticking.Min(); found {
+		return first.NextRun
 	}
-	s.nextTick = limits.Latest
-	for _, schedule := range s.Schedules {
-		if schedule.held == "" && schedule.NextRun.Before(s.nextTick) {
-			s.nextTick = schedule.NextRun
-		}
-	}
-	return s.nextTick
+	return time.Time{}
 }
 
-// DueSchedules names the schedules that are to fire, in order.
+// DueSchedules names the schedules that are to fire, in the order of their names.
 func (s *Settings) DueSchedules(now time.Time) (names []string) {
-	if s.NextTick().After(now) {
-		return nil
-	}
-	for name, schedule := range s.Schedules {
-		if schedule.held == "" && !schedule.NextRun.After(now) {
-			names = append(names, name)
+	s.ticking.Scan(func(schedule *Schedule) bool {
+		if schedule.NextRun.After(now) {
+			return false
 		}
-	}
+		names = append(names, schedule.name)
+		return true
+	})
 	slices.Sort(names)
 	return names
 }

@@ -2,9 +2,9 @@ package settings
 
 import (
 	"encoding/json"
-	"maps"
 	"sync"
-	"time"
+
+	"github.com/tidwall/btree"
 
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/limits"
@@ -14,39 +14,32 @@ import (
 // Schemas holds the tasks' compiled schemas. It never changes, so callers can check
 // their payloads against it without holding the writer up.
 type Schemas struct {
-	byTask map[string]func() (*schema.Schema, error)
+	byTask compilers
 }
+
+// compilers is a tree because a copy of one shares its nodes.
+type compilers = btree.Map[string, func() (*schema.Schema, error)]
 
 // Schemas returns the current schemas.
 func (s *Settings) Schemas() *Schemas { return s.schemas }
 
 // setSchema removes the task's schema if text is empty. It holds the schedules that do not fit.
 func (s *Settings) setSchema(task string, text json.RawMessage) {
-	byTask := maps.Collect(maps.All(s.schemas.byTask))
 	if len(text) == 0 {
 		delete(s.SchemaTexts, task)
-		delete(byTask, task)
+		s.compilers.Delete(task)
 	} else {
 		s.SchemaTexts[task] = text
-		byTask[task] = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(text) })
+		s.compilers.Set(task, sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(text) }))
 	}
-	s.schemas = &Schemas{byTask}
-	s.nextTick = time.Time{}
-	for _, schedule := range s.Schedules {
-		if schedule.Spec.Task != task {
-			continue
-		}
-		schedule.held = ""
-		if err := s.schemas.Check(task, schedule.Spec.Payload); err != nil {
-			schedule.held = err.Error()
-		}
-	}
+	s.schemas = &Schemas{*s.compilers.Copy()}
+	s.holdMisfits(task)
 }
 
 // Check refuses a payload that does not fit its task's schema.
 func (s *Schemas) Check(task string, payload json.RawMessage) error {
-	compile := s.byTask[task]
-	if compile == nil {
+	compile, found := s.byTask.Get(task)
+	if !found {
 		return nil
 	}
 	compiled, err := compile()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/btree"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/projection"
 )
@@ -20,8 +22,10 @@ type Settings struct {
 	Schedules   map[string]*Schedule       `json:"schedules"`
 	SchemaTexts map[string]json.RawMessage `json:"schemas"` // by task
 
-	schemas  *Schemas
-	nextTick time.Time // of all schedules, or zero if that must be worked out again
+	compilers   compilers
+	schemas     *Schemas                      // a copy of compilers
+	ticking     *btree.BTreeG[*Schedule]      // those that are not held, by their next run
+	schedulesOf map[string]map[*Schedule]bool // by task
 }
 
 // A Queue is what has been set on one named queue.
@@ -36,11 +40,15 @@ type Queue struct {
 func New() *Settings {
 	return &Settings{
 		Queues: map[string]Queue{}, Schedules: map[string]*Schedule{}, SchemaTexts: map[string]json.RawMessage{}, schemas: &Schemas{},
+		ticking: btree.NewBTreeGOptions(ticksSooner, btree.Options{NoLocks: true}), schedulesOf: map[string]map[*Schedule]bool{},
 	}
 }
 
 // Restore follows the decoding of stored settings.
 func (s *Settings) Restore() {
+	for name, schedule := range s.Schedules {
+		s.addSchedule(name, schedule)
+	}
 	for task, text := range s.SchemaTexts {
 		s.setSchema(task, text)
 	}
@@ -66,11 +74,10 @@ func (s *Settings) Apply(e *eventlog.Event) {
 	case eventlog.Paused, eventlog.Resumed, eventlog.LimitSet:
 		s.Queues[e.Queue] = s.Queues[e.Queue].after(e)
 	case eventlog.ScheduleSet:
-		s.Schedules[e.Schedule] = &Schedule{Cron: e.Cron, Zone: e.Zone, Spec: e.Spec}
-		s.MoveSchedule(e.Schedule, e.NextRun)
+		s.removeSchedule(e.Schedule)
+		s.addSchedule(e.Schedule, &Schedule{Cron: e.Cron, Zone: e.Zone, Spec: e.Spec, NextRun: e.NextRun})
 	case eventlog.ScheduleRemoved:
-		delete(s.Schedules, e.Schedule)
-		s.nextTick = time.Time{}
+		s.removeSchedule(e.Schedule)
 	case eventlog.SchemaSet:
 		s.setSchema(e.Task, e.Schema)
 	}
@@ -114,7 +121,7 @@ func (s *Settings) Report() projection.Settings {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Schedules)) {
-		report.Schedules = append(report.Schedules, s.Schedules[name].status(name))
+		report.Schedules = append(report.Schedules, s.Schedules[name].status())
 	}
 	for task, text := range s.SchemaTexts {
 		report.Schemas[task] = bytes.Clone(text)
