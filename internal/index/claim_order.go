@@ -3,15 +3,19 @@ package index
 import (
 	"time"
 
+	"github.com/tidwall/btree"
+
 	"github.com/rewindq/rewindq/projection"
 )
 
-// A Worker is what the index needs to know of one, to pick its next job.
+// A Worker is what the index needs to know of one, to pick its next job. Its tasks and queues must not change.
 type Worker struct {
 	Tasks  map[string]bool
 	Queues map[string]bool // empty means all
 	// StaysSince is when a worker came that will stay, and is zero for one that leaves once nothing is due.
 	StaysSince time.Time
+
+	viewKey viewKey // set once it has needed a view
 }
 
 // Serves reports whether the worker takes jobs from a queue.
@@ -19,8 +23,8 @@ func (w *Worker) Serves(queue string) bool { return len(w.Queues) == 0 || w.Queu
 
 // takes gives a job of a task that no worker ever announced to anyone, so that a
 // misspelt name fails and does not wait for ever.
-func (x *Index) takes(w *Worker, queue, task string) bool {
-	return w.Serves(queue) && (w.Tasks[task] || x.Announced[task] == nil)
+func (x *Index) takes(w *Worker, r route) bool {
+	return w.Serves(r.queue.name) && (w.Tasks[r.task] || x.Announced[r.task] == nil)
 }
 
 // workerGrace is how long a job waits for the first worker of its task, before a worker that stays fails it.
@@ -65,16 +69,13 @@ const (
 )
 
 // HasSuspects reports whether some job that can be claimed is not [Trusted].
-func (x *Index) HasSuspects() bool { return x.suspectLanes > 0 }
+func (x *Index) HasSuspects() bool { return x.views.all.suspects.Len() > 0 }
 
 // Next returns the job that a worker should claim, or nil. An idle process takes suspects
 // first, because it can tell for sure whether they kill it. If Next holds a job of an unknown
 // task back, and later is zero or after the time when it will no longer, it sets later to that.
 func (x *Index) Next(w *Worker, load Load, later *time.Time) *Job {
-	takes := func(lane *lane) bool {
-		if !x.takes(w, lane.queue.name, lane.task) {
-			return false
-		}
+	graceOver := func(lane *lane) bool {
 		if w.StaysSince.IsZero() || w.Tasks[lane.task] {
 			return true
 		}
@@ -85,11 +86,41 @@ func (x *Index) Next(w *Worker, load Load, later *time.Time) *Job {
 		return end <= x.Now
 	}
 	if load == Idle {
-		if job := x.next(func(lane *lane) bool { return lane.suspicion != Trusted && takes(lane) }); job != nil {
+		if job := x.next(w, x.views.of(w).suspects, graceOver); job != nil {
 			return job
 		}
 	}
-	return x.next(func(lane *lane) bool {
-		return (lane.suspicion == Trusted || lane.suspicion == Suspect && load == Busy) && takes(lane)
+	return x.next(w, x.views.of(w).ready, func(lane *lane) bool {
+		return (lane.suspicion == Trusted || lane.suspicion == Suspect && load == Busy) && graceOver(lane)
 	})
+}
+
+// next returns the first job in claim order among those of the lanes that the worker takes and that may start.
+func (x *Index) next(w *Worker, lanes *btree.BTreeG[*lane], mayStart func(*lane) bool) (job *Job) {
+	skipped := 0
+	lanes.Scan(func(lane *lane) bool {
+		if !x.takes(w, lane.route) {
+			skipped++
+		} else if mayStart(lane) {
+			job = lane.first
+		}
+		return job == nil
+	})
+	x.noteSkipped(w, skipped)
+	return job
+}
+
+// Throttled reports whether only a rate holds back some due job that the worker could run.
+func (x *Index) Throttled(w *Worker) (throttled bool) {
+	skipped := 0
+	for r := range x.views.of(w).throttled {
+		if !x.takes(w, r) {
+			skipped++
+		} else if !r.queue.Paused {
+			throttled = true
+			break
+		}
+	}
+	x.noteSkipped(w, skipped)
+	return throttled
 }

@@ -34,7 +34,7 @@ func (x *Index) UniqueHolder(key TaskKey) int64 { return x.unique[key] }
 
 // children are the unfinished jobs that name one job as a parent.
 type children struct {
-	jobs       []*Job // may also hold jobs that have finished since, and repeats
+	jobs       []*Job // up to half may be jobs that have finished since, and repeats
 	unfinished int
 }
 
@@ -74,6 +74,23 @@ func (x *Index) removeConstraints(job *Job) {
 		c.unfinished--
 		if c.unfinished == 0 {
 			delete(x.children, parent)
+		} else if len(c.jobs) > 2*c.unfinished {
+			c.jobs = x.unfinishedOf(c.jobs)
 		}
 	}
+}
+
+// unfinishedOf returns a new slice without repeats, since a caller of [Index.Children] may be ranging over the old one.
+func (x *Index) unfinishedOf(jobs []*Job) (unfinished []*Job) {
+	seen := map[*Job]bool{}
+	for _, job := range jobs {
+		if job.State.Finished() || seen[job] {
+			continue
+		}
+		seen[job] = true
+		if _, found := x.Jobs.Get(job.ID); found {
+			unfinished = append(unfinished, job)
+		}
+	}
+	return unfinished
 }

@@ -29,12 +29,11 @@ type Index struct {
 	totals   totals
 
 	// Becoming due is not an event: a job moves from later to its lane when the index learns the time.
-	later        ordered
-	lanes        map[laneKey]*lane
-	ready        *btree.BTreeG[*lane] // the lanes of open queues, by their first jobs
-	last         *lane                // the one last joined, which the next job mostly joins too
-	suspectLanes int
-	rateTimers   *btree.BTreeG[rateTimer]
+	later      ordered
+	lanes      map[laneKey]*lane
+	last       *lane // the one last joined, which the next job mostly joins too
+	views      views
+	rateTimers *btree.BTreeG[rateTimer]
 }
 
 // A Job is a job in memory.
@@ -52,7 +51,6 @@ type Job struct {
 
 // New returns the index of an empty log.
 func New() *Index {
-	byFirst := func(a, b *lane) bool { return claimedSooner(a.first, b.first) }
 	return &Index{
 		Summary:    Summary{Settings: settings.New(), Announced: map[string]*Announcement{}},
 		Rates:      Rates{windows: map[windowKey]*window{}},
@@ -64,7 +62,7 @@ func New() *Index {
 		totals:     newTotals(),
 		later:      newOrdered(dueSooner),
 		lanes:      map[laneKey]*lane{},
-		ready:      btree.NewBTreeGOptions(byFirst, btree.Options{NoLocks: true}),
+		views:      newViews(),
 		rateTimers: btree.NewBTreeGOptions(firesSooner, btree.Options{NoLocks: true}),
 	}
 }
@@ -75,6 +73,7 @@ func (x *Index) ApplyToQueue(e *eventlog.Event) error {
 	switch e.Kind {
 	case eventlog.Announced:
 		x.Announced[e.Task] = &Announcement{Seq: e.Seq, Seen: x.Now}
+		x.views.followAnnouncement(e.Task)
 	case eventlog.IDsSkipped:
 		x.LastJob = max(x.LastJob, e.NextJob-1)
 		if e.Reason == eventlog.ReasonRestore {

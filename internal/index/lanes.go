@@ -7,13 +7,21 @@ type lane struct {
 	laneKey
 	jobs  ordered
 	first *Job
+	views []*view // the workers' views that hold it
 }
 
 type laneKey struct {
-	queue     *namedQueue
-	task      string
+	route
 	suspicion Suspicion
 }
+
+// A route is what decides whether a worker takes a job.
+type route struct {
+	queue *namedQueue
+	task  string
+}
+
+func (job *Job) route() route { return route{job.queue, job.Task()} }
 
 // place says which of the index's sets hold a job.
 type place uint8
@@ -91,15 +99,12 @@ func (x *Index) NextDue() time.Time {
 }
 
 func (x *Index) joinLane(job *Job) {
-	key := laneKey{job.queue, job.Task(), job.Suspicion()}
+	key := laneKey{job.route(), job.Suspicion()}
 	if x.last == nil || x.last.first == nil || x.last.laneKey != key {
 		x.last = x.lanes[key]
 		if x.last == nil {
 			x.last = &lane{laneKey: key, jobs: newOrdered(claimedSooner)}
 			x.lanes[key], job.queue.lanes[x.last] = x.last, true
-			if key.suspicion != Trusted {
-				x.suspectLanes++
-			}
 		}
 	}
 	job.lane = x.last
@@ -115,39 +120,26 @@ func (x *Index) leaveLane(job *Job) {
 	}
 }
 
-// reorder keeps a lane's place in ready true to its first job.
+// reorder keeps a lane's place in the views true to its first job.
 func (x *Index) reorder(lane *lane) {
 	first := lane.jobs.first()
-	if first == lane.first {
+	switch {
+	case first == lane.first:
 		return
-	}
-	listed := lane.first != nil && !lane.queue.closed
-	if listed && first != nil && x.ready.Len() == 1 { // It has no other lane to change places with.
+	case lane.first == nil:
 		lane.first = first
-		return
-	}
-	if listed {
-		x.ready.Delete(lane)
-	}
-	lane.first = first
-	if first == nil {
+		x.show(lane)
+	case first == nil:
+		x.hide(lane)
+		lane.first = nil
 		delete(x.lanes, lane.laneKey)
 		delete(lane.queue.lanes, lane)
-		if lane.suspicion != Trusted {
-			x.suspectLanes--
-		}
-	} else if !lane.queue.closed {
-		x.ready.Set(lane)
+	case lane.queue.closed || x.views.all.ready.Len() == 1: // It has no other lane to change places with.
+		lane.first = first
+	default:
+		x.views.remove(lane)
+		lane.first = first
+		x.views.add(lane)
 	}
-}
-
-// next returns the first job in claim order among the lanes that takes accepts.
-func (x *Index) next(takes func(*lane) bool) (job *Job) {
-	x.ready.Scan(func(lane *lane) bool {
-		if takes(lane) {
-			job = lane.first
-		}
-		return job == nil
-	})
-	return job
+	x.views.countChange(len(x.lanes))
 }

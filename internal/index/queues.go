@@ -18,7 +18,7 @@ type namedQueue struct {
 
 	settings.Queue
 	claims int
-	closed bool  // its lanes are out of the index, so that it holds up no other queue
+	closed bool  // its lanes are out of the views, so that it holds up no other queue
 	wakeAt int64 // when its rate lets the next job start, if that is what holds it back
 }
 
@@ -39,18 +39,18 @@ func (x *Index) updateHold(q *namedQueue) {
 	if !closed {
 		wakeAt = x.Rates.freeAt(windowKey{queue: q.name}, q.Limit, x.Now)
 	}
-	x.wakeAt(&q.wakeAt, rateTimer{at: wakeAt, queue: q.name})
 	closed = closed || wakeAt != 0
-	if closed == q.closed {
-		return
+	var moved map[*lane]bool
+	if closed != q.closed || (wakeAt == 0) != (q.wakeAt == 0) {
+		moved = q.lanes
+	}
+	for lane := range moved {
+		x.hide(lane)
 	}
 	q.closed = closed
-	for lane := range q.lanes {
-		if closed {
-			x.ready.Delete(lane)
-		} else {
-			x.ready.Set(lane)
-		}
+	x.wakeAt(&q.wakeAt, rateTimer{at: wakeAt, queue: q.name})
+	for lane := range moved {
+		x.show(lane)
 	}
 }
 
@@ -62,7 +62,7 @@ func (x *Index) followSetting(e *eventlog.Event) {
 	q := x.queue(e.Queue)
 	q.Queue = x.Settings.Queues[e.Queue]
 	if e.PerKey {
-		x.updateAllHolds()
+		x.offerKeysOf(q)
 	} else {
 		x.updateHold(q)
 	}
@@ -73,9 +73,7 @@ func (x *Index) updateAllHolds() {
 	for _, q := range x.queues {
 		x.updateHold(q)
 	}
-	for name := range x.keys {
-		x.offerKey(name)
-	}
+	x.offerAllKeys()
 }
 
 // A rateTimer is the time at which a rate stops holding back a queue or a key.
@@ -118,20 +116,4 @@ func (x *Index) wake() {
 			x.updateHold(x.queues[w.queue])
 		}
 	}
-}
-
-// Throttled reports whether only a rate holds back some due job that the worker could run.
-func (x *Index) Throttled(t *Worker) (throttled bool) {
-	x.rateTimers.Scan(func(w rateTimer) bool {
-		if w.key != "" {
-			job := x.keys[w.key].line.first()
-			throttled = !job.queue.Paused && x.takes(t, job.Queue(), job.Task())
-			return !throttled
-		}
-		for lane := range x.queues[w.queue].lanes {
-			throttled = throttled || x.takes(t, lane.queue.name, lane.task)
-		}
-		return !throttled
-	})
-	return throttled
 }

@@ -43,7 +43,9 @@ func (x *Index) Stored() Stored {
 }
 
 // StoredSize is roughly the number of entries in [Index.Stored].
-func (x *Index) StoredSize() int { return len(x.queues) + x.totals.series + len(x.claims.byJob) }
+func (x *Index) StoredSize() int {
+	return len(x.queues) + x.totals.series + len(x.claims.byJob) + len(x.Announced) + len(x.Settings.Schedules) + len(x.Settings.SchemaTexts)
+}
 
 // Restore fills a new index, whose own [Index.Stored] was decoded into. Its rates and jobs come next.
 func (x *Index) Restore(s *Stored) {
