@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/wire"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -29,13 +30,14 @@ type route struct {
 func routes() []route { return slices.Concat(plainRoutes(), callRoutes(), []route{openAPIRoute()}) }
 
 type api struct {
-	queue *queue.Queue
-	calls atomic.Pointer[wire.Server] // nil until the first call
-	mux   *http.ServeMux
+	queue   *queue.Queue
+	budgets *limits.Budgets
+	calls   atomic.Pointer[wire.Server] // nil until the first call
+	mux     *http.ServeMux
 }
 
-func newAPI(q *queue.Queue) http.Handler {
-	a := &api{queue: stoppable(q), mux: http.NewServeMux()}
+func newAPI(q *queue.Queue, budgets *limits.Budgets) http.Handler {
+	a := &api{queue: stoppable(q), budgets: budgets, mux: http.NewServeMux()}
 	for _, rt := range routes() {
 		a.mux.Handle(rt.method+" "+rt.path, a.handler(rt))
 	}

@@ -19,7 +19,7 @@ func (a *api) serveCall(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		a.calls.Store(&wire.Server{Do: backend.HandleOf(a.queue).Backend.Do, QueueID: info.ID})
+		a.calls.Store(&wire.Server{Do: backend.HandleOf(a.queue).Backend.Do, QueueID: info.ID, Budgets: a.budgets})
 	}
 	a.calls.Load().ServeHTTP(w, r)
 	return nil

@@ -1,15 +1,15 @@
 package server
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/rules"
 	"github.com/rewindq/rewindq/internal/wire"
@@ -37,33 +37,42 @@ func (a *api) enqueue(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	asked, many, err := decodeJobs(r)
+	decoder, err := wire.Admit(w, r, a.budgets)
 	if err != nil {
 		return err
 	}
-	requests := make([]queue.Request, len(asked))
-	for i := range asked {
-		key := args.idempotencyKey
-		if many && key != "" {
-			key = fmt.Sprintf("%s/%d", key, i)
-		}
-		asked[i].Idempotent = cmp.Or(asked[i].Idempotent, key)
-		requests[i] = requestFor(&asked[i])
+	defer decoder.Release() // The reply repeats the jobs, so they are in memory until it has been sent.
+	body, err := decodeJobs(decoder)
+	if err != nil {
+		return err
 	}
-	jobs, err := a.queue.EnqueueMany(r.Context(), requests)
+	body.complete(args.idempotencyKey)
+	call := &backend.Enqueue{Jobs: body.jobs}
+	if err := do(r.Context(), a.queue, call); err != nil {
+		return err
+	}
+	return writeJobs(w, call, body.many)
+}
+
+func writeJobs(w http.ResponseWriter, call *backend.Enqueue, many bool) error {
+	stored, err := call.Reply.Stored(call.Jobs)
 	if err != nil {
 		return err
 	}
 	status := http.StatusOK
-	if slices.ContainsFunc(jobs, func(job queue.Job) bool { return !job.Duplicate }) {
+	if len(call.Reply.Duplicates) < len(call.Jobs) {
 		status = http.StatusCreated
 	}
 	if many {
-		wire.WriteJSON(w, status, jobs)
-	} else {
-		w.Header().Set("Location", fmt.Sprint("jobs/", jobs[0].ID)) // Relative, to hold under any prefix.
-		wire.WriteJSON(w, status, jobs[0])
+		wire.WriteArray(w, status, len(call.Jobs), stored.Describe)
+		return nil
 	}
+	var job queue.Job
+	if err := stored.Describe(0, &job); err != nil {
+		return err
+	}
+	w.Header().Set("Location", fmt.Sprint("jobs/", job.ID)) // Relative, to hold under any prefix.
+	wire.WriteJSON(w, status, job)
 	return nil
 }
 
@@ -83,25 +92,29 @@ func (p *posted) UnmarshalJSONFrom(body *jsontext.Decoder) error {
 	return json.UnmarshalDecode(body, &p.jobs[0])
 }
 
-func decodeJobs(r *http.Request) (jobs []rules.NewJob, many bool, err error) {
-	var body posted
-	err = new(wire.Decoder).Decode(r.Body, r.ContentLength, &body)
+// complete gives the jobs the request's idempotency key, and drops the white space of their payloads.
+func (p *posted) complete(key string) {
+	for i := range p.jobs {
+		job := &p.jobs[i]
+		if key != "" && job.Idempotent == "" {
+			job.Idempotent = key
+			if p.many {
+				job.Idempotent = fmt.Sprintf("%s/%d", key, i)
+			}
+		}
+		if job.Payload != nil {
+			_ = (*jsontext.Value)(&job.Payload).Compact() // The decoder has found it well-formed.
+		}
+	}
+}
+
+func decodeJobs(decoder *wire.Decoder) (body posted, err error) {
+	err = decoder.Decode(&body)
 	if err == nil && body.jobs == nil {
 		err = errs.Invalid("the request is empty")
 	}
-	if err != nil {
-		return nil, false, fmt.Errorf(`%w; send a job like {"task": "greet", "payload": {}}, or an array of them`, err)
+	if errors.Is(err, errs.ErrInvalid) {
+		err = fmt.Errorf(`%w; send a job like {"task": "greet", "payload": {}}, or an array of them`, err)
 	}
-	return body.jobs, body.many, nil
-}
-
-func requestFor(asked *rules.NewJob) queue.Request {
-	asAsked := func(job *rules.NewJob) error {
-		*job = *asked
-		return nil
-	}
-	if asked.Payload == nil { // It would be encoded as null.
-		asked.Payload = []byte("{}")
-	}
-	return queue.Request{Task: asked.Task, Payload: asked.Payload, Options: []queue.Option{asAsked}}
+	return body, err
 }

@@ -1,17 +1,11 @@
 package server
 
 import (
-	"io"
 	"net/http"
 	"slices"
 	"time"
-)
 
-const (
-	// clientTimeout is how long a client may take over its headers, and over each
-	// stride of a request's body or of the reply.
-	clientTimeout = 10 * time.Second
-	strideBytes   = 32 << 10
+	"github.com/rewindq/rewindq/internal/wire"
 )
 
 // paced cuts off a client that is too slow to send or to read. The timeouts of
@@ -20,9 +14,9 @@ func paced(next http.Handler, timeout time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p := pacer{http.NewResponseController(w), timeout}
 		if r.ContentLength != 0 {
-			p.expectRead()
-			r = new(*r) // The server goes on using the original's Body.
-			r.Body = &pacedBody{ReadCloser: r.Body, pacer: p}
+			p.expectRead() // The server reads a body that the handler leaves.
+			r = new(*r)    // The server goes on using the original's Body.
+			r.Body = wire.PaceBody(w, r.Body, timeout)
 		}
 		defer p.expectWrite() // The server sends what is still buffered.
 		next.ServeHTTP(pacedWriter{w, p}, r)
@@ -37,27 +31,8 @@ type pacer struct {
 }
 
 func (p pacer) expectRead()  { _ = p.control.SetReadDeadline(time.Now().Add(p.timeout)) }
-func (p pacer) doneReading() { _ = p.control.SetReadDeadline(time.Time{}) }
 func (p pacer) expectWrite() { _ = p.control.SetWriteDeadline(time.Now().Add(p.timeout)) }
 func (p pacer) doneWriting() { _ = p.control.SetWriteDeadline(time.Time{}) }
-
-type pacedBody struct {
-	io.ReadCloser
-	pacer
-	inStride int
-}
-
-func (b *pacedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	b.inStride += n
-	if err == io.EOF {
-		b.doneReading()
-	} else if b.inStride >= strideBytes {
-		b.inStride = 0
-		b.expectRead()
-	}
-	return n, err
-}
 
 type pacedWriter struct {
 	http.ResponseWriter
@@ -66,7 +41,7 @@ type pacedWriter struct {
 
 func (w pacedWriter) Write(p []byte) (written int, err error) {
 	defer w.doneWriting()
-	for stride := range slices.Chunk(p, strideBytes) {
+	for stride := range slices.Chunk(p, wire.StrideBytes) {
 		w.expectWrite()
 		n, err := w.ResponseWriter.Write(stride)
 		written += n

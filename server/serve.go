@@ -8,9 +8,13 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/rewindq/rewindq/internal/wire"
 )
 
 const (
+	// clientTimeout is how long a client may take over its headers, and over each stride of a body or a reply.
+	clientTimeout  = wire.ClientTimeout
 	maxHeaderBytes = 64 << 10
 	idleTimeout    = 2 * time.Minute
 	// stopGrace is shorter than the time for which a client looks for a server that has gone.

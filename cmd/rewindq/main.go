@@ -12,6 +12,8 @@ func main() {
 	// Ignoring the signal would do that too, but jobs' commands would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	limitMemory()
+
 	a := newApp()
 	os.Exit(a.finish(rootCommand(a).ExecuteC()))
 }

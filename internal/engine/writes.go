@@ -33,9 +33,18 @@ func (e *Engine) await(ctx context.Context, c *command) error {
 	answered := waitFor(ctx, c.done, backend.Forever)
 	c.caller.Leave()
 	if !answered {
-		return errs.Abandoned(ctx)
+		return e.giveUp(ctx, c)
 	}
 	return c.err
+}
+
+// giveUp returns the error of a caller whose context has ended. The outcome is
+// unknown only if the writer has taken one of its commands.
+func (e *Engine) giveUp(ctx context.Context, commands ...*command) error {
+	if e.inbox.withdraw(commands...) {
+		return ctx.Err()
+	}
+	return errs.Abandoned(ctx)
 }
 
 // writeOwn has the writer carry out a command of the engine itself.
@@ -65,16 +74,17 @@ func (e *Engine) writeBatch(ctx context.Context, batch *backend.Batch) error {
 	if err := e.submit(commands...); err != nil {
 		return err
 	}
+	unanswered := commands
 	for i := range batch.Reply {
 		if batch.Reply[i] == nil {
-			if !waitFor(ctx, commands[0].done, backend.Forever) {
+			if !waitFor(ctx, unanswered[0].done, backend.Forever) {
 				break
 			}
-			batch.Reply[i], commands = errs.Advise(e.finish(ctx, commands[0])), commands[1:]
+			batch.Reply[i], unanswered = errs.Advise(e.finish(ctx, unanswered[0])), unanswered[1:]
 		}
 	}
 	if ctx.Err() != nil {
-		return errs.Abandoned(ctx)
+		return e.giveUp(ctx, commands...)
 	}
 	return nil
 }

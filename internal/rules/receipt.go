@@ -37,29 +37,49 @@ func (r *Receipt) duplicate(entry int) bool {
 	return found
 }
 
-// Describe fills jobs, which must be zero, as they were stored, given what was asked for.
-func (r *Receipt) Describe(asked []NewJob, jobs []projection.Job) error {
+// Stored describes the jobs of a batch one at a time, since a batch can be large.
+type Stored struct {
+	receipt  *Receipt
+	asked    []NewJob
+	existing map[int64]*projection.Job
+}
+
+// Stored joins the receipt with what was asked for.
+func (r *Receipt) Stored(asked []NewJob) (Stored, error) {
 	if len(r.IDs) != len(asked) {
-		return fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
+		return Stored{}, fmt.Errorf("the queue answered with %d ids for %d jobs", len(r.IDs), len(asked))
 	}
-	existing := map[int64]*projection.Job{}
+	s := Stored{receipt: r, asked: asked}
+	if len(r.Existing) > 0 {
+		s.existing = make(map[int64]*projection.Job, len(r.Existing))
+	}
 	for i := range r.Existing {
-		existing[r.Existing[i].ID] = &r.Existing[i]
+		s.existing[r.Existing[i].ID] = &r.Existing[i]
 	}
-	var e eventlog.Event
-	for i := range asked {
-		duplicate := r.duplicate(i)
-		if duplicate && existing[r.IDs[i]] != nil {
-			jobs[i] = *existing[r.IDs[i]]
-		} else {
-			r.fill(&e, asked, i)
-			if err := jobs[i].Apply(&e); err != nil {
-				return err
-			}
-		}
-		jobs[i].Duplicate = duplicate
+	return s, nil
+}
+
+// Describe fills job, which must be zero, as an entry was stored.
+func (s Stored) Describe(entry int, job *projection.Job) (err error) {
+	duplicate, existing := s.receipt.duplicate(entry), s.existing[s.receipt.IDs[entry]]
+	if duplicate && existing != nil {
+		*job = *existing
+	} else {
+		var e eventlog.Event
+		s.receipt.fill(&e, s.asked, entry)
+		err = job.Apply(&e)
 	}
-	return nil
+	job.Duplicate = duplicate
+	return err
+}
+
+// Describe is [Stored.Describe] for all entries.
+func (r *Receipt) Describe(asked []NewJob, jobs []projection.Job) error {
+	stored, err := r.Stored(asked)
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		err = stored.Describe(i, &jobs[i])
+	}
+	return err
 }
 
 // duplicatePairs lists each duplicate entry and then its id, for the batch's first event.

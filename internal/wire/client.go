@@ -17,6 +17,7 @@ import (
 	"github.com/rewindq/rewindq/internal/buildinfo"
 	"github.com/rewindq/rewindq/internal/calls"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/limits"
 )
 
 var (
@@ -36,6 +37,7 @@ type Client struct {
 	watchdog  watchdog
 	merger    merger
 	reads     readSlots
+	uploads   *limits.Budget
 }
 
 // NewClient returns a client that connects with dial. It sets queueID from its
@@ -50,6 +52,7 @@ func NewClient(dial func(context.Context) (net.Conn, error), queueID *atomic.Poi
 	}}
 	c.watchdog.start(func(ctx context.Context) { _, _ = c.roundTrip(ctx, pingName, nil) })
 	c.reads = newReadSlots()
+	c.uploads = limits.NewBudgets().Large
 	c.merger.post = c.postRepeatable
 	return c
 }
@@ -70,7 +73,7 @@ func (c *Client) do(ctx context.Context, call backend.Call) error {
 	var reply []byte
 	switch name := calls.Of(call).Name; call := call.(type) {
 	case backend.Write:
-		reply, err = c.merger.add(name, body).wait(ctx)
+		reply, err = c.merger.write(ctx, name, body)
 	case *backend.Exchange:
 		if call.Wait == 0 {
 			reply, err = c.postRepeatable(ctx, name, body)

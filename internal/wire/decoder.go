@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -29,17 +31,18 @@ const (
 // request is checked as it arrives, and refused as soon as it is past a limit.
 type Decoder struct {
 	large bool
-	// freeText is set for a worker's errors and log lines, which are never refused.
-	freeText       bool
+	// exchange is set for a worker's call, whose errors and log lines are never refused.
+	exchange       bool
 	body           meter
+	length         int64
+	release        func()
 	jobs, jobBytes int
 }
 
-// Decode fills into from a request's body, or returns [errs.ErrInvalid].
-func (d *Decoder) Decode(body io.Reader, length int64, into any) error {
+// Decode fills into from the request's body, or returns [errs.ErrInvalid].
+func (d *Decoder) Decode(into any) error {
 	var start bytes.Buffer
-	start.Grow(int(min(max(length, 0), smallBody)) + bytes.MinRead)
-	d.body = meter{source: body}
+	start.Grow(int(min(d.length, smallBody)) + bytes.MinRead)
 	if _, err := start.ReadFrom(io.LimitReader(&d.body, smallBody)); err != nil {
 		return err
 	}
@@ -72,6 +75,9 @@ func (d *Decoder) checkingOptions() json.Options {
 // visit comes before each value. [errors.ErrUnsupported] has it decoded as usual.
 func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 	d.body.inPart, d.body.unbounded = 0, false
+	if jobs, ok := into.(*[]rules.NewJob); ok && text.PeekKind() == '[' {
+		return d.jobList(text, jobs)
+	}
 	if job, ok := into.(*rules.NewJob); ok {
 		return d.job(text, job)
 	}
@@ -79,7 +85,7 @@ func (d *Decoder) visit(text *jsontext.Decoder, into any) error {
 		return tooManyEntries(text.StackPointer().Parent().LastToken())
 	}
 	if into, ok := into.(*string); ok {
-		d.body.unbounded = d.freeText
+		d.body.unbounded = d.exchange
 		if text.PeekKind() == '"' {
 			return d.text(text, into)
 		}
@@ -95,6 +101,30 @@ func tooManyEntries(field string) error {
 		return errs.Invalid("the job has too many headers; the limit is %d", limits.MaxHeaders)
 	}
 	return errs.Invalid("an array holds at most %d entries; split the request", maxEntries)
+}
+
+// jobList grows the list in a few large steps. Those of append would leave four times its size as garbage.
+func (d *Decoder) jobList(text *jsontext.Decoder, into *[]rules.NewJob) error {
+	if _, err := text.ReadToken(); err != nil {
+		return err
+	}
+	jobs := make([]rules.NewJob, 0, 1)
+	for text.PeekKind() != ']' {
+		if len(jobs) == cap(jobs) {
+			// The last place is for the job that gets the batch refused.
+			jobs = append(make([]rules.NewJob, 0, min(4*len(jobs), limits.MaxBatchJobs+1)), jobs...)
+		}
+		jobs = jobs[:len(jobs)+1]
+		if err := json.UnmarshalDecode(text, &jobs[len(jobs)-1]); err != nil {
+			return err
+		}
+	}
+	*into = jobs
+	if len(jobs) < cap(jobs)*3/4 {
+		*into = slices.Clone(jobs)
+	}
+	_, err := text.ReadToken()
+	return err
 }
 
 func (d *Decoder) job(text *jsontext.Decoder, job *rules.NewJob) error {
@@ -121,7 +151,7 @@ func (d *Decoder) text(text *jsontext.Decoder, into *string) error {
 	if err == nil {
 		return nil
 	}
-	if field := text.StackPointer().LastToken(); d.freeText && (field == "error" || field == "text") {
+	if field := text.StackPointer().LastToken(); d.exchange && (field == "error" || field == "text") {
 		return nil
 	}
 	return errs.Invalid("the text is not valid UTF-8, or holds half of a surrogate pair")
@@ -141,6 +171,8 @@ func (m *meter) Read(p []byte) (int, error) {
 	switch over, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		m.failure = errs.Invalid("the request is too large: the limit is %d MiB; split it", over.Limit>>20)
+	case errors.Is(err, os.ErrDeadlineExceeded): // Either side may have been suspended, and the request is not at fault.
+		m.failure = errs.Refuse(errs.ErrClosed, "the request's body stopped arriving; connect again and send it again")
 	case err != nil && err != io.EOF:
 		m.failure = errs.Invalid("read the request: %v", err)
 	case m.inPart > maxPartBytes && !m.unbounded:

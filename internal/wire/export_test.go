@@ -17,3 +17,6 @@ func Codes() (all []Code) {
 
 // Waiting is the number of writes that wait for the request in flight.
 func (c *Client) Waiting() int { return c.merger.len() }
+
+// ActAsOverTCP gives the client the timeouts of [NewRemoteClient].
+func (c *Client) ActAsOverTCP() { c.overTCP = true }

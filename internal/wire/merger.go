@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,20 +25,22 @@ const (
 type merger struct {
 	post func(ctx context.Context, name string, body []byte) ([]byte, error)
 
-	mu      sync.Mutex
-	waiting []*pendingCall
-	sending bool
+	mu        sync.Mutex
+	waiting   []*pendingCall
+	abandoned int // callers that have given up since waiting was last cleared of them
+	sending   bool
 }
 
 // A pendingCall is an encoded call. Its caller encodes and decodes it, so a caller
 // that has stopped waiting shares nothing with the sender.
 type pendingCall struct {
-	name   string
-	body   []byte
-	done   chan struct{}
-	caller linger.Waiter
-	reply  []byte
-	err    error
+	name      string
+	body      []byte
+	done      chan struct{}
+	caller    linger.Waiter
+	reply     []byte
+	err       error
+	abandoned bool // guarded by the merger
 }
 
 func newPendingCall(name string, body []byte) *pendingCall {
@@ -54,12 +57,33 @@ func (p *pendingCall) wait(ctx context.Context) ([]byte, error) {
 	}
 }
 
+// write sends a write, and returns its reply. Writes whose callers have given up do not pile up.
+func (m *merger) write(ctx context.Context, name string, body []byte) ([]byte, error) {
+	if len(body) > aloneBytes {
+		return m.post(ctx, name, body)
+	}
+	p := m.add(name, body)
+	reply, err := p.wait(ctx)
+	if err != nil && ctx.Err() != nil {
+		m.abandon(p)
+	}
+	return reply, err
+}
+
+func (m *merger) abandon(p *pendingCall) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p.abandoned = true
+	m.abandoned++
+	// To remove each at once would take quadratic time when many callers give up.
+	if m.abandoned > len(m.waiting)/2 {
+		m.waiting = slices.DeleteFunc(m.waiting, func(p *pendingCall) bool { return p.abandoned })
+		m.abandoned = 0
+	}
+}
+
 func (m *merger) add(name string, body []byte) *pendingCall {
 	p := newPendingCall(name, body)
-	if len(body) > aloneBytes {
-		go m.sendAlone(p)
-		return p
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.waiting = append(m.waiting, p)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -42,6 +43,13 @@ func (c *Client) postRepeatable(parent context.Context, name string, body []byte
 	if !c.overTCP {
 		return c.post(parent, name, body)
 	}
+	if len(body) > smallBody && name != exchangeName {
+		release, err := c.awaitUpload(parent, len(body))
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	const slowestLink = 256 << 10 // bytes a second
 	timeout := SilenceLimit + pingAfter + time.Duration(len(body)/slowestLink)*time.Second
 	ctx, cancel := context.WithCancel(parent)
@@ -55,6 +63,18 @@ func (c *Client) postRepeatable(parent context.Context, name string, body []byte
 		return nil, fmt.Errorf("%w: no reply within %s", ErrGone, timeout)
 	}
 	return reply, err
+}
+
+// awaitUpload has a large body wait for the client's others here, and not at the server.
+// There its time could run out, and to connect again would cut off the upload that it waited for.
+func (c *Client) awaitUpload(ctx context.Context, size int) (release func(), err error) {
+	watched, done := c.watchdog.watch(ctx)
+	defer done()
+	release, err = c.uploads.Take(watched, int64(size))
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), context.Cause(watched), err)
+	}
+	return release, nil
 }
 
 // transportError keeps a fault that no new connection would mend from being tried again.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -26,9 +27,14 @@ const (
 type Server struct {
 	Do      func(context.Context, backend.Call) error
 	QueueID string
+	// Budgets may be shared with other handlers of the queue. If it is nil, the server has its own.
+	Budgets *limits.Budgets
+
+	setUp sync.Once
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.setUp.Do(func() { s.Budgets = cmp.Or(s.Budgets, limits.NewBudgets()) })
 	w.Header().Set(queueHeader, s.QueueID)
 	if reply, err := s.answer(w, r); err != nil {
 		WriteError(w, err)
@@ -47,22 +53,25 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) (reply any, err 
 	case want != "" && want != s.QueueID:
 		return nil, errs.ErrMoved
 	}
-	version, decoder := clientVersion(cmp.Or(r.Header.Get(versionHeader), "unknown")), &Decoder{freeText: name == exchangeName}
-	decodeBody := func(into any) error {
-		return decoder.Decode(http.MaxBytesReader(w, r.Body, maxBody), r.ContentLength, into)
+	decoder, err := Admit(w, r, s.Budgets)
+	if err != nil {
+		return nil, err
 	}
+	defer decoder.Release()
+	version := clientVersion(cmp.Or(r.Header.Get(versionHeader), "unknown"))
 	if name == batchName {
 		var request BatchRequest
-		if err := decodeBody(&request); err != nil {
+		if err := decoder.Decode(&request); err != nil {
 			return nil, version.explain(err)
 		}
 		return s.answerBatch(r.Context(), version, decoder, request.Calls)
 	}
-	call, err := version.call(name, decodeBody)
+	call, err := version.call(name, decoder.Decode)
 	if err != nil {
 		return nil, err
 	}
-	if waiter, ok := call.(backend.Waiter); ok {
+	if waiter, ok := call.(backend.Waiter); ok && *waiter.MaxWait() > 0 {
+		decoder.Release()
 		*waiter.MaxWait() = min(*waiter.MaxWait(), longestWait)
 	}
 	return call.Answer(), s.Do(r.Context(), call)
@@ -80,6 +89,7 @@ func (s *Server) answerBatch(ctx context.Context, version clientVersion, decoder
 			return nil, err
 		}
 		call, err := version.call(c.Call, func(into any) error { return decoder.decodeText(c.Request, into) })
+		calls[i].Request = nil // A large batch would otherwise be in memory twice.
 		if write, ok := call.(backend.Write); ok {
 			batch.Writes, places = append(batch.Writes, write), append(places, &results[i])
 		} else {

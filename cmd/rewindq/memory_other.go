@@ -1,0 +1,6 @@
+//go:build !linux
+
+package main
+
+// limitMemory knows the limits only of Linux.
+func limitMemory() {}
