@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"github.com/rewindq/rewindq/queue"
 )
 
-// measureBacklog shows what unfinished jobs cost in memory and in time to open.
+// measureBacklog shows what unfinished jobs cost in memory, in time to open, and to drain.
 func measureBacklog(ctx context.Context, s settings, out io.Writer) error {
 	dir, scratch, err := s.folders()
 	if err != nil {
@@ -39,5 +40,36 @@ func measureBacklog(ctx context.Context, s settings, out io.Writer) error {
 	printHeader(out)
 	printFigures(out, "backlog", "open", jobsPerSecond, rates...)
 	printFigures(out, "", "heap per job", bytesPerJob, sizes...)
+	shuffled, err := build(ctx, dir, "shuffled", s.queued, addShuffled)
+	if err != nil {
+		return err
+	}
+	all := []series{{contender: contender{name: "id order", role: embedded}}, {contender: contender{name: "random order", role: variant}}}
+	for range s.runs {
+		for i, f := range []fixture{f, shuffled} {
+			rate, err := s.drainCopy(ctx, f)
+			if err != nil {
+				return fmt.Errorf("drain in %s: %w", all[i].name, err)
+			}
+			all[i].figures = append(all[i].figures, rate)
+		}
+	}
+	printWorkload(out, "drain, 256 workers", jobsPerSecond, all)
 	return nil
+}
+
+// drainCopy returns the rate of the first s.jobs jobs, or of all if that is 0.
+func (s settings) drainCopy(ctx context.Context, f fixture) (rate float64, _ error) {
+	err := f.withCopy(ctx, s.dir, func(q *queue.Queue, dir string) error {
+		if err := errors.Join(errorOf(q.Stats(ctx)), syncDisk(dir)); err != nil {
+			return err
+		}
+		t := &trial{system: rewindq{q}}
+		t.enqueued.Store(min(cmp.Or(int64(s.jobs), f.jobs), f.jobs)) // The drain stops there.
+		elapsed, err := timed(func() error { return t.drain(ctx, 256) })
+		rate = float64(t.handled.Load()) / elapsed.Seconds()
+		t.enqueued.Store(f.jobs)
+		return errors.Join(err, t.audit(ctx))
+	})
+	return rate, err
 }

@@ -22,8 +22,10 @@ func briefly(t *testing.T) settings {
 }
 
 func TestPayloadHasItsStatedSize(t *testing.T) {
-	if text, err := json.Marshal(newPayload()); err != nil || len(text) != payloadBytes {
-		t.Errorf("the payload %s has %d bytes (%v)", text, len(text), err)
+	for _, payload := range []any{newPayload(), samplePayload(), randomPayload(payloadBytes)()} {
+		if text, err := json.Marshal(payload); err != nil || len(text) != payloadBytes {
+			t.Errorf("the payload %s has %d bytes (%v)", text, len(text), err)
+		}
 	}
 }
 
@@ -95,14 +97,18 @@ func TestRatioShowsItsSpread(t *testing.T) {
 }
 
 func TestEveryModeChecksItsAnswersAndPrintsItsRows(t *testing.T) {
-	const short = "-runs 1 -duration 100ms -jobs 100 -delayed 100 -finished 600 -queued 2000 -small 1000 -large 1000 -mode "
+	const short = "-runs 1 -duration 100ms -jobs 100 -delayed 100 -finished 600 -queued 2000 -small 1000 -large 1000 -size 2 -mode "
 	for args, row := range map[string]string{
 		"features": "x disk",
 		"features -systems rewindq-guest,rewindq-tcp -features mixed,watched": "x plain",
-		"latency -workloads W2,W5": "enqueue to start",
-		"interfaces":               "* compact",
-		"history":                  "Prune",
-		"backlog":                  "heap per job",
+		"latency -workloads W2,W5":      "enqueue to start",
+		"interfaces":                    "* compact",
+		"history -parts lookups,sweeps": "Prune",
+		"backlog":                       "heap per job",
+		"backlog -jobs 0":               "x id order",
+		"history -parts waits":          "beside Compact",
+		"history -parts sizes":          "quiet sample",
+		"growth":                        "Backup",
 	} {
 		s, err := parseSettings(strings.Fields(short + args))
 		if err != nil {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
@@ -54,6 +56,27 @@ func withQueue(path string, use func(*queue.Queue) error, options ...queue.OpenO
 	return errors.Join(use(q), q.Close())
 }
 
+// withCopy leaves the fixture as it is, and removes the copy afterwards.
+func (f fixture) withCopy(ctx context.Context, parent string, use func(q *queue.Queue, dir string) error) error {
+	return inFolder(parent, func(dir string) error {
+		path := filepath.Join(dir, rewindqFile)
+		if err := withQueue(f.path, func(q *queue.Queue) error { return q.Backup(ctx, path) }); err != nil {
+			return err
+		}
+		return withQueue(path, func(q *queue.Queue) error { return use(q, dir) })
+	})
+}
+
+// inFolder gives use a new folder, and removes it afterwards.
+func inFolder(parent string, use func(dir string) error) error {
+	dir, err := os.MkdirTemp(parent, "bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return use(dir)
+}
+
 // folders returns one for fixtures, and one that the caller removes. Without -keep they are the same.
 func (s settings) folders() (fixtures, scratch string, err error) {
 	if s.keep != "" {
@@ -75,38 +98,9 @@ func expect(what string, got, want int64) error {
 	return nil
 }
 
-var historyTasks = []string{"send_email", "charge_card", "resize_image", "sync_account", "build_report", "call_webhook", "index_page"}
-
-type order struct {
-	Order int64  `json:"order"`
-	Note  string `json:"note,omitempty"`
-}
-
-// historyJob has a payload of about 16 bytes (40% of jobs), 100 (50%), 500 (9%) or 4,000 (1%).
-func historyJob(id int64) queue.Request {
-	var note int
-	switch percentile := id * 37 % 100; {
-	case percentile == 99:
-		note = 4000
-	case percentile >= 90:
-		note = 475
-	case percentile >= 40:
-		note = 75
-	}
-	return queue.Request{
-		Task: historyTasks[id%int64(len(historyTasks))], Payload: order{id, noise[int(id)%(len(noise)-note):][:note]},
-		Options: []queue.Option{queue.Backoff(0, 0)},
-	}
-}
-
-func handleOrder(_ context.Context, job *worker.Job[order]) error {
-	switch job.ID % (2 * deadEvery) {
-	case 0:
-		return fmt.Errorf("order %d: dial tcp 10.0.0.%d:443: connection refused", job.ID, job.ID%251)
-	case deadEvery:
-		return fmt.Errorf("order %d has no address", job.ID)
-	}
-	return nil
+func expectSucceeded(ctx context.Context, q *queue.Queue, want int64) error {
+	stats, err := q.Stats(ctx)
+	return errors.Join(err, expect("jobs succeeded", stats.Succeeded, want))
 }
 
 func addFinished(ctx context.Context, q *queue.Queue, first, last int64) error {
@@ -128,5 +122,12 @@ func addFinished(ctx context.Context, q *queue.Queue, first, last int64) error {
 func addQueued(ctx context.Context, q *queue.Queue, first, last int64) error {
 	return enqueueRange(ctx, q, first, last, func(int64) queue.Request {
 		return queue.Request{Task: rewindqTask.Name(), Payload: newPayload()}
+	})
+}
+
+// addShuffled gives the jobs random run times in the past, so that they are claimed in no order of their ids.
+func addShuffled(ctx context.Context, q *queue.Queue, first, last int64) error {
+	return enqueueRange(ctx, q, first, last, func(int64) queue.Request {
+		return rewindqTask.Request(newPayload(), queue.RunAt(time.Now().Add(-rand.N(30*24*time.Hour))))
 	})
 }

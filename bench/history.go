@@ -2,13 +2,20 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 )
 
 // smallHistory is the number of jobs in the queue that the large one is compared with.
 const smallHistory = 10_000
+
+// A part is some rows of the history's table. It builds the queues that it needs in s.keep.
+type part struct {
+	name string
+	run  func(context.Context, settings, io.Writer) error
+}
+
+var parts = []part{{"lookups", compareLookups}, {"sweeps", measureSweeps}, {"waits", measureWaits}, {"sizes", measureSizes}}
 
 // measureHistory shows what a long history costs those who look into it and keep it up.
 func measureHistory(ctx context.Context, s settings, out io.Writer) error {
@@ -17,18 +24,16 @@ func measureHistory(ctx context.Context, s settings, out io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	small, err := build(ctx, dir, "history", smallHistory, addFinished)
-	if err != nil {
-		return err
-	}
-	large, err := build(ctx, dir, "history", s.finished, addFinished)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "%d runs, %d jobs, %d events\n\n", s.runs, large.jobs, large.events)
+	s.keep = dir
 	printHeader(out)
-	if err := compareLookups(ctx, s, small, large, out); err != nil {
-		return err
+	for _, p := range s.parts {
+		if err := p.run(ctx, s, out); err != nil {
+			return err
+		}
 	}
-	return measureSweeps(ctx, large, scratch, out)
+	return nil
+}
+
+func (s settings) history(ctx context.Context, jobs int) (fixture, error) {
+	return build(ctx, s.keep, "history", jobs, addFinished)
 }

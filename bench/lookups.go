@@ -16,6 +16,7 @@ import (
 
 const (
 	lookupsPerRun = 50
+	longestRun    = 10 * time.Second         // of slow lookups, a run makes fewer
 	deadPage      = smallHistory / deadEvery // so that both queues can fill it
 )
 
@@ -40,7 +41,10 @@ var lookups = []lookup{
 		return errorOf(q.At(queue.AtSeq(1 + rand.N(f.events))).Stats(ctx))
 	})},
 	{"List, first page of dead jobs", asking(func(ctx context.Context, q *queue.Queue, f fixture) error {
-		return expectJobs(q.List(ctx, queue.Filter{State: queue.Dead, Newest: true, Limit: deadPage}), min(deadPage, f.jobs/deadEvery))
+		return expectItems(q.List(ctx, queue.Filter{State: queue.Dead, Newest: true, Limit: deadPage}), min(deadPage, f.jobs/deadEvery))
+	})},
+	{"List by Key", asking(func(ctx context.Context, q *queue.Queue, f fixture) error {
+		return readSome(q.List(ctx, queue.Filter{Key: customerKey(customerOf(1 + rand.N(f.jobs)))}), 0)
 	})},
 }
 
@@ -70,7 +74,15 @@ func asking(ask func(context.Context, *queue.Queue, fixture) error) func(context
 	}
 }
 
-func compareLookups(ctx context.Context, s settings, small, large fixture, out io.Writer) error {
+func compareLookups(ctx context.Context, s settings, out io.Writer) error {
+	small, err := s.history(ctx, smallHistory)
+	if err != nil {
+		return err
+	}
+	large, err := s.history(ctx, s.finished)
+	if err != nil {
+		return err
+	}
 	for _, l := range lookups {
 		all := []series{
 			{contender: contender{name: humanize.Comma(small.jobs) + " jobs", role: embedded}},
@@ -91,23 +103,23 @@ func compareLookups(ctx context.Context, s settings, small, large fixture, out i
 }
 
 func (l lookup) medianMicroseconds(ctx context.Context, f fixture) (float64, error) {
-	figures := make([]float64, lookupsPerRun)
-	for i := range figures {
+	var figures []float64
+	for began := time.Now(); len(figures) < lookupsPerRun && time.Since(began) < longestRun; {
 		elapsed, err := l.time(ctx, f)
 		if err != nil {
 			return 0, err
 		}
-		figures[i] = float64(elapsed) / float64(time.Microsecond)
+		figures = append(figures, float64(elapsed)/float64(time.Microsecond))
 	}
 	return median(figures), nil
 }
 
 func errorOf[T any](_ T, err error) error { return err }
 
-func expectJobs(jobs iter.Seq2[queue.Job, error], want int64) (err error) {
+func expectItems[T any](items iter.Seq2[T, error], want int64) (err error) {
 	var found int64
-	for _, err = range jobs {
+	for _, err = range items {
 		found++
 	}
-	return errors.Join(err, expect("jobs listed", found, want))
+	return errors.Join(err, expect("items read", found, want))
 }

@@ -57,4 +57,5 @@ var modes = map[string]mode{
 	"interfaces": {compareInterfaces, []string{"-runs=9"}},
 	"history":    {run: measureHistory},
 	"backlog":    {run: measureBacklog},
+	"growth":     {run: measureGrowth},
 }

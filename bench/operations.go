@@ -42,7 +42,7 @@ var operations = []operation{
 	{name: "list-task", args: "list --limit 50 --task send_email --queue default", call: listing(queue.Filter{Newest: true, Limit: pageSize, Task: "send_email", Queue: queue.DefaultQueue})},
 	{name: "list-key", args: "list --key " + rareKey, call: listing(queue.Filter{Key: rareKey})},
 	{name: "list-search", args: "list --search refused", whole: true, call: listing(queue.Filter{Search: "refused"})},
-	{name: "list-all", args: "list", whole: true, call: func(ctx context.Context, v visit) error { return expectJobs(v.List(ctx, queue.Filter{}), v.jobs) }},
+	{name: "list-all", args: "list", whole: true, call: func(ctx context.Context, v visit) error { return expectItems(v.List(ctx, queue.Filter{}), v.jobs) }},
 	{name: "stats", args: "stats", call: func(ctx context.Context, v visit) error { return errorOf(v.Stats(ctx)) }},
 	{name: "stats-at", args: "stats --at {seq}", call: func(ctx context.Context, v visit) error { return errorOf(v.At(queue.AtSeq(v.seq)).Stats(ctx)) }},
 	{name: "errors", args: "errors", whole: true, call: func(ctx context.Context, v visit) error { return errorOf(v.Errors(ctx, queue.ErrorFilter{})) }},

@@ -14,6 +14,9 @@ type settings struct {
 	features                        []feature
 	jobs, delayed, finished, queued int
 	small, large                    int
+	size                            int
+	dimensions                      []dimension
+	parts                           []part
 	operations                      []operation
 	interfaces                      []contender
 	keep                            string
@@ -27,9 +30,12 @@ type settings struct {
 }
 
 func parseSettings(args []string) (settings, error) {
-	s := settings{mode: modes["peers"], operations: operations, interfaces: interfaces, features: features, workloads: workloads, contenders: contenders}
+	s := settings{
+		mode: modes["peers"], operations: operations, interfaces: interfaces, features: features,
+		workloads: workloads, contenders: contenders, dimensions: dimensions, parts: parts,
+	}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	flags.Func("mode", "what to measure: peers, features, latency, interfaces, history or backlog (default peers)", func(name string) error {
+	flags.Func("mode", "what to measure: peers, features, latency, interfaces, history, backlog or growth (default peers)", func(name string) error {
 		s.mode = modes[name]
 		if s.mode.run == nil {
 			return fmt.Errorf("there is no %q", name)
@@ -37,12 +43,15 @@ func parseSettings(args []string) (settings, error) {
 		return nil
 	})
 	choice(flags, "features", &s.features, func(f feature) []string { return []string{f.name} })
-	flags.IntVar(&s.jobs, "jobs", 1_000_000, "features: the jobs that one run finishes; 0 runs for -duration")
+	flags.IntVar(&s.jobs, "jobs", 1_000_000, "features: the jobs that one run finishes; 0 runs for -duration. backlog: those that it drains; 0 is all. history: those of a sample")
 	flags.IntVar(&s.delayed, "delayed", 1_000_000, "features: the jobs that wait throughout the run named delayed")
 	flags.IntVar(&s.finished, "finished", 10_000_000, "history: the jobs in the large queue")
 	flags.IntVar(&s.queued, "queued", 10_000_000, "backlog, and the feature of that name: the jobs in the queue")
 	flags.IntVar(&s.small, "small", 10_000, "interfaces: the jobs in the small queue")
 	flags.IntVar(&s.large, "large", 200_000, "interfaces: the jobs in the large queue")
+	flags.IntVar(&s.size, "size", 1000, "growth: the smaller size of most dimensions")
+	choice(flags, "dimensions", &s.dimensions, func(d dimension) []string { return []string{d.name} })
+	choice(flags, "parts", &s.parts, func(p part) []string { return []string{p.name} })
 	choice(flags, "operations", &s.operations, func(o operation) []string { return withFamily(o.name) })
 	choice(flags, "interfaces", &s.interfaces, func(c contender) []string { return []string{c.name} })
 	flags.StringVar(&s.keep, "keep", "", "history, backlog, interfaces: keep the queues in this `folder`, and use those that are there")
@@ -63,8 +72,8 @@ func parseSettings(args []string) (settings, error) {
 		return s, err
 	case flags.NArg() > 0:
 		return s, fmt.Errorf("unexpected argument %q; see -help", flags.Arg(0))
-	case s.runs < 1 || s.duration <= 0 || min(s.backlog, s.delayed, s.finished, s.queued) < 1:
-		return s, errors.New("-runs, -duration, -backlog, -delayed, -finished and -queued must be above zero")
+	case s.runs < 1 || s.duration <= 0 || min(s.backlog, s.delayed, s.finished, s.queued, s.size) < 1:
+		return s, errors.New("-runs, -duration, -backlog, -delayed, -finished, -queued and -size must be above zero")
 	case s.small < minMixed || s.large < s.small:
 		return s, fmt.Errorf("-small must be at least %d, and -large at least -small", minMixed)
 	case s.jobs < 0:

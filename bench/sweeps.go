@@ -7,6 +7,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -22,7 +24,7 @@ func sweepsOf(f fixture, backup string) []sweep {
 	return []sweep{
 		{name: "Verify", run: func(ctx context.Context, q *queue.Queue) error { return q.Verify(ctx) }},
 		{name: "List with Search", run: func(ctx context.Context, q *queue.Queue) error {
-			return expectJobs(q.List(ctx, queue.Filter{Search: "connection refused"}), dead/2)
+			return expectItems(q.List(ctx, queue.Filter{Search: "connection refused"}), dead/2)
 		}},
 		{name: "Errors", run: func(ctx context.Context, q *queue.Queue) error {
 			groups, err := q.Errors(ctx, queue.ErrorFilter{})
@@ -38,12 +40,21 @@ func sweepsOf(f fixture, backup string) []sweep {
 			pruned, err := q.Prune(ctx, queue.PruneOptions{})
 			return errors.Join(err, expect("jobs pruned", pruned, f.jobs-dead))
 		}},
+		{name: "Compact", onCopy: true, run: func(ctx context.Context, q *queue.Queue) error { return q.Compact(ctx) }},
 	}
 }
 
 // measureSweeps runs each once: it is long enough to be its own average.
-func measureSweeps(ctx context.Context, f fixture, scratch string, out io.Writer) error {
-	backup := filepath.Join(scratch, "backup.db")
+func measureSweeps(ctx context.Context, s settings, out io.Writer) error {
+	f, err := s.history(ctx, s.finished)
+	if err != nil {
+		return err
+	}
+	printFigures(out, "history", humanize.Comma(f.jobs)+" jobs", "events", float64(f.events))
+	return inFolder(s.dir, func(dir string) error { return timeSweeps(ctx, f, filepath.Join(dir, "backup.db"), out) })
+}
+
+func timeSweeps(ctx context.Context, f fixture, backup string, out io.Writer) error {
 	for _, s := range sweepsOf(f, backup) {
 		path := f.path
 		if s.onCopy {
