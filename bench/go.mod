@@ -12,6 +12,7 @@ require (
 	github.com/mattn/go-sqlite3 v1.14.55
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
+	github.com/quasilyte/go-ruleguard/dsl v0.3.23
 	github.com/redis/go-redis/v9 v9.14.1
 	github.com/rewindq/rewindq v0.0.0
 	github.com/riverqueue/river v0.51.2
