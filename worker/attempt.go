@@ -67,7 +67,7 @@ func (a *attempt) run(goroutine string, done func(rules.Report)) {
 		done(report)
 	}()
 	// Judging is covered too: an error's own methods can panic.
-	report = a.judge(ctx, a.worker.registry.Load().run(ctx, &a.job))
+	report = a.judge(ctx, a.worker.currentRegistry().run(ctx, &a.job))
 }
 
 // stop asks the handler to return.

@@ -21,20 +21,22 @@ func (s *session) exchangeLoop() error {
 	var pause time.Duration
 	for turn := int64(1); ; turn++ {
 		ctx, cancel := context.WithCancel(context.Background())
-		call := s.nextExchange(turn, cancel)
+		call, holds := s.nextExchange(turn, cancel)
 		sent := time.Now()
-		err := s.exchange(ctx, call)
+		err := s.exchange(ctx, call, holds)
 		interrupted := ctx.Err() != nil
 		cancel()
 		switch {
 		case err == nil:
 			pause = 0
-			pending := s.accept(call, s.lease.renew(sent, call.Reply.Lease.Duration()))
+			pending := s.accept(call, holds, s.lease.renew(sent, call.Reply.Lease.Duration()))
 			if call.Leaving {
 				return nil
 			}
 			s.letQuickJobsFinish(pending, len(call.Reply.Claims))
 		case interrupted:
+		case call.IsBrief() && errors.Is(err, queue.ErrInvalid): // The owner does not know the rest.
+			s.lastReply = lastReply{}
 		case isFatal(err):
 			return err
 		default:
@@ -45,10 +47,10 @@ func (s *session) exchangeLoop() error {
 	}
 }
 
-func (s *session) exchange(ctx context.Context, call *backend.Exchange) error {
+func (s *session) exchange(ctx context.Context, call *backend.Exchange, holds int) error {
 	call.Wait = s.lease.maxWait(call.Wait)
 	// A large report may simply be slow, but a heartbeat that is late is on a dead connection.
-	if deadline := s.lease.deadline(call.Wait > 0 && len(call.Holding) > 0); deadline > 0 {
+	if deadline := s.lease.deadline(call.Wait > 0 && holds > 0); deadline > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, deadline)
 		defer cancel()
@@ -74,30 +76,19 @@ func (s *session) noteFailure(err error) {
 	}
 }
 
-// nextExchange states all that the session holds and has to say.
-func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
+// nextExchange states what the session holds and has to say. Holds counts the claims that it does not report on.
+func (s *session) nextExchange(turn int64, interrupt func()) (call *backend.Exchange, holds int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	call := &backend.Exchange{Worker: s.info, Turn: turn}
-	call.Worker.Tasks = s.registry.Load().tasks
+	call = &backend.Exchange{Turn: turn}
 
 	room := exchangeBytes
 	call.Notes = within(&room, s.notes, func(n *rules.Note) int { return len(n.Text) + len(n.Value) })
 	if len(call.Notes) == len(s.notes) { // A report ends its claim, so its notes go first.
 		call.Reports = within(&room, s.reports, func(r *rules.Report) int { return len(r.Result) + len(r.Error) })
 	}
-	for _, report := range s.reports[len(call.Reports):] {
-		call.Stopping = append(call.Stopping, report.Claim)
-	}
-	for claim, a := range s.held {
-		if a.told.Load() {
-			call.Stopping = append(call.Stopping, claim)
-		} else {
-			call.Holding = append(call.Holding, claim)
-		}
-	}
 
-	holds := len(call.Holding) + len(call.Stopping)
+	holds = len(s.held) + len(s.reports) - len(call.Reports)
 	switch {
 	case s.exhausted || s.running.Err() != nil:
 		call.Leaving = holds == 0
@@ -106,6 +97,7 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 	default:
 		call.Free = max(s.concurrency-holds, 0)
 	}
+	s.describe(call)
 	s.interrupt = nil
 	if len(call.Notes)+len(call.Reports) == 0 && !call.Leaving && (holds > 0 || s.goal == untilStopped || s.throttled) {
 		call.Wait, s.interrupt = backend.Forever, interrupt
@@ -113,7 +105,7 @@ func (s *session) nextExchange(turn int64, interrupt func()) *backend.Exchange {
 			call.Wait = queue.Seconds(250 * time.Millisecond)
 		}
 	}
-	return call
+	return call, holds
 }
 
 // within returns as many items as fit in room, which it reduces.
@@ -134,7 +126,7 @@ func (s *session) wake() {
 }
 
 // accept acts on the reply to an exchange, and returns the number of reports that were then pending.
-func (s *session) accept(call *backend.Exchange, inTime bool) int {
+func (s *session) accept(call *backend.Exchange, holds int, inTime bool) int {
 	type stop struct {
 		*attempt
 		cause error
@@ -155,6 +147,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	s.reports = slices.Delete(s.reports, 0, len(call.Reports))
 	pending := len(s.reports)
 	s.signalIfStored()
+	s.lastReply.set(call)
 	tell(call.Reply.Cancelled, ErrCancelled)
 	tell(call.Reply.Ended, ErrLost)
 	// Claims that come too late are not held, so the next exchange gives them back or gets them again.
@@ -166,7 +159,7 @@ func (s *session) accept(call *backend.Exchange, inTime bool) int {
 	// Fake time does not pass by waiting, so there a rate limit ends a Drain.
 	worthWaiting := s.goal == untilEmpty && call.Reply.Throttled || s.goal == oneJob && call.Reply.Recovering
 	s.throttled = worthWaiting && s.fakeClock() == nil
-	idle := len(call.Reply.Claims)+len(call.Holding)+len(call.Stopping) == 0 && !s.throttled
+	idle := len(call.Reply.Claims)+holds == 0 && !s.throttled
 	s.exhausted = s.exhausted || s.goal == oneJob && s.started > 0 || s.goal != untilStopped && idle
 	s.mu.Unlock()
 	for _, told := range stops {

@@ -45,8 +45,7 @@ func Handle[T any](w *Worker, task queue.Task[T], handler func(ctx context.Conte
 func (w *Worker) register(task string, handler Handler) {
 	w.registering.Lock()
 	defer w.registering.Unlock()
-	old := w.registry.Load()
-	if old.handlers[task] != nil {
+	if w.handlers[task] != nil {
 		panic(fmt.Sprintf("worker: task %q already has a handler", task))
 	}
 	for _, wrap := range slices.Backward(w.middleware) {
@@ -55,9 +54,21 @@ func (w *Worker) register(task string, handler Handler) {
 			panic(fmt.Sprintf("worker: middleware returned a nil handler for task %q", task))
 		}
 	}
-	handlers := map[string]Handler{task: handler}
-	maps.Copy(handlers, old.handlers)
-	w.registry.Store(&registry{handlers, slices.Sorted(maps.Keys(handlers))})
+	w.handlers[task] = handler
+	w.registry.Store(nil)
+}
+
+// currentRegistry copies the handlers once, however many were added since it last did.
+func (w *Worker) currentRegistry() *registry {
+	if r := w.registry.Load(); r != nil {
+		return r
+	}
+	w.registering.Lock()
+	defer w.registering.Unlock()
+	if w.registry.Load() == nil {
+		w.registry.Store(&registry{maps.Clone(w.handlers), slices.Sorted(maps.Keys(w.handlers))})
+	}
+	return w.registry.Load()
 }
 
 func (r *registry) run(ctx context.Context, job *Job[json.RawMessage]) error {

@@ -37,6 +37,8 @@ type session struct {
 	ended    chan struct{}
 	starting sync.WaitGroup // attempts that no slot has taken from work yet
 
+	lastReply lastReply // only exchangeLoop uses it
+
 	mu          sync.Mutex
 	held        map[int64]*attempt // by claim, while their handlers run
 	slots       int                // goroutines that take from work
@@ -62,7 +64,7 @@ func (w *Worker) serve(ctx context.Context, goal goal) (int, error) {
 		Worker: w, goal: goal, running: ctx, held: map[int64]*attempt{}, ended: make(chan struct{}),
 		info: projection.WorkerInfo{
 			ID: newID(), Name: w.name, Version: buildinfo.Program(), Process: processID,
-			Tasks: w.registry.Load().tasks, Queues: w.queues, Concurrency: w.concurrency, Draining: goal != untilStopped,
+			Tasks: w.currentRegistry().tasks, Queues: w.queues, Concurrency: w.concurrency, Draining: goal != untilStopped,
 		},
 	}
 	if err := s.check(); err != nil || ctx.Err() != nil {

@@ -44,7 +44,8 @@ type Worker struct {
 	attrReplacers []func(groups []string, a slog.Attr) slog.Attr
 
 	registering sync.Mutex
-	registry    atomic.Pointer[registry]
+	handlers    map[string]Handler
+	registry    atomic.Pointer[registry] // a copy of handlers, or nil after a change
 
 	endGrace   func()
 	graceEnded <-chan struct{}
@@ -93,9 +94,8 @@ func New(q *queue.Queue, options ...Option) *Worker {
 	w := &Worker{
 		queue: q, name: fmt.Sprintf("%.200s:%d", host, os.Getpid()),
 		concurrency: DefaultConcurrency, grace: DefaultGrace, stopTimeout: DefaultStopTimeout,
-		endGrace: endGrace, graceEnded: graceEnded.Done(),
+		handlers: map[string]Handler{}, endGrace: endGrace, graceEnded: graceEnded.Done(),
 	}
-	w.registry.Store(&registry{})
 	for _, option := range options {
 		option(w)
 	}

@@ -42,13 +42,17 @@ func CheckWorker(w *projection.WorkerInfo) error {
 	return err
 }
 
-// An Exchange is a worker's one call, and its heartbeat. It states all that the
-// worker holds, so it can be repeated, and a lost reply loses nothing. A worker
-// acts only on the reply to its latest exchange.
+// An Exchange is a worker's one call, and its heartbeat. It states what the worker
+// holds, so it can be repeated, and a lost reply loses nothing. A worker acts
+// only on the reply to its latest exchange.
 type Exchange struct {
 	Worker projection.WorkerInfo `json:"worker"`
 	// Turn rises from one exchange to the next, so that one which is overtaken has no effect.
-	Turn    int64          `json:"turn"`
+	Turn int64 `json:"turn"`
+	// Since makes the exchange brief. It is the turn of the last reply that the worker acted on. Holding
+	// and Stopping then need only the claims which that reply named, and of Worker only the ID counts.
+	// An owner that does not know the rest answers [errs.ErrInvalid], and gets a full exchange next.
+	Since   int64          `json:"since,omitzero"`
 	Notes   []rules.Note   `json:"notes,omitempty"`
 	Reports []rules.Report `json:"reports,omitempty"`
 	// Holding and Stopping list the claims received and not reported: Stopping
@@ -61,10 +65,16 @@ type Exchange struct {
 	Replies[Assignment]
 }
 
+// IsBrief reports whether the exchange states only what has changed.
+func (c *Exchange) IsBrief() bool { return c.Since != 0 }
+
 // Check implements [Checker].
 func (c *Exchange) Check(time.Time) (err error) {
 	if c.Free < 0 || c.Free > MaxConcurrency {
 		return errs.Invalid("a worker has from 0 to %d free slots, not %d", MaxConcurrency, c.Free)
+	}
+	if c.IsBrief() && (c.Since < 0 || c.Since >= c.Turn || c.Leaving) {
+		return errs.Invalid("since must be an earlier turn, and a worker that is leaving must leave it out")
 	}
 	for i := range c.Notes {
 		err = cmp.Or(err, c.Notes[i].Check())
@@ -88,6 +98,8 @@ type Assignment struct {
 	Throttled bool `json:"throttled,omitzero"`
 	// Recovering is set if there is no claim, and jobs are about to be lost by a worker that the owner has never heard from.
 	Recovering bool `json:"recovering,omitzero"`
+	// Brief is set if the owner accepts [Exchange.Since].
+	Brief bool `json:"brief,omitzero"`
 }
 
 // A Claim is an attempt for a worker to run.

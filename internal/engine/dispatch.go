@@ -13,10 +13,10 @@ func (w *writer) dispatch() {
 	t, r := &w.txn, &w.workers
 	w.graceEnd = time.Time{}
 	w.claimed = 0
+	w.tellOfCancellations()
 	if len(r.waiting) == 0 {
 		return
 	}
-	w.tellOfCancellations()
 	w.live.Advance(t.Rules.Now)
 
 	// One job each in turn, so that the load spreads.
@@ -36,7 +36,7 @@ func (w *writer) dispatch() {
 			}
 			t.Command(t.Rules.Claim(&job.Row, &m.WorkerInfo), nil)
 			if t.Broken == nil {
-				c.addClaim(w.live.ClaimOn(job.ID))
+				m.deliver(w.live.ClaimOn(job.ID))
 				w.claimed++
 			}
 			return false
@@ -77,15 +77,20 @@ func (w *writer) loadOf(m *workerState) index.Load {
 	return index.Idle
 }
 
-// tellOfCancellations wakes the workers whose jobs this commit cancels.
+// tellOfCancellations tells the workers whose jobs this commit cancels, now or in their next exchanges.
 func (w *writer) tellOfCancellations() {
-	var told []*workerState
+	affected := map[*workerState]bool{}
 	for _, id := range w.txn.Finished {
 		if claim := w.live.ClaimOn(id); claim != nil {
-			if m := w.workers.byID[claim.WorkerID]; m != nil && m.exchange != nil && !slices.Contains(told, m) {
-				m.exchange.findStops(w.live.ClaimsOf(m.ID))
-				told = append(told, m)
+			if m := w.workers.byID[claim.WorkerID]; m.introduced() {
+				m.holdings.cancel(claim)
+				affected[m] = true
 			}
+		}
+	}
+	for m := range affected {
+		if m.exchange != nil {
+			w.findStops(m)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (e *Engine) exchangeOnce(ctx context.Context, call *backend.Exchange) error
 	}
 	call.Reply = backend.Assignment{
 		Claims: make([]backend.Claim, len(c.claims)), Cancelled: c.cancelled, Ended: c.ended,
-		Throttled: c.throttled, Recovering: c.recovering, Lease: eventlog.Seconds(e.config.Lease),
+		Throttled: c.throttled, Recovering: c.recovering, Lease: eventlog.Seconds(e.config.Lease), Brief: !call.Leaving,
 	}
 	for _, report := range c.unmatched {
 		repeat, err := query.IsRepeat(e, report)

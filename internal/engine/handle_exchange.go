@@ -35,17 +35,18 @@ func (w *writer) handleExchange(c *command) {
 			t.Command(t.Rules.Report(claim, &x.Reports[i]))
 		}
 	}
-	for _, claim := range undelivered(w.live.ClaimsOf(worker.ID), x) {
+	for _, claim := range worker.holdings.update(x, w.live.ClaimsOf(worker.ID)) {
 		switch {
 		case c.free > 0 && !claim.Cancelled:
-			c.addClaim(claim)
+			worker.deliver(claim)
 		case doubtful:
+			worker.holdings.awaitListing(claim)
 			c.answerNow.Store(true) // Its next exchange will tell.
 		default:
 			t.Command(t.Rules.Withdraw(claim))
 		}
 	}
-	c.findStops(w.live.ClaimsOf(worker.ID))
+	w.findStops(worker)
 	if x.Leaving {
 		w.removeWorker(worker)
 	}
@@ -67,7 +68,10 @@ func (w *writer) registerWorker(c *command) (*workerState, error) {
 	if m != nil && x.Turn < m.turn {
 		return nil, errs.Invalid("the worker's turn %d came after its turn %d", x.Turn, m.turn)
 	}
-	if m == nil || m.takes.Tasks == nil || !sameInfo(&m.WorkerInfo, &x.Worker) {
+	if x.IsBrief() && (!m.introduced() || m.turn < x.Since) {
+		return nil, errs.Invalid("the queue does not know what the worker held in its turn %d; send a full exchange", x.Since)
+	}
+	if !x.IsBrief() && (!m.introduced() || !sameInfo(&m.WorkerInfo, &x.Worker)) {
 		if err := backend.CheckWorker(&x.Worker); err != nil {
 			return nil, err
 		}
@@ -108,19 +112,4 @@ func setOf(names []string) map[string]bool {
 		set[name] = true
 	}
 	return set
-}
-
-// undelivered returns the claims that a worker was given and does not know of.
-func undelivered(given map[int64]*index.Claim, x *backend.Exchange) (missing []*index.Claim) {
-	if len(given) == 0 {
-		return nil
-	}
-	known := slices.Concat(x.Holding, x.Stopping)
-	slices.Sort(known)
-	for seq, claim := range given {
-		if _, found := slices.BinarySearch(known, seq); !found {
-			missing = append(missing, claim)
-		}
-	}
-	return index.SortClaims(missing)
 }

@@ -71,17 +71,16 @@ func (p *livenessCheck) run(w *writer) {
 		if stalled || !m.lockless {
 			m.leased = now // A lease counts only time in which the worker could have been answered.
 		}
-		claims := claimsOf(w.live, id)
 		switch {
 		case status == presence.Dead:
-			losses = append(losses, loss{claims, "the worker's process ended while the job was running"})
+			losses = append(losses, loss{claimsOf(w.live, id), "the worker's process ended while the job was running"})
 			w.removeWorker(m)
 			p.dead = append(p.dead, id)
-		case m.lockless && w.backedUp(m, claims):
-			losses = append(losses, loss{claims, "the job was running when this backup was made"})
+		case m.lockless && w.backedUp(m):
+			losses = append(losses, loss{claimsOf(w.live, id), "the job was running when this backup was made"})
 			delete(w.workers.byID, id)
 		case m.lockless && now.Sub(m.leased) > w.config.Lease:
-			losses = append(losses, loss{claims, fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease)})
+			losses = append(losses, loss{claimsOf(w.live, id), fmt.Sprintf("the worker was silent for its whole lease of %s", w.config.Lease)})
 			delete(w.workers.byID, id) // It may come back.
 		}
 	}
@@ -100,8 +99,12 @@ func (w *writer) probe(m *workerState) presence.Status {
 }
 
 // backedUp reports whether a worker's claims came with a backup, and so were made on another file.
-func (w *writer) backedUp(m *workerState, claims []*index.Claim) bool {
-	return m.unregistered() && len(claims) > 0 && claims[len(claims)-1].Seq < w.file.Load().BackupEnd()
+func (w *writer) backedUp(m *workerState) bool {
+	if !m.unregistered() {
+		return false
+	}
+	claims := claimsOf(w.live, m.ID)
+	return len(claims) > 0 && claims[len(claims)-1].Seq < w.file.Load().BackupEnd()
 }
 
 // A loss is the claims of a worker that has died.

@@ -22,21 +22,25 @@ type pendingExchange struct {
 	unmatched        []*rules.Report // reports on claims that the worker no longer has
 }
 
-func (a *pendingExchange) addClaim(claim *index.Claim) {
+// deliver adds a claim to the reply to a worker's open exchange.
+func (m *workerState) deliver(claim *index.Claim) {
+	a := m.exchange
 	if a.claims == nil {
 		a.claims = make([]index.Claim, 0, min(max(len(a.request.Reports), 1), a.free))
 	}
 	a.claims = append(a.claims, *claim)
 	a.free--
+	m.holdings.awaitListing(claim)
 }
 
-// findStops lists the held claims whose handlers should stop.
-func (a *pendingExchange) findStops(given map[int64]*index.Claim) {
+// findStops puts the claims whose handlers should stop in the reply to a worker's open exchange.
+func (w *writer) findStops(m *workerState) {
+	a, given := m.exchange, w.live.ClaimsOf(m.ID)
 	a.cancelled, a.ended = nil, nil
-	for _, seq := range a.request.Holding {
-		if claim := given[seq]; claim == nil {
+	for _, seq := range m.holdings.toStop {
+		if given[seq] == nil {
 			a.ended = append(a.ended, seq)
-		} else if claim.Cancelled {
+		} else {
 			a.cancelled = append(a.cancelled, seq)
 		}
 	}

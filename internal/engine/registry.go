@@ -28,6 +28,7 @@ type workerState struct {
 	projection.WorkerInfo
 	takes      index.Worker
 	turn       int64
+	holdings   holdings  // as of that turn, if it is introduced
 	exchange   *command  // the open one, if any
 	seen       time.Time // when its last exchange was answered
 	lockless   bool      // the liveness check found no lock to ask
@@ -54,8 +55,8 @@ func newRegistry() registry {
 	return registry{byID: map[string]*workerState{}, taskLeft: map[string]time.Time{}}
 }
 
-// afterLoad follows a load. Workers keep their turns, but introduce themselves again,
-// since the commit that announced their tasks may have failed.
+// afterLoad follows a load. Workers keep their turns, but introduce themselves again in a full
+// exchange, since the commit that announced their tasks or changed their claims may have failed.
 func (r *registry) afterLoad(live *checkpoint.Live) {
 	for _, m := range r.byID {
 		m.takes = index.Worker{}
@@ -103,6 +104,9 @@ func (r *registry) awaitsLease() bool {
 
 // unregistered reports whether a worker is known only by its claims. It accepts nil.
 func (m *workerState) unregistered() bool { return m != nil && m.Name == "" }
+
+// introduced reports whether a worker has made a full exchange since the last load. It accepts nil.
+func (m *workerState) introduced() bool { return m != nil && m.takes.Tasks != nil }
 
 // sharesProcess reports whether two workers are known to die together. Other may be nil.
 func (m *workerState) sharesProcess(other *workerState) bool {
