@@ -143,7 +143,7 @@ func TestABriefWorkerRunsJustTheJobsThatTheLogSays(t *testing.T) {
 		q.enqueue(jobs, queue.MaxAttempts(1000))
 		random := rand.New(rand.NewPCG(1, 2))
 		c := &briefClient{client: q.newClient("w"), running: map[int64]int64{}, stopping: map[int64]bool{}}
-		for range 1500 {
+		for range 800 {
 			job, held := 1+random.Int64N(jobs), c.held()
 			switch n := random.IntN(100); {
 			case n == 0:

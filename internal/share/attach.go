@@ -60,6 +60,8 @@ func (l *link) tryAttach(ctx context.Context) (r *route, err error) {
 		r, err = l.relay(ctx)
 	case l.config.URL != nil:
 		r, err = l.connectToServer(ctx)
+	case l.borrowers > 0:
+		r, err = l.borrow()
 	case l.config.ReadOnly:
 		r, err = l.readFile()
 	default:
@@ -99,7 +101,7 @@ func (l *link) becomeOwner() (*route, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := startOwner(l.config, lock, id, func() (Keeper, error) { return engine.Open(l.config) })
+	o, err := startOwner(l.config, lock, id, func(bool) (Keeper, error) { return engine.Open(l.config) })
 	if err != nil {
 		return nil, err
 	}

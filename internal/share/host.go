@@ -47,7 +47,7 @@ func Host(path string, config *backend.Config, start func() (Keeper, error)) (_ 
 		lock.Release()
 		return nil, err
 	}
-	return startOwner(config, lock, keeper.ID(), func() (Keeper, error) { return keeper, nil })
+	return startOwner(config, lock, keeper.ID(), func(bool) (Keeper, error) { return keeper, nil })
 }
 
 // Relay returns a backend that sends each call to the one that find returns. When that

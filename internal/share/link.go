@@ -33,6 +33,7 @@ type link struct {
 	changing chan struct{}
 	// attaching is held while a route is being opened, which Close must not miss.
 	attaching sync.Mutex
+	borrowers int // calls that a read-only link may become the owner for; guarded by attaching
 	closed    chan struct{}
 	writing   sync.RWMutex // read-held by writes, which Close waits for
 	close     func() error
@@ -51,9 +52,10 @@ func newLink(config *backend.Config) *link {
 // A route is the link's own engine, a client of the owner, or a read-only engine.
 type route struct {
 	backend.Backend
-	remote bool
-	ended  func()      // if not nil, it returns once the route is of no more use
-	stale  func() bool // nil unless an answer can turn out not to count
+	remote   bool
+	ended    func()      // if not nil, it returns once the route is of no more use
+	stale    func() bool // nil unless an answer can turn out not to count
+	borrowed bool        // it is a read-only link's own engine
 }
 
 // Do implements [backend.Backend].
@@ -68,7 +70,9 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 	}
 	var sent time.Time // when a write first left this process
 	var failing time.Time
-	for losses := 0; ; {
+	losses := routeLosses{link: l}
+	defer losses.end()
+	for {
 		r, err := l.route(ctx)
 		if err == nil && r.remote {
 			err = backend.Check(call, l.config.Now()) // JSON would hide some faults.
@@ -86,18 +90,17 @@ func (l *link) Do(ctx context.Context, call backend.Call) error {
 		if batch, ok := call.(*backend.Batch); ok && r.remote {
 			return l.forward(ctx, batch)
 		}
-		err = r.Do(ctx, call)
-		switch ended := errors.Is(err, errs.ErrClosed) || errors.Is(err, wire.ErrGone); {
-		case ended && losses == maxRouteLosses:
-			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", errs.ErrUnavailable, err.Error(), losses))
+		err = r.do(ctx, call)
+		ended := errors.Is(err, errs.ErrClosed) || errors.Is(err, wire.ErrGone) || errors.Is(err, errOvertaken)
+		switch {
+		case ended && losses.count == maxRouteLosses:
+			return unknownIfSent(sent, fmt.Errorf("%w: %s, %d times in a row", errs.ErrUnavailable, err.Error(), losses.count))
 		case ended:
-			losses++
+			losses.add(call)
 			l.drop(r)
 		case err != nil && l.failsOver(ctx, err, &failing):
 			l.drop(r)
 			time.Sleep(failoverPause)
-		case r.stale != nil && r.stale():
-			l.drop(r)
 		case err != nil && (errors.Is(err, errs.ErrUnavailable) || errors.Is(err, ctx.Err())):
 			return unknownIfSent(sent, err)
 		default:

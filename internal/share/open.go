@@ -3,7 +3,8 @@
 //
 // Whoever wins a lock file is the owner: it runs the engine and serves it on a
 // Unix socket beside the file. Everyone else is a guest, and becomes the owner
-// if it finds none. A read-only link never does: it reads the file itself.
+// if it finds none. A read-only link reads the file itself, and is the owner
+// only for the length of a call that writers keep overtaking.
 package share
 
 import (

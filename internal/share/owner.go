@@ -54,7 +54,7 @@ type owner struct {
 }
 
 // startOwner takes over the lock, and frees it if it fails.
-func startOwner(config *backend.Config, lock *files.Lock, queueID string, open func() (Keeper, error)) (*owner, error) {
+func startOwner(config *backend.Config, lock *files.Lock, queueID string, open func(listening bool) (Keeper, error)) (*owner, error) {
 	o := &owner{config: config, lock: lock, ready: make(chan struct{})}
 	o.server = &http.Server{
 		Handler:  &wire.Server{Do: o.serve, QueueID: queueID},
@@ -66,7 +66,7 @@ func startOwner(config *backend.Config, lock *files.Lock, queueID string, open f
 			config.Log(slog.LevelWarn, "rewindq: other processes cannot reach the queue", slog.Any("error", err))
 		}
 	}
-	keeper, err := open()
+	keeper, err := open(o.socket != nil)
 	if err == nil {
 		o.keeper = keeper
 	}
