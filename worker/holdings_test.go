@@ -48,7 +48,7 @@ func TestAWorkerGoesOnWhenAnOwnerWithoutBriefExchangesTakesOver(t *testing.T) {
 }
 
 func TestATaskThatIsAddedToARunningWorkerIsAnnounced(t *testing.T) {
-	withRig(t, func(t *testing.T, q rig) {
+	withRig(t, func(_ *testing.T, q rig) {
 		w := q.newWorker(deafFor(0, nil))
 		stop := q.start(w)
 		q.enqueue(1)

@@ -71,12 +71,16 @@ func (w *Worker) currentRegistry() *registry {
 	return w.registry.Load()
 }
 
+// maxNamedTasks bounds the error of a job whose task is unknown.
+const maxNamedTasks = 50
+
 func (r *registry) run(ctx context.Context, job *Job[json.RawMessage]) error {
 	if handler := r.handlers[job.Task]; handler != nil {
 		return handler(ctx, job)
 	}
-	return &verdict{
-		cause: queue.CauseUnknownTask,
-		err:   fmt.Errorf("no handler for task %q; this worker handles %q", job.Task, r.tasks),
+	handled := fmt.Sprintf("%q", r.tasks[:min(len(r.tasks), maxNamedTasks)])
+	if len(r.tasks) > maxNamedTasks {
+		handled += fmt.Sprintf(" and %d more", len(r.tasks)-maxNamedTasks)
 	}
+	return &verdict{cause: queue.CauseUnknownTask, err: fmt.Errorf("no handler for task %q; this worker handles %s", job.Task, handled)}
 }

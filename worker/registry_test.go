@@ -78,3 +78,15 @@ func TestMiddlewareThatReturnsNoHandlerIsAMistake(t *testing.T) {
 	}()
 	worker.Handle(worker.New(nil, worker.Use(func(worker.Handler) worker.Handler { return nil })), task, untilStopped)
 }
+
+func TestTheErrorOfAnUnknownTaskNamesOnlySomeOfManyTasks(t *testing.T) {
+	withRig(t, func(t *testing.T, q rig) {
+		w := worker.New(q.Queue)
+		for i := range 60 {
+			worker.Handle(w, queue.NewTask[int](fmt.Sprint("task", 10+i)), untilStopped)
+		}
+		q.enqueue(1)
+		q.Drain(w)
+		expect.Contains(t, q.MustGet(1).LastError, `handles ["task10" `, `"task59"] and 10 more`)
+	})
+}
