@@ -50,7 +50,7 @@ func (s *service) postAndDiscard(network, address, route, body string) {
 	}
 }
 
-func TestFourOfTheLargestRequestsFitInTwoGibibytes(t *testing.T) {
+func TestFourHugeRequestsFitInTwoGibibytes(t *testing.T) {
 	huge(t)
 	payload := `"` + strings.Repeat("x", queue.MaxBatchBytes/queue.MaxBatchJobs-2) + `"`
 	for size, job := range map[string]string{"empty": `{"task":"t"}`, "full": `{"task":"t","payload":` + payload + `}`} {
