@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/cluster"
+	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
 )
@@ -52,7 +53,7 @@ func TestFromASingleFileAndBack(t *testing.T) {
 func TestCompactingAFollowerSeesThePruningJustBefore(t *testing.T) {
 	r := newRig(t)
 	_, b := r.join("a.db"), r.join("b.db").Queue()
-	jobs := r.enqueue(b, 4, strings.Repeat("x", 400<<10))
+	jobs := r.enqueue(b, 4, testkit.Noise(400<<10))
 	expect.OK(t, b.Verify(r.ctx))
 	expect.Equal(t, "the file holds the jobs", expect.Must(b.Stats(r.ctx)).FileBytes > 1<<20, true)
 	r.cancelAndPrune(b, jobs...)

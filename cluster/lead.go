@@ -33,7 +33,7 @@ func (n *node) lead(won store.Position) error {
 		n.maxBytes.Store(reserver.reserve(t, found))
 	}
 	t.engine.Lead(t)
-	calls := &http.Server{Handler: &wire.Server{Do: t.Do, QueueID: n.ID()}, IdleTimeout: 30 * time.Second}
+	calls := &http.Server{Handler: &wire.Server{Do: t.Do, QueueID: n.ID(), Budgets: n.config.Budgets}, IdleTimeout: 30 * time.Second}
 	go func() { _ = calls.Serve(listener) }() // It ends when it is closed.
 	n.config.Log(slog.LevelInfo, "rewindq: this server now leads the cluster")
 	n.term.Store(t)

@@ -48,12 +48,11 @@ func (g *queueGroup) add(counts queue.Counts) {
 	}
 }
 
-// groupTasks bounds the labels of the counters. The oldest pairs keep theirs, so no
-// count ever moves to another series. The last series is always there, so that a sum starts at 0.
+// groupTasks gives the counters without names a label. The last series is always there, so that a sum starts at 0.
 func groupTasks(oldestFirst []queue.TaskTotals) (groups []queue.TaskTotals) {
 	other := queue.TaskTotals{Queue: otherQueues, Task: otherQueues}
-	for i, totals := range oldestFirst {
-		if i < labelledTasks && (totals.Queue != other.Queue || totals.Task != other.Task) {
+	for _, totals := range oldestFirst {
+		if totals.Task != "" && (totals.Queue != other.Queue || totals.Task != other.Task) {
 			groups = append(groups, totals)
 			continue
 		}

@@ -23,7 +23,6 @@ func Metrics(q *queue.Queue) http.Handler {
 
 const (
 	labelledQueues = 100
-	labelledTasks  = 1000 // pairs of a queue and a task
 	otherQueues    = "(other)"
 	scrapeTimeout  = 10 * time.Second
 )

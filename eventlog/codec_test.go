@@ -54,7 +54,7 @@ var golden = []struct {
 	{Event{
 		Kind: Pruned, Pruned: IDSet{{1, 3}}, Unsuccessful: Unsuccessful{IDSet{{2, 2}}, IDSet{{3, 3}}},
 		Totals: &Totals{Failures: map[Cause]int64{CauseLost: 1}, Tasks: []TaskTotals{{"q", "t", 1, 2, 3, 4}}},
-	}, "dc0010010bcf1a5a1778b6fa4d15000000a00000c4020204c00000c4020400c4020600c46d7b226661696c75726573223a7b226c6f7374223a317d2c227461736b73223a5b7b227175657565223a2271222c227461736b223a2274222c2266697273745f736571223a312c22737563636565646564223a322c2264656164223a332c2263616e63656c6c6564223a347d5d7d46476aac"},
+	}, "dc0010010bcf1a5a1778b6fa4d15000000a00000c4020204c00000c4020400c4020600c41cdc0002c40a7b226c6f7374223a317dc40bdc0006a171a174010203040a04a10b"},
 	{Event{Kind: Settled, Subject: 7}, "dc0008010dcf1a5a1778b6fa4d15000000a007316bf9aa"},
 	{Event{
 		Kind: Enqueued, Job: 7, RunAt: noon, Waiting: true, Duplicates: []int64{0, 300, 2, 4},
@@ -112,7 +112,7 @@ func eventIn(key codec.Key, value []byte) (e Event, err error) {
 func TestEventsKeepTheirBytes(t *testing.T) {
 	for _, g := range golden {
 		want := placed(g.event)
-		if got := hex.EncodeToString(valueOf((*record)(&want))); got != g.hex {
+		if got := hex.EncodeToString(valueOf((*wholeRecord)(&want))); got != g.hex {
 			t.Errorf("%s is stored as %s, want %s", want.Kind, got, g.hex)
 		}
 		value, _ := hex.DecodeString(g.hex)
@@ -162,7 +162,7 @@ func TestExtremeValuesSurvive(t *testing.T) {
 		{Kind: Noted, Done: math.MinInt64, Total: math.MaxInt64, Text: "\x00\xff"},
 	} {
 		want := placed(e)
-		if got, err := eventIn(testKey, valueOf((*record)(&want))); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := eventIn(testKey, valueOf((*wholeRecord)(&want))); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("decoded %.100v, %v\nwant %.100v", got, err, want)
 		}
 	}
@@ -170,17 +170,19 @@ func TestExtremeValuesSurvive(t *testing.T) {
 
 func TestARecordCanGainFields(t *testing.T) {
 	want := placed(Event{Kind: Dead, Job: 7, Prev: 999})
-	longer := func(e *Event, extra *string) fields {
+	longer := func(r codec.Record, extra *string) fields {
 		return func(c *codec.Codec) {
-			(*record)(e).Fields(c)
+			r.Fields(c)
 			c.Text(extra)
 		}
 	}
-	if got, err := eventIn(testKey, valueOf(longer(&want, new("new")))); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := eventIn(testKey, valueOf(longer((*wholeRecord)(&want), new("new")))); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("an old reader got %+v, %v", got, err)
 	}
-	got, extra := Event{Seq: want.Seq}, ""
-	err := codec.NoTable.Decode(testKey, valueOf((*record)(&want)), longer(&got, &extra))
+	var old codec.Entry
+	expect.OK(t, old.Parse(slices.Concat(testKey, valueOf((*wholeRecord)(&want)))))
+	got, extra := Event{Seq: old.Seq, Kind: Dead, Time: time.Unix(0, old.Time).UTC(), Job: old.Job, Prev: old.Prev}, ""
+	err := old.Decode(longer((*record)(&got), &extra))
 	if err != nil || extra != "" || !reflect.DeepEqual(got, want) {
 		t.Errorf("a new reader got %+v and %q, %v", got, extra, err)
 	}
@@ -195,7 +197,7 @@ func numbers(values ...int64) fields {
 }
 
 func TestARecordFromALaterReleaseIsRefused(t *testing.T) {
-	for name, r := range map[string]codec.Record{"version": numbers(recordVersion+1, 1), "kind": numbers(recordVersion, int64(len(kinds)))} {
+	for name, r := range map[string]codec.Record{"version": numbers(2, 1), "kind": numbers(1, int64(len(kinds)))} {
 		if _, err := eventIn(testKey, valueOf(r)); !errors.Is(err, errs.ErrFormatTooNew) {
 			t.Errorf("a new %s: got %v", name, err)
 		}
@@ -204,7 +206,7 @@ func TestARecordFromALaterReleaseIsRefused(t *testing.T) {
 
 func TestAnyChangeToAValueOrItsKeyIsDamage(t *testing.T) {
 	e := placed(golden[0].event)
-	value := valueOf((*record)(&e))
+	value := valueOf((*wholeRecord)(&e))
 	expectDamage := func(key codec.Key, value []byte) {
 		t.Helper()
 		if _, err := eventIn(key, value); !errors.Is(err, errs.ErrDamaged) {
@@ -242,9 +244,9 @@ func FuzzEvent(f *testing.F) {
 		if err != nil {
 			return
 		}
-		stored := valueOf((*record)(&e))
+		stored := valueOf((*wholeRecord)(&e))
 		again, err := eventIn(testKey, stored)
-		if err != nil || !bytes.Equal(valueOf((*record)(&again)), stored) {
+		if err != nil || !bytes.Equal(valueOf((*wholeRecord)(&again)), stored) {
 			t.Fatalf("%+v was stored, and came back as %+v, %v", e, again, err)
 		}
 	})

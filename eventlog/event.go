@@ -6,6 +6,7 @@ package eventlog
 import (
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -64,8 +65,12 @@ type Event struct {
 	Horizon int64 `json:"horizon,omitzero"`  // pruned: from this Seq on, no event is missing
 	// Unsuccessful, on pruned, holds those of the deleted jobs that had not succeeded.
 	Unsuccessful Unsuccessful `json:"unsuccessful,omitzero"`
-	// Totals, on pruned, holds the counters that the deleted jobs had added to.
+	// Totals, on pruned, holds the counters, to which the deleted jobs had added.
 	Totals *Totals `json:"totals,omitzero"`
+	// Folded is set on a pruned event that deletes no job, but the queue's own events before
+	// that Seq, apart from those in Kept. Its Pruned repeats all that the deleted ones held.
+	Folded int64 `json:"folded,omitzero"`
+	Kept   IDSet `json:"kept,omitempty"`
 	// NextRuns, on pruned, says where the schedules stand whose jobs it deletes.
 	NextRuns  map[string]time.Time `json:"next_runs,omitempty"`
 	OlderThan Seconds              `json:"older_than_seconds,omitzero"` // retention_set
@@ -99,4 +104,16 @@ func (e *Event) UID() string {
 	binary.BigEndian.PutUint64(uid[:8], mixed>>12<<16|version8|mixed&0xfff)
 	binary.BigEndian.PutUint64(uid[8:], variant|uint64(e.Job))
 	return uid.String()
+}
+
+// FoldedAway returns the Seqs at which a pruned event deletes the queue's own events.
+func (e *Event) FoldedAway() (seqs IDSet) {
+	next := int64(1)
+	for _, kept := range append(slices.Clip(e.Kept), IDRange{First: e.Folded}) {
+		if kept.First > next {
+			seqs = append(seqs, IDRange{next, kept.First - 1})
+		}
+		next = kept.Last + 1
+	}
+	return seqs
 }

@@ -100,9 +100,12 @@ func (l *Log) Events(from int64) iter.Seq2[Event, error] {
 func (l *Log) page(from int64) (page []Event, _ error) {
 	const pageEvents, pageBytes = 1024, 4 << 20
 	err := l.file.Read(func(r *store.Reader) error {
-		for stored, err := range r.Records(from) {
+		for stored, err := range r.Entries(store.From(from)) {
 			var e Event
-			if err := cmp.Or(err, Decode(stored, &e)); err != nil {
+			if err == nil {
+				err = Complete(stored, &e)
+			}
+			if err != nil {
 				return err
 			}
 			page = append(page, e)

@@ -1,14 +1,14 @@
 package eventlog
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/errs"
 )
-
-const recordVersion = 1
 
 // A value's place in its list is its code on disk: append, never reorder.
 var (
@@ -26,35 +26,51 @@ func Kinds() []Kind { return append([]Kind(nil), kinds[1:]...) }
 // Causes lists every cause of failure.
 func Causes() []Cause { return append([]Cause(nil), causes[1:]...) }
 
-// Encode appends an event to dst as the file holds it: its Seq, its fields and a checksum.
+// Encode appends an event to dst as the tail holds it: its Seq, its fields and a checksum.
 func Encode(dst []byte, e *Event) ([]byte, error) {
-	return codec.NoTable.Append(dst, codec.IntKey(e.Seq), (*record)(e))
+	var key [codec.SeqSize]byte
+	binary.BigEndian.PutUint64(key[:], uint64(e.Seq))
+	return codec.NoTable.Append(dst, key[:], (*wholeRecord)(e))
 }
 
 // Decode fills e from what [Encode] has written, and keeps no part of stored.
 func Decode(stored []byte, e *Event) error {
-	key := codec.Key(stored[:min(codec.SeqSize, len(stored))])
-	*e = Event{Seq: key.Int()}
-	if err := codec.NoTable.Decode(key, stored[len(key):], (*record)(e)); err != nil {
-		return errs.BadRecord(errs.ErrDamaged, fmt.Sprint("event ", e.Seq), err)
+	var parsed entry
+	if err := parsed.Parse(stored); err != nil {
+		return err
 	}
-	return nil
+	return Complete(&parsed, e)
 }
 
-// A record is an event as the file holds it. Its Seq is the key.
+type entry = codec.Entry
+
+// Complete is [Decode] for this module's own readers, which have decoded the event's first fields already.
+func Complete(from *entry, e *Event) error {
+	if from.Kind < 0 || from.Kind >= len(kinds) {
+		return fmt.Errorf("event %d: %w: it is of the unknown kind %d; use a newer release", from.Seq, errs.ErrFormatTooNew, from.Kind)
+	}
+	*e = Event{}
+	e.Seq, e.Time, e.Kind, e.Job, e.Prev = from.Seq, time.Unix(0, from.Time).UTC(), kinds[from.Kind], from.Job, from.Prev
+	return from.Decode((*record)(e))
+}
+
+type wholeRecord Event
+
+// Fields only encodes.
+func (e *wholeRecord) Fields(c *codec.Codec) {
+	head := codec.Head{Seq: e.Seq, Kind: slices.Index(kinds, e.Kind), Time: e.Time.UnixNano(), Job: e.Job, Prev: e.Prev}
+	if head.Kind < 0 {
+		c.Fail(errs.Invalid("unknown kind of event %q", e.Kind))
+	}
+	head.Fields(c)
+	(*record)(e).Fields(c)
+}
+
+// A record is the fields of an event that follow its [codec.Head].
 type record Event
 
 // Fields lists the stored fields. A kind only ever gains fields, at its end.
 func (e *record) Fields(c *codec.Codec) {
-	version := recordVersion
-	codec.Int(c, &version)
-	if version != recordVersion {
-		c.Fail(fmt.Errorf("%w: a record has version %d", errs.ErrFormatTooNew, version))
-	}
-	codec.Enum(c, &e.Kind, kinds)
-	c.Time(&e.Time, time.Unix(0, 0))
-	codec.Int(c, &e.Job)
-	codec.Offset(c, &e.Prev, e.Seq)
 	c.Bool(&e.Continued)
 	c.Text(&e.Request)
 
@@ -115,7 +131,11 @@ func (e *record) Fields(c *codec.Codec) {
 		codec.Int(c, &e.Subject)
 		e.Unsuccessful.Dead.fields(c)
 		e.Unsuccessful.Cancelled.fields(c)
-		codec.AsJSON(c, &e.Totals, e.Totals != nil)
+		if totals := codec.Nested(c, (*totalsRecord)(e.Totals)); c.Decoding() {
+			e.Totals = (*Totals)(totals)
+		}
+		codec.Int(c, &e.Folded)
+		e.Kept.fields(c)
 	case IDsSkipped:
 		codec.Int(c, &e.Subject)
 		codec.Int(c, &e.NextJob)

@@ -42,7 +42,7 @@ func (m *machine) pruneBy(options queue.PruneOptions) {
 		then.forget(old)
 	}
 	for _, e := range m.logged(m.isPruned) {
-		m.horizon = e.Seq + 1
+		m.horizon = max(m.horizon, e.Seq+1)
 	}
 	_, err = collect(m.q.Events(m.ctx, m.horizon-1))
 	m.expectError("Events from below the horizon", err, queue.ErrPruned)
@@ -50,5 +50,21 @@ func (m *machine) pruneBy(options queue.PruneOptions) {
 
 func (m *machine) isPruned(e queue.Event) bool {
 	_, err := m.model.find(e.Job)
-	return e.Job != 0 && err != nil
+	return e.Job != 0 && err != nil || e.Job == 0 && m.folded.Has(e.Seq)
+}
+
+// checkFold sees that an event has deleted only old events of the queue itself. The answers show whether any still counted.
+func (m *machine) checkFold(fold *queue.Event) {
+	seen.count(aFold)
+	m.horizon = max(m.horizon, fold.Folded)
+	m.folded = fold.FoldedAway()
+	expect(m, "the horizon after a fold", fold.Horizon, m.horizon)
+	if age := fold.Time.Sub(m.log[fold.Folded-2].Time); age < 20*time.Minute && !m.setBack {
+		m.fail("event %d was folded at the age of %s", fold.Folded-1, age)
+	}
+	for _, e := range m.logged(func(e queue.Event) bool { return e.Kind == queue.EventPruned && m.isPruned(e) }) {
+		for id := range e.Pruned.All() {
+			expect(m, "the fold repeats a pruned job", fold.Pruned.Has(id), true)
+		}
+	}
 }

@@ -18,6 +18,7 @@ var seen = census{counts: map[string]int{}}
 
 const (
 	aCommand       = "commands" // calls that can change the queue, and jumps of the clock
+	aFold          = "folds of the queue's own events"
 	anAction       = "actions"
 	anActionOnTail = "actions begun with a tail"
 )

@@ -22,6 +22,9 @@ func (m *machine) readLog() []queue.Event {
 		m.t.Logf("event: job %d %s %s%s", e.Job, e.Kind, e.Cause, e.Reason)
 		expect(m, "Events: the next Seq", e.Seq, m.seq()+1)
 		m.log = append(m.log, e)
+		if e.Folded != 0 {
+			m.checkFold(&e)
+		}
 		if err := m.audit.admit(e); err != nil {
 			m.fail("job %d: %v", e.Job, err)
 		}

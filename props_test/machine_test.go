@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -28,7 +29,8 @@ type machine struct {
 	landed  int64  // the commits that the model has accounted for
 	setBack bool   // whether the clock ever was
 	log     []queue.Event
-	horizon int64 // pruning has left gaps in the log below this seq
+	folded  eventlog.IDSet // where the queue's own events are gone
+	horizon int64          // pruning has left gaps in the log below this seq
 	audit   audit
 	uids    map[int64]string
 	past    []moment // after each action

@@ -48,6 +48,7 @@ func (r *rig) openHandle() (*queue.Queue, error) { return r.openFile(r.path()) }
 func (r *rig) openFile(path string, options ...queue.OpenOption) (*queue.Queue, error) {
 	return queue.Open(path, append(options, func(c *backend.Config) {
 		c.Clock, c.Jitter, c.Logger = r.clock, func() float64 { return 0 }, slog.New(slog.DiscardHandler)
+		c.FoldEvery = 1
 		c.CheckpointEvery, c.Intercept = r.checkpointEvery, r.disk.intercept
 	})...)
 }

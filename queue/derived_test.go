@@ -8,6 +8,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
@@ -74,13 +75,13 @@ func TestTamperingIsFound(t *testing.T) {
 		return func(tx *bbolt.Tx) error { return table(tx, name).Put(codec.IntKey(key), value) }
 	}
 	for name, tamper := range map[string]func(*bbolt.Tx) error{
-		"a flipped event":          flipBit("events", 100),
-		"a flipped row":            flipBit("succeeded", 300),
+		"a flipped event":          flipBit("events", 1),
+		"a flipped row":            flipBit("succeeded", 2),
 		"a flipped summary":        flipBit("summary", 0),
-		"a missing event":          remove("events", 100),
-		"a missing finished row":   remove("dead", 3),
+		"a missing block":          remove("events", 1),
+		"a missing finished row":   remove("dead", 0),
 		"a missing unfinished row": remove("unfinished", 0),
-		"a wrong finished row":     fromTwin("succeeded", 300),
+		"a wrong finished row":     fromTwin("succeeded", 2),
 		"a wrong unfinished row":   fromTwin("unfinished", 0),
 		"a wrong summary":          fromTwin("summary", 0),
 		"a missing last event": func(tx *bbolt.Tx) error {
@@ -100,4 +101,27 @@ func TestTamperingIsFound(t *testing.T) {
 			expect.Fails(t, err, queue.ErrDamaged)
 		})
 	}
+}
+
+func TestDerivedTablesOfAnotherVersionAreBuiltAgain(t *testing.T) {
+	path := testqueue.Path(t)
+	writeQueue(t, path)
+	want := answers(t, path)
+	for _, version := range []int{checkpoint.Version - 1, checkpoint.Version + 1} {
+		editBolt(t, path, func(tx *bbolt.Tx) error {
+			stored, err := codec.Table("summary").Append(nil, codec.IntKey(0), new(otherSummary(version)))
+			// The rows would be misread.
+			return errors.Join(err, table(tx, "summary").Put(stored[:codec.SeqSize], stored[codec.SeqSize:]), flipBit("succeeded", 2)(tx))
+		})
+		for i, options := range [][]queue.OpenOption{{queue.ReadOnly()}, nil, {queue.ReadOnly()}} {
+			expect.Equal(t, fmt.Sprint("version ", version, ": the answers of open ", i+1), answers(t, path, options...), want)
+		}
+	}
+}
+
+type otherSummary int
+
+func (s *otherSummary) Fields(c *codec.Codec) {
+	codec.Int(c, s)
+	codec.Int(c, new(42))
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -73,10 +74,12 @@ func ExampleSalvage() {
 	defer os.RemoveAll(dir)
 	path, newPath := filepath.Join(dir, "rewindq.db"), filepath.Join(dir, "saved.db")
 	q := must(queue.Open(path))
-	must(sendEmail.EnqueueMany(ctx, q, []Email{{"ada@example.com"}, {"bob@example.com"}, {"eve@example.com"}}))
+	must(sendEmail.EnqueueMany(ctx, q, []Email{{"ada@example.com"}, {testkit.Noise(20_000)}, {"eve@example.com"}}))
 	check(q.Close())
-	// A bad disk changes the second job.
-	check(os.WriteFile(path, bytes.ReplaceAll(must(os.ReadFile(path)), []byte("bob@"), []byte("bxb@")), 0o600))
+	// A bad disk wipes a sector in the middle of the second job, which is large enough for a block of its own.
+	file := must(os.ReadFile(path))
+	clear(file[bytes.Index(file, []byte("ada@"))+8192:][:512])
+	check(os.WriteFile(path, file, 0o600))
 
 	losses := must(queue.Salvage(ctx, path, newPath))
 	for id := range losses.Jobs.All() {

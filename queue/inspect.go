@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
-	"github.com/rewindq/rewindq/projection"
+	"github.com/rewindq/rewindq/internal/errs"
 )
 
 // Get returns a snapshot of a job, or [ErrNotFound].
@@ -23,12 +23,23 @@ func (q *Queue) List(ctx context.Context, filter Filter) iter.Seq2[Job, error] {
 func (q *Queue) Stats(ctx context.Context) (Stats, error) { return Past{q: q}.Stats(ctx) }
 
 // History returns each event of a job, oldest first, with the job as that event left it.
+// To go through a long history in bounded memory, use [Queue.Events] with [OfJob].
 func (q *Queue) History(ctx context.Context, id int64) ([]Change, error) {
-	call := &backend.History{ID: id}
-	if err := q.do(ctx, call); err != nil {
-		return nil, err
+	if id == 0 { // It would select all events.
+		return nil, errs.NotFound(id)
 	}
-	return projection.History(call.Reply.Events)
+	var job Job
+	var changes []Change
+	for event, err := range q.Events(ctx, 0, OfJob(id)) {
+		if err == nil {
+			err = job.Apply(&event)
+		}
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, Change{Event: event, Job: job})
+	}
+	return changes, nil
 }
 
 // Wait returns a job once it has succeeded, is dead or was cancelled. All three

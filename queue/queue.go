@@ -39,7 +39,8 @@ type OpenOption func(*openSettings)
 
 // ReadOnly opens a queue only to look at it. Nothing is created or written, no
 // writer is ever held up, and a file or folder without write permission will do.
-// Calls that would write return [ErrReadOnly].
+// Calls that would write return [ErrReadOnly]. Only a read that short-lived writers keep
+// overtaking makes this process the owner, if it may write the file, until that read ends.
 func ReadOnly() OpenOption { return func(c *openSettings) { c.ReadOnly = true } }
 
 // MustExist makes [Open] fail, and create nothing, if there is no queue at the path.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/wire"
@@ -36,8 +37,8 @@ type api struct {
 	mux     *http.ServeMux
 }
 
-func newAPI(q *queue.Queue, budgets *limits.Budgets) http.Handler {
-	a := &api{queue: stoppable(q), budgets: budgets, mux: http.NewServeMux()}
+func newAPI(q *queue.Queue) http.Handler {
+	a := &api{queue: stoppable(q), budgets: backend.HandleOf(q).Config.Budgets, mux: http.NewServeMux()}
 	for _, rt := range routes() {
 		a.mux.Handle(rt.method+" "+rt.path, a.handler(rt))
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/dashboard"
-	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -32,9 +31,7 @@ func ReadOnlyToken(s string) Option { return func(c *config) { c.readOnlyToken =
 // API serves the routes under /v1/ to anyone who reaches it, so mount it behind a
 // login. It refuses a browser's writes from another origin, and allows no other
 // origin to read. Under a path prefix, use [http.StripPrefix].
-func API(q *queue.Queue) http.Handler {
-	return paced(sameOrigin(newAPI(q, limits.NewBudgets())), clientTimeout)
-}
+func API(q *queue.Queue) http.Handler { return paced(sameOrigin(newAPI(q)), clientTimeout) }
 
 // New serves the API, the dashboard, /metrics and /healthz. All but /healthz need
 // a token, as `Authorization: Bearer` or by way of the link /login?token=TOKEN.
@@ -44,11 +41,11 @@ func New(q *queue.Queue, options ...Option) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	metrics, budgets := dashboard.Metrics(q), limits.NewBudgets()
-	keys := keyring{newKey(c.token, site(q, budgets, metrics))}
+	metrics := dashboard.Metrics(q)
+	keys := keyring{newKey(c.token, site(q, metrics))}
 	if c.readOnlyToken != "" {
 		always := func(*http.Request) bool { return true }
-		keys = append(keys, newKey(c.readOnlyToken, site(readOnly(q), budgets, metrics, dashboard.ReadOnly(always))))
+		keys = append(keys, newKey(c.readOnlyToken, site(readOnly(q), metrics, dashboard.ReadOnly(always))))
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", health(q))
@@ -74,9 +71,9 @@ func configure(options []Option) (config, error) {
 }
 
 // site is what one token opens.
-func site(q *queue.Queue, budgets *limits.Budgets, metrics http.Handler, options ...dashboard.Option) http.Handler {
+func site(q *queue.Queue, metrics http.Handler, options ...dashboard.Option) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle(apiPrefix, newAPI(q, budgets))
+	mux.Handle(apiPrefix, newAPI(q))
 	mux.Handle("GET /metrics", metrics)
 	mux.Handle("/", bounded(dashboard.New(q, options...), maxFormBytes))
 	return mux

@@ -25,6 +25,9 @@ func (t *translation) deleteJobs(pruned *queue.Event) {
 			t.emit(statement{sql: sql, args: row{ids.First, ids.Last}})
 		}
 	}
+	for _, seqs := range pruned.FoldedAway() {
+		t.emit(statement{sql: `DELETE FROM events WHERE job_id IS NULL AND seq BETWEEN ? AND ?`, args: row{seqs.First, seqs.Last}})
+	}
 }
 
 // sequel returns the span that has to follow this one before the tables show a

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/queue"
 )
 
@@ -96,29 +97,38 @@ func sameData(a, b string) bool {
 	return a == b || json.Unmarshal([]byte(a), &first) == nil && json.Unmarshal([]byte(b), &second) == nil && reflect.DeepEqual(first, second)
 }
 
-// checkPruned makes sure that the file's last events, which the queue lacks, are
-// all of jobs that it has pruned since.
+// checkPruned makes sure that the file's last events, which the queue lacks, have all been pruned since.
 func (m *mirror) checkPruned(ctx context.Context, gap span) error {
-	var unexplained int64
-	if err := m.db.QueryRowContext(ctx, `SELECT count(*) FROM events WHERE seq > ?`, gap.after).Scan(&unexplained); err != nil {
-		return err
-	}
+	var ranges []eventlog.IDRange
+	var folded eventlog.IDSet
 	for event, err := range m.prunesAfter(ctx, gap.last) {
 		if err != nil {
 			return err
 		}
-		for _, ids := range event.Pruned {
-			// The plus keeps SQLite to the index of jobs.
-			const count = `SELECT count(*) FROM events WHERE job_id BETWEEN ? AND ? AND +seq > ?`
-			var explained int64
-			if err := m.db.QueryRowContext(ctx, count, ids.First, ids.Last, gap.after).Scan(&explained); err != nil {
-				return err
-			}
-			unexplained -= explained
-			if unexplained == 0 {
-				return nil
-			}
+		ranges = append(ranges, event.Pruned...)
+		if event.Folded != 0 {
+			folded = event.FoldedAway()
 		}
+	}
+	pruned := eventlog.UnionOf(ranges)
+	rows, err := m.db.QueryContext(ctx, `SELECT seq, ifnull(job_id, 0) FROM events WHERE seq > ?`, gap.after)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	explained := false
+	for rows.Next() {
+		var seq, job int64
+		if err := rows.Scan(&seq, &job); err != nil {
+			return err
+		}
+		explained = pruned.Has(job) || job == 0 && folded.Has(seq)
+		if !explained {
+			break
+		}
+	}
+	if explained || rows.Err() != nil {
+		return rows.Err()
 	}
 	return diverged("they differ after event %d", gap.after)
 }

@@ -58,7 +58,7 @@ A duplicate is no error: the job that has the key is named, and nothing is store
 					return err
 				}
 			}
-			err = a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+			err = a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
 				return a.enqueue(ctx, q, requests, wait)
 			}, settings.opening...)
 			if source.file != "" && errors.Is(err, queue.ErrInvalid) {

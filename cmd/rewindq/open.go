@@ -37,7 +37,7 @@ func (a *app) lookAtJob(use func(context.Context, *queue.Queue, int64) error) ru
 
 // change opens a queue that must exist, for writing.
 func (a *app) change(ctx context.Context, use queueUse) error {
-	return a.write(ctx, use, queue.MustExist())
+	return a.open(ctx, use, queue.MustExist())
 }
 
 // changeUnless is change, or look for a dry run.
@@ -48,22 +48,15 @@ func (a *app) changeUnless(dryRun bool) func(context.Context, queueUse) error {
 	return a.change
 }
 
-// set is write, or change for a command that removes a setting: a new queue has none.
+// set is open, or change for a command that removes a setting: a new queue has none.
 func (a *app) set(ctx context.Context, removes bool, use queueUse) error {
 	if removes {
 		return a.change(ctx, use)
 	}
-	return a.write(ctx, use)
+	return a.open(ctx, use)
 }
 
-// write opens the queue for writing, and creates it if needed.
-func (a *app) write(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
-	return a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
-		defer yieldWhenSuspended(q)()
-		return use(ctx, q)
-	}, options...)
-}
-
+// open opens the queue, and creates it unless an option forbids that.
 func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOption) error {
 	if _, err := os.Stat(a.db()); err != nil && serverAddress.MatchString(a.db()) {
 		return usageErrorf("%q looks like a server; write http://%[2]s for that, or ./%[2]s for a file", a.db(), a.db())
@@ -76,7 +69,9 @@ func (a *app) open(ctx context.Context, use queueUse, options ...queue.OpenOptio
 	}
 	ctx, stopWatching := watchInterrupts(ctx, a.onSecondInterrupt)
 	defer stopWatching()
+	stopYielding := yieldWhenSuspended(q) // Even a read can come to own the queue.
 	err = use(ctx, q)
+	stopYielding()
 	return cmp.Or(err, q.Close())
 }
 

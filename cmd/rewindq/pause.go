@@ -18,7 +18,7 @@ Running jobs go on, and more can be enqueued.`,
 		Example: "  rewindq pause default",
 		Args:    needs("queue"),
 		RunE: a.onQueue(func(ctx context.Context, name string) error {
-			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+			return a.open(ctx, func(ctx context.Context, q *queue.Queue) error {
 				if err := q.Pause(ctx, name); err != nil {
 					return err
 				}

@@ -33,7 +33,7 @@ any damage outside the events themselves, even if no other command can open the 
 		Example: "  rewindq verify || rewindq rebuild",
 		Args:    needs(),
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			return a.write(ctx, rewrite{a, (*queue.Queue).Rebuild, "Rebuilding", "Rebuilt"}.run, queue.MustExist(), queue.Repair())
+			return a.open(ctx, rewrite{a, (*queue.Queue).Rebuild, "Rebuilding", "Rebuilt"}.run, queue.MustExist(), queue.Repair())
 		}),
 	}
 }

@@ -69,7 +69,7 @@ With --unique, a tick is skipped while the job of an earlier one is unfinished.`
 				return err
 			}
 			a.warnOfJSON(args[3:])
-			return a.write(ctx, func(ctx context.Context, q *queue.Queue) error { return a.addSchedule(ctx, q, schedule) })
+			return a.open(ctx, func(ctx context.Context, q *queue.Queue) error { return a.addSchedule(ctx, q, schedule) })
 		}),
 	}
 	cmd.Flags().SortFlags = false

@@ -47,7 +47,7 @@ A schema can refer only to its own parts, never to a file or a URL.`,
 			if err != nil {
 				return exitError{err, exitFailed}
 			}
-			return a.write(ctx, a.setSchema(taskSchema{task, schema}))
+			return a.open(ctx, a.setSchema(taskSchema{task, schema}))
 		}),
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "remove the schema, so that any payload will do")

@@ -103,7 +103,7 @@ func (s *service) run(ctx context.Context, _ []string) error {
 	if s.cluster.NATS != "" {
 		return s.join(ctx, use)
 	}
-	return s.write(ctx, use)
+	return s.open(ctx, use)
 }
 
 func (s *service) listen() (net.Listener, error) {

@@ -55,6 +55,9 @@ func awaitAll(ctx context.Context, q *queue.Queue, jobs []queue.Job, from int64,
 }
 
 func (w *batchWait) take(ctx context.Context, e *queue.Event) error {
+	if e.Folded != 0 { // It only repeats the ids of earlier prunes.
+		return nil
+	}
 	for id := range e.Pruned.All() {
 		switch {
 		case e.Unsuccessful.Dead.Has(id):

@@ -91,7 +91,7 @@ func (s *workRun) run(ctx context.Context, _ []string) error {
 	graceEnded, endGrace := context.WithCancel(context.Background())
 	defer endGrace()
 	s.onSecondInterrupt = endGrace
-	return s.write(ctx, func(ctx context.Context, q *queue.Queue) error {
+	return s.open(ctx, func(ctx context.Context, q *queue.Queue) error {
 		runner := shell.NewRunner()
 		defer runner.Close()
 		w := worker.New(q, append(s.options, worker.Concurrency(s.concurrency), worker.Queues(s.queues...), worker.Grace(s.grace),

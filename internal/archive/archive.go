@@ -36,7 +36,17 @@ func Open(path string, readOnly bool) (*store.File, error) {
 
 // Append adds the log's next event to a batch.
 func Append(batch *store.Batch, e *eventlog.Event) {
-	batch.Append(1+slices.Index(kinds, e.Kind), func(dst []byte) ([]byte, error) { return eventlog.Encode(dst, e) })
+	batch.Append(codeOf(e.Kind), func(dst []byte) ([]byte, error) { return eventlog.Encode(dst, e) })
+}
+
+func codeOf(kind eventlog.Kind) int { return 1 + slices.Index(kinds, kind) }
+
+// KindsOf returns a set for a [store.Selection].
+func KindsOf(wanted ...eventlog.Kind) (set codec.Kinds) {
+	for _, kind := range wanted {
+		set |= codec.KindOf(codeOf(kind))
+	}
+	return set
 }
 
 // RunOf returns the run that holds e alone. Equal events have equal runs.
@@ -61,24 +71,26 @@ func Of(file *store.File) Source {
 
 // Event fills e with the event numbered seq, which must exist.
 func (r Reader) Event(seq int64, e *eventlog.Event) error {
-	stored, err := r.Record(seq)
+	stored, err := r.Entry(seq)
 	if err != nil {
 		return err
 	}
-	return eventlog.Decode(stored, e)
+	return eventlog.Complete(stored, e)
 }
 
 // Events yields the events from seq on, in order, and fails at a gap that pruning
 // cannot have left. It reuses the event that it yields.
-func (r Reader) Events(seq int64) iter.Seq2[*eventlog.Event, error] { return Decode(r.Records(seq)) }
+func (r Reader) Events(seq int64) iter.Seq2[*eventlog.Event, error] {
+	return Decode(r.Entries(store.From(seq)))
+}
 
-// Decode yields the events that records hold. It reuses the event that it yields.
-func Decode(records iter.Seq2[[]byte, error]) iter.Seq2[*eventlog.Event, error] {
+// Decode yields the events that entries hold. It reuses the event that it yields.
+func Decode(entries iter.Seq2[*codec.Entry, error]) iter.Seq2[*eventlog.Event, error] {
 	return func(yield func(*eventlog.Event, error) bool) {
 		var e eventlog.Event
-		for stored, err := range records {
+		for stored, err := range entries {
 			if err == nil {
-				err = eventlog.Decode(stored, &e)
+				err = eventlog.Complete(stored, &e)
 			}
 			if !yield(&e, err) || err != nil {
 				return
@@ -87,21 +99,44 @@ func Decode(records iter.Seq2[[]byte, error]) iter.Seq2[*eventlog.Event, error] 
 	}
 }
 
-// Chain returns a job's events, oldest first, up to the one numbered last. It
-// overwrites scratch, which may be nil.
-func (r Reader) Chain(last int64, scratch []eventlog.Event) ([]eventlog.Event, error) {
-	chain := slices.Grow(scratch[:0], 3) // as many as most jobs have
-	for seq := last; seq != 0; {
-		chain = slices.Grow(chain, 1)[:len(chain)+1]
-		e := &chain[len(chain)-1]
-		if err := r.Event(seq, e); err != nil {
+// Chain yields the head of the event numbered last, and of each earlier one of its job, newest first.
+func (r Reader) Chain(last int64) iter.Seq2[codec.Head, error] {
+	return func(yield func(codec.Head, error) bool) {
+		for seq := last; seq != 0; {
+			e, err := r.Entry(seq)
+			if err == nil && e.Prev >= seq {
+				err = fmt.Errorf("%w: event %d follows the later event %d", errs.ErrDamaged, seq, e.Prev)
+			}
+			if err != nil {
+				yield(codec.Head{}, err)
+				return
+			}
+			seq = e.Prev
+			if !yield(e.Head, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Each yields the events with the given Seqs. It reuses the event that it yields.
+func (r Reader) Each(seqs []int64) iter.Seq2[*eventlog.Event, error] {
+	return Decode(func(yield func(*codec.Entry, error) bool) {
+		for _, seq := range seqs {
+			if !yield(r.Entry(seq)) {
+				return
+			}
+		}
+	})
+}
+
+// Collect returns the events with the given Seqs.
+func (r Reader) Collect(seqs ...int64) ([]eventlog.Event, error) {
+	events := make([]eventlog.Event, len(seqs))
+	for i, seq := range seqs {
+		if err := r.Event(seq, &events[i]); err != nil {
 			return nil, err
 		}
-		if e.Prev >= seq {
-			return nil, fmt.Errorf("%w: event %d follows the later event %d", errs.ErrDamaged, seq, e.Prev)
-		}
-		seq = e.Prev
 	}
-	slices.Reverse(chain)
-	return chain, nil
+	return events, nil
 }

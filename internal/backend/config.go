@@ -9,6 +9,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/store"
 )
 
@@ -24,6 +25,8 @@ type Config struct {
 	MustExist bool
 	Repair    bool
 	Logger    *slog.Logger
+	// Budgets are shared by all handlers that serve the queue.
+	Budgets *limits.Budgets
 
 	// The rest differs from its default only in tests.
 
@@ -36,6 +39,8 @@ type Config struct {
 	Alone bool
 	// CheckpointEvery is a number of events.
 	CheckpointEvery int64
+	// FoldEvery is the least number of the queue's own events that a prune deletes.
+	FoldEvery int
 	// Lease is how long a worker without a lock may stay silent.
 	Lease time.Duration
 	// Intercept wraps each change to the disk: the one seam through which faults enter.
@@ -46,10 +51,12 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		Logger:          slog.Default(),
+		Budgets:         limits.NewBudgets(),
 		Clock:           clockwork.NewRealClock(),
 		Jitter:          rand.Float64,
 		Seed:            1 + rand.Int64N(1<<53-1), // Any JSON reader can hold it.
 		CheckpointEvery: CheckpointEvery,
+		FoldEvery:       256,
 		Lease:           30 * time.Second,
 		Intercept:       store.Proceed,
 	}

@@ -25,7 +25,6 @@ const (
 type idempotency struct {
 	buffered map[string]int64
 	from     int64 // the keys of events before this Seq are stored; 0 if all are
-	urgent   bool  // the next checkpoint stores them, however few
 
 	round    []string // the keys that this round has yet to store, in order
 	roundEnd int64    // the Seq at which it began
@@ -41,11 +40,12 @@ func (i *idempotency) add(e *eventlog.Event) {
 	}
 }
 
-func (i *idempotency) checkpoint(seq int64, batch *store.Batch) {
-	if i.urgent || len(i.round) == 0 && i.from != 0 && seq-i.from >= writeKeysEvery {
+// checkpoint stores all keys if it is urgent, however few they are.
+func (i *idempotency) checkpoint(seq int64, urgent bool, batch *store.Batch) {
+	if urgent && i.from != 0 || len(i.round) == 0 && i.from != 0 && seq-i.from >= writeKeysEvery {
 		i.round, i.roundEnd = slices.Sorted(maps.Keys(i.buffered)), seq
 		i.share = len(i.round)/roundCheckpoints + 1
-		if i.urgent {
+		if urgent {
 			i.share = len(i.round)
 		}
 	} else if len(i.round) == 0 {
@@ -80,13 +80,6 @@ func (i *idempotency) restore(upTo int64, r archive.Reader) error {
 		i.add(e)
 	}
 	return nil
-}
-
-// PrepareToClose makes the next checkpoint one that leaves the next open nothing
-// to read from the log. It reports whether that checkpoint is needed.
-func (l *Live) PrepareToClose() bool {
-	l.idempotent.urgent = l.idempotent.from != 0
-	return l.idempotent.urgent || l.SinceCheckpoint() > 0
 }
 
 // StoredKeysEnd is the Seq before which, in a restored checkpoint, all idempotency keys are stored.

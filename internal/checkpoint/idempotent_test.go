@@ -56,7 +56,7 @@ func (m *machine) enqueueKeyed(first, end int) {
 		_, err = d.Enqueue(jobs)
 		return err
 	}))
-	expect.OK(m.t, m.live.Checkpoint(&batch))
+	expect.OK(m.t, archive.Of(m.log)(func(r archive.Reader) error { return m.live.Checkpoint(r, &batch) }))
 	expect.OK(m.t, m.log.Commit(&batch))
 }
 

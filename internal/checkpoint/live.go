@@ -3,36 +3,47 @@
 package checkpoint
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // Live is the state that the log leads to: the index, and what the tables lack since the
 // last checkpoint. It is not safe for concurrent use.
 type Live struct {
 	*index.Index
-	// Observe, if set, is told of each change to a job.
+	// Observe, if set, is told of each change to a job. The state then trusts no table, and reads only events.
 	Observe func(before, after *index.Row)
 
 	checkpointed int64 // the Seq of the last checkpoint
 	snapshotted  int64 // the Seq of the last snapshot
 	lastMissing  int64 // the last Seq that a replay has skipped
-	changed      []*index.Job
-	requests     requests
-	idempotent   idempotency
-	pins         pins
-	activity     activity
-	savedStarts  []savedStarts
+	closing      bool  // the next checkpoint is the last
+	spans
+	marks       index.Rows
+	names       names
+	requests    requests
+	idempotent  idempotency
+	pins        pins
+	activity    activity
+	savedStarts []savedStarts
+
+	finished FinishedRows
+	before   index.Row // for Observe
+	scratch  index.Rows
+	spanJobs []*index.Job
 }
 
 // New returns the state of an empty log.
 func New() *Live {
 	return &Live{
-		Index: index.New(), pins: pins{},
+		Index: index.New(), spans: spans{firstLoose: 1, nextLoose: 1}, names: names{}, pins: pins{},
 		idempotent: idempotency{buffered: map[string]int64{}}, requests: requests{recent: map[string]Request{}},
 	}
 }
@@ -44,7 +55,7 @@ func (l *Live) Apply(e *eventlog.Event, r archive.Reader) (err error) {
 	if e.Job != 0 && e.Prev != 0 {
 		job, _ = l.Jobs.Get(e.Job)
 		if job == nil {
-			job, err = l.reload(e.Prev, r)
+			job, err = l.reloadFor(e, r)
 		}
 	}
 	if err != nil {
@@ -58,6 +69,8 @@ func (l *Live) NeedsReader(e *eventlog.Event) bool {
 	_, found := l.Jobs.Get(e.Job)
 	return e.Job != 0 && e.Prev != 0 && !found
 }
+
+var noJob index.Job
 
 // ApplyTo is [Live.Apply] for a caller that has the event's job, which is nil if there is none yet.
 func (l *Live) ApplyTo(job *index.Job, e *eventlog.Event) (err error) {
@@ -74,35 +87,37 @@ func (l *Live) ApplyTo(job *index.Job, e *eventlog.Event) (err error) {
 	if e.Job == 0 {
 		return l.ApplyToQueue(e)
 	}
-	var before index.Row
+	var before projection.State
+	if l.Observe != nil {
+		l.before = cmp.Or(job, &noJob).Row
+	}
 	if job == nil {
 		job, err = l.Create(e)
 	} else {
-		before = job.Row
+		before = job.State
 		err = l.Index.Apply(job, e)
 	}
 	if err != nil {
 		return err
 	}
-	if pinned := pinsParents(job.State); pinned != pinsParents(before.State) {
+	if pinned := pinsParents(job.State); pinned != pinsParents(before) {
 		l.pins.set(&job.Row, pinned)
 	}
 	l.idempotent.add(e)
-	l.markChanged(job)
+	l.markChanged(job, before)
+	if before == "" {
+		l.names.add(&job.Row)
+	}
+	if job.Events%markEvery == 0 {
+		l.marks = append(l.marks, job.WithoutLists())
+	}
 	if l.Observe != nil {
-		l.Observe(new(before), &job.Row)
+		l.Observe(&l.before, &job.Row)
 	}
 	return nil
 }
 
-func (l *Live) markChanged(job *index.Job) {
-	if !job.Changed {
-		job.Changed = true
-		l.changed = append(l.changed, job)
-	}
-}
-
-// Job returns a job with its whole row. A finished one stays in memory until the next checkpoint.
+// Job returns a job. A finished one then stays in memory until its row has been stored again.
 func (l *Live) Job(id int64, r archive.Reader) (*index.Job, error) {
 	if job, found := l.Jobs.Get(id); found {
 		return job, nil
@@ -111,26 +126,36 @@ func (l *Live) Job(id int64, r archive.Reader) (*index.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.reload(row.Last, r)
+	return l.reload(&row), nil
 }
 
-// reload brings a finished job back into memory, given its latest event.
-func (l *Live) reload(last int64, r archive.Reader) (*index.Job, error) {
-	events, err := r.Chain(last, nil)
+// reload brings a finished job back into memory.
+func (l *Live) reload(row *index.Row) *index.Job {
+	job := &index.Job{Row: *row}
+	l.Load(job)
+	l.markChanged(job, job.State)
+	return job
+}
+
+// reloadFor is for an event whose job has left memory.
+func (l *Live) reloadFor(e *eventlog.Event, r archive.Reader) (*index.Job, error) {
+	if l.Observe == nil {
+		if job, err := l.Job(e.Job, r); !errors.Is(err, errs.ErrNotFound) {
+			return job, err
+		}
+	}
+	seqs, err := seqsBetween(0, e.Prev, r)
 	if err != nil {
 		return nil, err
 	}
-	row, err := index.Fold(events)
+	row, err := fold(index.Row{}, seqs, e.Prev, r)
 	if err != nil {
 		return nil, err
 	}
-	if !row.State.Finished() {
+	if l.Observe == nil || !row.State.Finished() {
 		return nil, fmt.Errorf("%w: the checkpoint lacks the %s job %d", errs.ErrDerived, row.State, row.ID)
 	}
-	job := &index.Job{Row: row, Table: tableFor(row.State)}
-	l.Load(job)
-	l.markChanged(job)
-	return job, nil
+	return l.reload(&row), nil
 }
 
 // CheckGaps fails if a replay has skipped events that no pruned event accounts

@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
-
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/index"
@@ -19,10 +17,6 @@ type pins map[int64]map[int64]bool
 
 func pinsParents(s projection.State) bool { return s == projection.Dead || s == projection.Cancelled }
 
-func pinKey(parent, child int64) codec.Key {
-	return append(codec.IntKey(parent), codec.IntKey(child)...)
-}
-
 func (p pins) set(child *index.Row, pinned bool) {
 	for _, parent := range child.Parents() {
 		if p[parent] == nil {
@@ -36,9 +30,9 @@ func (p pins) checkpoint(batch *store.Batch) {
 	for parent, children := range p {
 		for child, pinned := range children {
 			if pinned {
-				batch.Put(pinsTable, pinKey(parent, child), new(number))
+				batch.Put(pinsTable, pairKey(parent, child), new(number))
 			} else {
-				batch.Delete(pinsTable, pinKey(parent, child))
+				batch.Delete(pinsTable, pairKey(parent, child))
 			}
 		}
 	}
@@ -52,13 +46,7 @@ func (l *Live) Pinned(id int64, r archive.Reader, ignore map[int64]bool) bool {
 			return true
 		}
 	}
-	parent := codec.IntKey(id)
-	for stored := range r.Scan(pinsTable, parent, false) {
-		rest, ofParent := bytes.CutPrefix(stored.Key, parent)
-		if !ofParent {
-			break
-		}
-		child := codec.Key(rest).Int()
+	for child := range ofJob(r, pinsTable, id, 0, false) {
 		if _, changed := changes[child]; !changed && !ignore[child] {
 			return true
 		}

@@ -111,8 +111,7 @@ func (c *RequestCopy) Finish(to *Live) {
 }
 
 func (q *requests) clear() {
-	clear(q.recent)
-	q.order = q.order[:0]
+	q.recent, q.order = make(map[string]Request, min(len(q.recent), 8192)), nil
 }
 
 func (q *requests) checkpoint(now int64, batch *store.Batch) {

@@ -39,3 +39,8 @@ func (t Table) Checked(key, value []byte) []byte {
 	}
 	return value[:end]
 }
+
+// AppendChecksum completes a value whose key begins at the given offset in dst.
+func (t Table) AppendChecksum(dst []byte, keyAt int) []byte {
+	return binary.BigEndian.AppendUint32(dst, Checksum(nil, dst[keyAt:])^t.Salt())
+}

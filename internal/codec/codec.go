@@ -2,7 +2,6 @@
 package codec
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 	"sync"
@@ -30,23 +29,9 @@ type Codec struct {
 	kept, keptAt int // count and len(out) after the last field that was not zero
 
 	dec   *msgpack.Decoder
-	in    bytes.Reader
-	src   []byte
+	in    input
 	left  int // fields not yet read
 	names map[string]string
-}
-
-// A buffer is a [bytes.Buffer] whose writes the compiler can inline.
-type buffer []byte
-
-func (b *buffer) Write(p []byte) (int, error) {
-	*b = append(*b, p...)
-	return len(p), nil
-}
-
-func (b *buffer) WriteByte(c byte) error {
-	*b = append(*b, c)
-	return nil
 }
 
 // Each pool's codecs work in one direction only.
@@ -65,31 +50,45 @@ var (
 
 // Append appends a key to dst, and then the value that holds r: its fields and their checksum.
 func (t Table) Append(dst []byte, key Key, r Record) ([]byte, error) {
+	out, err := appendFields(append(dst, key...), r)
+	return t.AppendChecksum(out, len(dst)), err
+}
+
+func appendFields(dst []byte, r Record) ([]byte, error) {
 	c := encoders.Get().(*Codec)
 	defer encoders.Put(c)
-	start := len(dst) + len(key)
-	c.out = append(append(dst, key...), msgpcode.Array16, 0, 0)
+	c.out = append(dst, msgpcode.Array16, 0, 0)
 	c.err, c.count, c.kept, c.keptAt = nil, 0, 0, len(c.out)
 	r.Fields(c)
 	out := c.out[:c.keptAt]
 	c.out = nil
-	binary.BigEndian.PutUint16(out[start+1:], uint16(c.kept))
-	return binary.BigEndian.AppendUint32(out, Checksum(nil, out[len(dst):])^t.Salt()), c.err
+	binary.BigEndian.PutUint16(out[len(dst)+1:], uint16(c.kept))
+	return out, c.err
 }
 
 // Decode checks a value, and only then fills r, which must be zero, with copies of its fields.
 func (t Table) Decode(key Key, value []byte, r Record) error {
-	body := t.Checked(key, value)
-	if body == nil {
+	array := t.Checked(key, value)
+	if array == nil {
 		return ErrChecksum
 	}
+	return decodeFields(array, r)
+}
+
+func decodeFields(array []byte, r Record) error {
 	c := decoders.Get().(*Codec)
-	defer decoders.Put(c)
-	c.src = body
-	c.in.Reset(body)
+	c.in = input{data: array}
 	c.left, c.err = c.dec.DecodeArrayLen()
 	r.Fields(c)
-	return c.err
+	return c.release()
+}
+
+// release returns a decoder to its pool, and its error to the caller.
+func (c *Codec) release() error {
+	err := c.err
+	c.in = input{}
+	decoders.Put(c)
+	return err
 }
 
 // Decoding reports whether fields are being filled and not written.
@@ -128,26 +127,30 @@ func (c *Codec) int(n int64) int64 {
 		c.wrote(c.enc.EncodeInt(n))
 	case !c.hasField():
 		return 0
+	case c.in.peek() <= msgpcode.PosFixedNumHigh: // Most numbers are their own code.
+		return int64(c.in.take(1)[0])
 	default:
 		n, c.err = c.dec.DecodeInt64()
 	}
 	return n
 }
 
-// readBytes returns a view of the next string or binary field.
-func (c *Codec) readBytes() []byte {
+// View decodes the next string or binary field without copying it.
+func (c *Codec) View() []byte {
 	if !c.hasField() {
 		return nil
 	}
-	size, err := c.dec.DecodeBytesLen()
-	if err == nil && size > c.in.Len() {
-		err = io.ErrUnexpectedEOF
+	var size int
+	if code := c.in.peek(); msgpcode.IsFixedString(code) {
+		size = int(c.in.take(1)[0] & msgpcode.FixedStrMask)
+	} else {
+		size, c.err = c.dec.DecodeBytesLen()
 	}
-	c.err = err
-	if err != nil || size <= 0 {
+	if size > len(c.in.rest()) {
+		c.Fail(io.ErrUnexpectedEOF)
+	}
+	if c.err != nil || size <= 0 {
 		return nil
 	}
-	start := len(c.src) - c.in.Len()
-	_, c.err = c.in.Seek(int64(size), io.SeekCurrent)
-	return c.src[start : start+size]
+	return c.in.take(size)
 }

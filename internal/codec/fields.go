@@ -98,7 +98,7 @@ func (c *Codec) Time(v *time.Time, base time.Time) {
 func (c *Codec) Text(v *string) {
 	switch {
 	case c.Decoding():
-		*v = string(c.readBytes())
+		*v = string(c.View())
 	case *v == "":
 		c.writeZero(msgpcode.FixedStrLow)
 	default:
@@ -113,7 +113,7 @@ func (c *Codec) Name(v *string) {
 		return
 	}
 	const maxNames = 4096
-	raw := c.readBytes()
+	raw := c.View()
 	if len(raw) == 0 {
 		return
 	}
@@ -132,7 +132,7 @@ func (c *Codec) Name(v *string) {
 func (c *Codec) Bytes(v *[]byte) {
 	switch {
 	case c.Decoding():
-		*v = bytes.Clone(c.readBytes())
+		*v = bytes.Clone(c.View())
 	case len(*v) == 0:
 		c.writeZero(msgpcode.Nil)
 	default:

@@ -8,7 +8,7 @@ import (
 	"github.com/rewindq/rewindq/internal/errs"
 )
 
-// A Run is a series of events as the file stores them, checksums included. Each
+// A Run is a series of events as the tail and a cluster's stream hold them, checksums included. Each
 // is a 4-byte length, followed by that many bytes of key and value.
 type Run []byte
 
@@ -46,15 +46,16 @@ func (run Run) Cut() (stored []byte, rest Run) {
 	return rest[:size], rest[size:]
 }
 
-// Records yields the key and value of each event.
-func (run Run) Records() iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
+// Entries yields the run's events. It reuses the entry that it yields, and an error is the last thing that it yields.
+func (run Run) Entries() iter.Seq2[*Entry, error] {
+	return func(yield func(*Entry, error) bool) {
+		var e Entry
 		for rest := run; len(rest) > 0; {
 			var stored []byte
 			stored, rest = rest.Cut()
 			if stored == nil {
 				yield(nil, fmt.Errorf("%w: a run of events is cut short", errs.ErrDamaged))
-			} else if !yield(stored, nil) {
+			} else if err := e.Parse(stored); !yield(&e, err) || err != nil {
 				return
 			}
 		}

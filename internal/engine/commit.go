@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/internal/archive"
+	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/store"
 )
 
@@ -60,7 +61,7 @@ func (w *writer) commit(commands []*command) error {
 		w.dispatch()
 		return t.Broken
 	})
-	if err != nil || w.batch.Size() == 0 {
+	if err != nil || w.batch.Empty() {
 		return err
 	}
 	if w.live.Settings.Retention != retention {
@@ -112,7 +113,7 @@ func (w *writer) decide(c *command) {
 // checkpoint commits the batch together with a checkpoint.
 func (w *writer) checkpoint() error {
 	w.unsaved = 0
-	if err := w.live.Checkpoint(&w.batch); err != nil {
+	if err := addCheckpoint(w.live, w.file.Load(), &w.batch); err != nil {
 		return err
 	}
 	return w.store()
@@ -124,4 +125,9 @@ func (w *writer) store() error {
 		return err
 	}
 	return w.file.Load().Commit(&w.batch)
+}
+
+// addCheckpoint takes a file that holds the last one.
+func addCheckpoint(live *checkpoint.Live, file *store.File, batch *store.Batch) error {
+	return archive.Of(file)(func(r archive.Reader) error { return live.Checkpoint(r, batch) })
 }

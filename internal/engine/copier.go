@@ -3,14 +3,16 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"sort"
 	"sync"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/checkpoint"
-	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/query"
 	"github.com/rewindq/rewindq/internal/store"
 )
 
@@ -22,6 +24,7 @@ type Copier struct {
 	// One batch is filled while the other is being committed.
 	batch, other *store.Batch
 	committed    func() error // waits for that commit
+	every        int64        // events between checkpoints
 	unsaved      int          // bytes that were committed since the last checkpoint
 }
 
@@ -38,7 +41,7 @@ func NewCopier(path, id string) (*Copier, error) {
 }
 
 func newCopier(log *store.File, live *checkpoint.Live) *Copier {
-	return &Copier{log: log, live: live, batch: &store.Batch{}, other: &store.Batch{}, committed: func() error { return nil }}
+	return &Copier{log: log, live: live, batch: &store.Batch{}, other: &store.Batch{}, committed: func() error { return nil }, every: backend.CheckpointEvery}
 }
 
 // Add takes the next event that the queue keeps.
@@ -50,10 +53,8 @@ func (c *Copier) Add(e *eventlog.Event) error {
 }
 
 func (c *Copier) take(e *eventlog.Event) (err error) {
-	var forgot bool
 	if e.Kind == eventlog.Pruned {
-		forgot, err = c.forget(e)
-		if err != nil {
+		if err := c.forget(e); err != nil {
 			return err
 		}
 	}
@@ -66,52 +67,61 @@ func (c *Copier) take(e *eventlog.Event) (err error) {
 		return err
 	}
 	archive.Append(c.batch, e)
-	if forgot {
-		return c.flush() // The jobs go in the same commit as the event that says so.
+	if c.batch.Sweeps() {
+		return c.flushAndSweep() // The jobs go in the same commit as the event that says so.
 	}
 	return nil
 }
 
+func (c *Copier) flushAndSweep() error {
+	if err := cmp.Or(c.flush(), c.committed()); err != nil {
+		return err
+	}
+	return sweep(c.read, func() error {
+		var batch store.Batch
+		batch.Sweep()
+		return c.log.CommitToFile(&batch)
+	})
+}
+
 func (c *Copier) flushIfDue() error {
 	// As often as in a live queue, so that a look at the past finds a snapshot as near.
-	if c.live.CheckpointDue(backend.CheckpointEvery) || c.unsaved+c.batch.Size() >= checkpointBytes {
+	if c.live.CheckpointDue(c.every) || c.unsaved+c.batch.Size() >= checkpointBytes {
 		return c.flush()
 	}
 	return nil
 }
 
-// forget deletes what was copied of the jobs that an event prunes, and reports whether there was any.
-func (c *Copier) forget(pruned *eventlog.Event) (bool, error) {
-	var rows []index.Row
-	err := c.read(func(r archive.Reader) error {
-		for id := range pruned.Pruned.All() {
-			if row, err := c.live.Row(id, r); err == nil {
-				rows = append(rows, row)
-			} else if !errors.Is(err, errs.ErrNotFound) {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil || len(rows) == 0 {
-		return false, err
+// forget deletes what was copied of the jobs and events that an event prunes.
+func (c *Copier) forget(pruned *eventlog.Event) error {
+	rows, err := c.rowsAmong(pruned.Pruned)
+	if err != nil || len(rows) == 0 && pruned.Folded == 0 {
+		return err
 	}
 	if err := c.flush(); err != nil {
-		return false, err
+		return err
 	}
-	return true, c.read(func(r archive.Reader) error {
-		for _, row := range rows {
-			events, err := r.Chain(row.Last, nil)
-			if err == nil {
-				err = c.live.Forget(events, r, c.batch)
-			}
+	return c.read(func(r archive.Reader) error { return c.live.Forget(pruned, rows, r, c.batch) })
+}
+
+// rowsAmong takes time for the jobs that the copy has, and not for all in the set.
+func (c *Copier) rowsAmong(ids eventlog.IDSet) (found []index.Row, _ error) {
+	if len(ids) == 0 || ids[0].First > c.live.LastJob {
+		return nil, nil
+	}
+	err := c.read(func(r archive.Reader) error {
+		for walk := (checkpoint.Walk{}); len(ids) > 0 && !walk.Done; {
+			walk.Next = max(walk.Next, ids[0].First)
+			rows, err := walk.Step(c.live, r, query.StretchRows/4)
 			if err != nil {
 				return err
 			}
+			found = append(found, slices.DeleteFunc(rows, func(row index.Row) bool { return !ids.Has(row.ID) })...)
+			ids = ids[sort.Search(len(ids), func(i int) bool { return ids[i].Last >= walk.Next }):]
 		}
-		checkpoint.DropBefore(pruned.Horizon, r, c.batch)
 		return nil
 	})
+	return found, err
 }
 
 func (c *Copier) read(f func(archive.Reader) error) error {
@@ -123,7 +133,7 @@ func (c *Copier) read(f func(archive.Reader) error) error {
 
 // flush starts a commit of all that has been added.
 func (c *Copier) flush() error {
-	if err := cmp.Or(c.live.Checkpoint(c.batch), c.committed()); err != nil {
+	if err := c.read(func(r archive.Reader) error { return c.live.Checkpoint(r, c.batch) }); err != nil {
 		return err
 	}
 	full, outcome := c.batch, make(chan error, 1)

@@ -6,6 +6,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"sync"
@@ -40,6 +41,8 @@ type Engine struct {
 	inbox        inbox
 	watchers     watchers
 	maintenance  chan struct{} // see withMaintenanceLock
+	foldedUpTo   int64         // the last event that a fold has considered; guarded by maintenance
+	longReads    longReads
 	retentionSet chan struct{}
 	stopped      chan struct{} // closed when the writer has ended
 	closeErr     error
@@ -64,13 +67,12 @@ func Open(config *backend.Config) (*Engine, error) {
 
 func open(config *backend.Config) (*Engine, error) {
 	e := &Engine{
-		config: config, inbox: newInbox(), workers: newRegistry(), watchers: newWatchers(),
+		config: config, inbox: newInbox(), workers: newRegistry(), watchers: newWatchers(), longReads: longReads{byNext: map[int64]*longRead{}},
 		maintenance: make(chan struct{}, 1), retentionSet: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
 	err := e.load()
 	if errors.Is(err, errs.ErrOldFormat) {
-		config.Log(slog.LevelInfo, "rewindq: converting the queue to the current file format", slog.String("queue", config.Path))
-		err = e.rewriteAndLoad()
+		err = e.convert()
 	} else if errors.Is(err, errs.ErrDamaged) && config.Repair && !config.ReadOnly {
 		err = e.rewriteAndLoad()
 	}
@@ -81,6 +83,14 @@ func open(config *backend.Config) (*Engine, error) {
 		_ = os.Remove(config.Path + RewriteSuffix) // There is one only after a crash.
 	}
 	return e, nil
+}
+
+func (e *Engine) convert() error {
+	e.config.Log(slog.LevelWarn, "rewindq: converting the queue to the current file format", slog.String("queue", e.config.Path))
+	if err := rewriteClosed(e.config); err != nil {
+		return fmt.Errorf("convert it to the current format, which needs room for a copy beside it: %w", err)
+	}
+	return e.load()
 }
 
 func (e *Engine) rewriteAndLoad() error {

@@ -18,14 +18,14 @@ var ErrForked = errors.New("the file's history differs from the cluster's")
 // Ingest stores whole commands that a leader has decided. Those that the file
 // already holds are compared with it. After an error the engine is of no use.
 func (e *Engine) Ingest(ctx context.Context, run codec.Run) error {
-	ingest := func() error { return e.ingest(archive.Decode(run.Records()), false) }
+	ingest := func() error { return e.ingest(archive.Decode(run.Entries()), false) }
 	select {
 	case e.maintenance <- struct{}{}:
 		defer func() { <-e.maintenance }()
 		return ingest()
 	default:
 	}
-	for event, err := range archive.Decode(run.Records()) { // A long verify or compact holds up only a pruning.
+	for event, err := range archive.Decode(run.Entries()) { // A long verify or compact holds up only a pruning.
 		if err == nil && event.Kind == eventlog.Pruned {
 			return e.withMaintenanceLock(ctx, ingest)
 		}

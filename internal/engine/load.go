@@ -60,6 +60,10 @@ func (e *Engine) restore(log *store.File) (live *checkpoint.Live, err error) {
 		live, err = checkpoint.Restore(r)
 		return err
 	})
+	if errors.Is(err, errs.ErrOldFormat) && e.config.ReadOnly {
+		log.IgnoreTables()
+		live, err = checkpoint.New(), nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,11 +71,11 @@ func (e *Engine) restore(log *store.File) (live *checkpoint.Live, err error) {
 	// again as it goes keeps its memory bounded.
 	apply := func(e *eventlog.Event, r archive.Reader) error { return live.Apply(e, r) }
 	err = archive.Of(log).Scan(context.Background(), live.Seq+1, math.MaxInt64, apply, func() error {
-		if e.config.ReadOnly || live.SinceCheckpoint() < archive.PageEvents {
+		if e.config.ReadOnly || !live.CheckpointDue(4*backend.CheckpointEvery) {
 			return nil
 		}
 		var batch store.Batch
-		if err := live.Checkpoint(&batch); err != nil {
+		if err := addCheckpoint(live, log, &batch); err != nil {
 			return err
 		}
 		return log.CommitToFile(&batch)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
@@ -32,15 +34,12 @@ func (e *Engine) readPayloads(claims []index.Claim, into []backend.Claim) error 
 	if len(claims) == 0 {
 		return nil
 	}
-	read := func(r archive.Reader) (err error) {
+	read := func(r archive.Reader) error {
 		events := make([]eventlog.Event, 1)
 		for i, claim := range claims {
-			if claim.HasSteps {
-				events, err = r.Chain(claim.Seq, events)
-			} else {
-				events = events[:1]
-				err = r.Event(claim.Enqueued, &events[0])
-			}
+			steps, err := r.Collect(claim.Steps...)
+			events = append(events[:1], steps...)
+			err = cmp.Or(err, r.Event(claim.Enqueued, &events[0]))
 			if err != nil {
 				return &unreadableClaim{err, claim}
 			}

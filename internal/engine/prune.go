@@ -4,21 +4,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/checkpoint"
-	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/limits"
 	"github.com/rewindq/rewindq/internal/query"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/txn"
 	"github.com/rewindq/rewindq/projection"
 )
 
-// pruneEvents is roughly the most events that one commit deletes.
-const pruneEvents = 8192
+// pruneJobs is roughly the most jobs that one commit deletes, and pruneBytes the most that is read of their events at a time.
+const (
+	pruneJobs  = 2048
+	pruneBytes = 8 << 20
+)
 
 // A pruning finds old jobs as a reader would, and has the writer delete them step by step.
 type pruning struct {
@@ -35,7 +40,7 @@ type pruning struct {
 func (e *Engine) Prune(ctx context.Context, c *backend.Prune) error {
 	c.Reply.Jobs = 0
 	p := &pruning{Engine: e, call: c, now: e.config.Now(), counted: map[int64]bool{}}
-	for _, stage := range []func(context.Context) error{p.takeUnpinned, p.takePinned, p.deleteOld} {
+	for _, stage := range []func(context.Context) error{p.takeUnpinned, p.takePinned, p.deleteOld, p.foldOwnEvents} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -44,12 +49,7 @@ func (e *Engine) Prune(ctx context.Context, c *backend.Prune) error {
 }
 
 func (p *pruning) takeUnpinned(ctx context.Context) error {
-	var youngest int64 // no job enqueued after this event is old enough
-	err := p.View(func(v *query.View) (err error) {
-		v.Unlock()
-		youngest, err = v.LastEventBy(p.now.Add(-p.call.OlderThan.Duration()))
-		return err
-	})
+	youngest, err := p.lastEventOfAge(p.call.OlderThan.Duration()) // No job enqueued later is old enough.
 	for walk := (checkpoint.Walk{Wanted: p.covers}); err == nil && !walk.Done; {
 		var rows []index.Row
 		err = cmp.Or(ctx.Err(), p.View(func(v *query.View) (err error) {
@@ -64,6 +64,15 @@ func (p *pruning) takeUnpinned(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+func (p *pruning) lastEventOfAge(age time.Duration) (seq int64, err error) {
+	err = p.View(func(v *query.View) (err error) {
+		v.Unlock()
+		seq, err = v.LastEventBy(p.now.Add(-age))
+		return err
+	})
+	return seq, err
 }
 
 func (p *pruning) covers(s projection.State) bool {
@@ -102,7 +111,7 @@ func (p *pruning) take(ctx context.Context, rows []index.Row, pinned *[]index.Ro
 		}
 		return nil
 	})
-	if err != nil || 4*len(p.old) < pruneEvents {
+	if err != nil || len(p.old) < pruneJobs {
 		return err
 	}
 	return p.deleteOld(ctx)
@@ -111,57 +120,59 @@ func (p *pruning) take(ctx context.Context, rows []index.Row, pinned *[]index.Ro
 func (p *pruning) deleteOld(ctx context.Context) error {
 	rows := p.old
 	p.old = nil
-	if p.call.DryRun || len(rows) == 0 {
+	if p.call.DryRun {
 		p.call.Reply.Jobs += int64(len(rows))
 		return nil
 	}
 	clear(p.counted)
+	if len(rows) == 0 {
+		return nil
+	}
 	return p.withMaintenanceLock(ctx, func() error {
-		// Once sent, the step must end before the lock is freed. Its size ends its
-		// commit, because a later command would find its jobs still in the file.
-		return p.writeOwn(context.WithoutCancel(ctx), maxCommitBytes, func(t *txn.Txn) {
-			deleted, damage := t.Prune(rows)
-			p.call.Reply.Jobs += deleted
-			p.damage = cmp.Or(p.damage, damage)
-		})
+		jobs, err := p.readOld(rows)
+		if err != nil {
+			return err
+		}
+		return p.erase(ctx, func(t *txn.Txn) { p.call.Reply.Jobs += t.Prune(jobs) })
 	})
 }
 
-// withMaintenanceLock runs f apart from all else that deletes events or needs all of them to stay.
-func (e *Engine) withMaintenanceLock(ctx context.Context, f func() error) error {
-	select {
-	case e.maintenance <- struct{}{}:
-		defer func() { <-e.maintenance }()
-		return f()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// enforceRetention prunes when the queue is opened, when the setting changes, and
-// from then on ten times per retention period, but between once a second and once a minute.
-func (e *Engine) enforceRetention() {
-	for {
-		var keep projection.Retention
-		err := e.View(func(v *query.View) error {
-			keep = v.Live.Settings.Retention
+// readOld passes over the jobs whose events are damaged, or have gone with another prune.
+func (p *pruning) readOld(rows []index.Row) (jobs []checkpoint.Old, err error) {
+	for len(rows) > 0 && err == nil {
+		err = query.Reads(p)(func(r archive.Reader) error {
+			for ; len(rows) > 0 && r.BytesRead() < pruneBytes; rows = rows[1:] {
+				if job, err := checkpoint.ReadOld(&rows[0], r); err == nil {
+					jobs = append(jobs, job)
+				} else if !errors.Is(err, store.ErrMissing) {
+					p.damage = cmp.Or(p.damage, fmt.Errorf("job %d was not pruned: %w", job.ID, err))
+				}
+			}
 			return nil
 		})
-		if err == nil && keep.OlderThan > 0 {
-			err = e.Prune(context.Background(), &backend.Prune{OlderThan: &keep.OlderThan, Dead: keep.Dead})
-		}
-		if err != nil && !errors.Is(err, errs.ErrClosed) {
-			e.config.Log(slog.LevelWarn, "rewindq: old jobs could not be pruned", slog.Any("error", err))
-		}
-		var again <-chan time.Time
-		if keep.OlderThan > 0 || err != nil {
-			again = e.config.Clock.After(min(max(keep.OlderThan.Duration()/10, time.Second), time.Minute))
-		}
-		select {
-		case <-again:
-		case <-e.retentionSet:
-		case <-e.stopped:
-			return
-		}
 	}
+	return jobs, err
+}
+
+// foldOwnEvents deletes the queue's own old events that no longer count, once there are enough of them.
+// It spares those whose requests can still be sent again.
+func (p *pruning) foldOwnEvents(ctx context.Context) error {
+	last, err := p.lastEventOfAge(max(p.call.OlderThan.Duration(), 2*limits.RequestMemory))
+	if err != nil || p.call.DryRun {
+		return err
+	}
+	return p.withMaintenanceLock(ctx, func() error {
+		for last < p.foldedUpTo || last >= p.foldedUpTo+int64(p.config.FoldEvery) {
+			fold, deleted, err := query.PlanFold(ctx, p, last)
+			if err != nil {
+				return err
+			}
+			if deleted < p.config.FoldEvery {
+				p.foldedUpTo = last
+			} else if err := p.erase(ctx, func(t *txn.Txn) { t.Fold(&fold) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

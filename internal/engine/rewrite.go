@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
+	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
@@ -34,7 +36,7 @@ func startRewrite(config *backend.Config, id string) (*rewrite, error) {
 	}
 	copier, err := NewCopier(draft.Path, id)
 	if err == nil {
-		copier.log.Intercept = config.Intercept
+		copier.log.Intercept, copier.every = config.Intercept, config.CheckpointEvery
 		err = files.CopyAccess(draft.Path, path)
 		if err == nil {
 			return &rewrite{copier, draft}, nil
@@ -46,8 +48,10 @@ func startRewrite(config *backend.Config, id string) (*rewrite, error) {
 }
 
 func (r *rewrite) catchUp(ctx context.Context, read archive.Source, last int64) error {
-	return read.Scan(ctx, r.live.Seq+1, last, func(e *eventlog.Event, _ archive.Reader) error { return r.Add(e) }, nil)
+	return read.Scan(ctx, r.live.Seq+1, last, r.add, nil)
 }
+
+func (r *rewrite) add(e *eventlog.Event, _ archive.Reader) error { return r.Add(e) }
 
 // copyRequests keeps the request ids of jobs that have been pruned. If their tables are
 // damaged, the copy makes do with the ids in its events.
@@ -174,7 +178,7 @@ func rewriteClosed(config *backend.Config) error {
 		return errors.Join(err, old.Close())
 	}
 	defer r.discard()
-	err = r.catchUp(context.Background(), archive.Of(old), math.MaxInt64)
+	err = r.copyAll(config, old)
 	if err == nil {
 		err = r.finishLike(old)
 	}
@@ -182,4 +186,17 @@ func rewriteClosed(config *backend.Config) error {
 		err = r.replace(old)
 	}
 	return errors.Join(err, old.Close())
+}
+
+// copyAll logs its progress, since the queue answers nobody meanwhile.
+func (r *rewrite) copyAll(config *backend.Config, old *store.File) error {
+	const every = 2 * time.Second
+	logged := time.Now()
+	return archive.Of(old).Scan(context.Background(), 1, math.MaxInt64, r.add, func() error {
+		if time.Since(logged) >= every {
+			logged = time.Now()
+			config.Log(slog.LevelWarn, "rewindq: still copying the queue", slog.Int64("event", r.live.Seq), slog.Int64("of", old.LastStored()))
+		}
+		return nil
+	})
 }

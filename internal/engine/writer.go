@@ -37,6 +37,7 @@ type writer struct {
 func newWriter(e *Engine) *writer {
 	w := &writer{Engine: e, timer: e.config.Clock.NewTimer(time.Hour), liveness: newLivenessCheck()}
 	w.timer.Stop()
+	w.batch.PacksEarly = e.journal == nil
 	w.txn = txn.Txn{Rules: rules.Rules{Jitter: e.config.Jitter, Seed: e.config.Seed}, Batch: &w.batch, Meter: &e.meter}
 	return w
 }

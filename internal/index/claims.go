@@ -14,19 +14,19 @@ import (
 // stays, and keeps the job from starting again, until a settled event. That is
 // an event of the queue, since it changes nothing about the job.
 type Claim struct {
-	Seq         int64  `json:"seq"`
-	Job         int64  `json:"job"`
-	Enqueued    int64  `json:"enqueued"` // the Seq of the event that holds the payload
-	WorkerID    string `json:"worker_id"`
-	Queue       string `json:"queue"`
-	Key         string `json:"key,omitzero"`
-	Attempt     int    `json:"attempt"`
-	MaxAttempts int    `json:"max_attempts"`
-	Notes       int    `json:"notes,omitzero"`       // the Number of its last
-	OtherNotes  int    `json:"other_notes,omitzero"` // its notes that are not steps
-	HasSteps    bool   `json:"has_steps,omitzero"`   // earlier attempts have recorded some
-	Suspect     bool   `json:"suspect,omitzero"`
-	Cancelled   bool   `json:"cancelled,omitzero"`
+	Seq         int64   `json:"seq"`
+	Job         int64   `json:"job"`
+	Enqueued    int64   `json:"enqueued"` // the Seq of the event that holds the payload
+	WorkerID    string  `json:"worker_id"`
+	Queue       string  `json:"queue"`
+	Key         string  `json:"key,omitzero"`
+	Attempt     int     `json:"attempt"`
+	MaxAttempts int     `json:"max_attempts"`
+	Notes       int     `json:"notes,omitzero"`       // the Number of its last
+	OtherNotes  int     `json:"other_notes,omitzero"` // its notes that are not steps
+	Steps       []int64 `json:"steps,omitempty"`      // the Seqs of those that earlier attempts have recorded
+	Suspect     bool    `json:"suspect,omitzero"`
+	Cancelled   bool    `json:"cancelled,omitzero"`
 }
 
 type claims struct {
@@ -46,7 +46,7 @@ func (x *Index) applyToClaim(job *Job, e *eventlog.Event) {
 		x.noteStart(job)
 		x.addClaim(&Claim{
 			Seq: e.Seq, Job: job.ID, Enqueued: job.First, WorkerID: e.WorkerID, Queue: job.queue.name, Key: job.Key(),
-			Attempt: int(job.Attempts), MaxAttempts: int(job.MaxAttempts), Suspect: job.Suspicion() != Trusted, HasSteps: job.Steps > 0,
+			Attempt: int(job.Attempts), MaxAttempts: int(job.MaxAttempts), Suspect: job.Suspicion() != Trusted, Steps: job.Steps(),
 		})
 	case held == nil, e.Kind == eventlog.Noted && e.Number == 0: // The handler numbers its own notes.
 	case e.Kind == eventlog.Noted:

@@ -44,15 +44,15 @@ type Job struct {
 	place place
 
 	// The index leaves these to whoever stores it.
-	Table       uint8 // the one that holds its row
-	Changed     bool  // since that was stored
+	Changed     bool  // since its block of rows was stored
+	Unsaved     bool  // since the last checkpoint
 	ParentsDone int32 // how many of its first parents are known to have succeeded
 }
 
 // New returns the index of an empty log.
 func New() *Index {
 	return &Index{
-		Summary:    Summary{Settings: settings.New(), Announced: map[string]*Announcement{}},
+		Summary:    Summary{Settings: settings.New(), Announced: map[string]*Announcement{}, Unhandled: map[string]int64{}},
 		Rates:      Rates{windows: map[windowKey]*window{}},
 		queues:     map[string]*namedQueue{},
 		claims:     newClaims(),
@@ -82,22 +82,34 @@ func (x *Index) ApplyToQueue(e *eventlog.Event) error {
 	case eventlog.Settled:
 		x.settle(e.Subject)
 	case eventlog.Pruned:
-		x.Horizon, x.LastPrune = e.Horizon, e.Seq
-		x.LastJob = max(x.LastJob, e.NextJob-1)
-		x.totals.set(e.Totals)
-		for name, next := range e.NextRuns {
-			x.Settings.MoveSchedule(name, next)
-		}
+		x.applyPruned(e)
 	case eventlog.ScheduleSkipped:
 		x.Settings.MoveSchedule(e.Schedule, e.NextRun)
 	default:
-		if !settings.IsSetting(e.Kind) || e.Prev != x.Settings.Last {
+		if !settings.IsSetting(e.Kind) || e.Prev < x.Settings.Last { // A later one may have been folded away.
 			return fmt.Errorf("%w: event %d (%s) names no job, and is not the next setting", errs.ErrDamaged, e.Seq, e.Kind)
 		}
 		x.Settings.Apply(e)
-		x.followSetting(e)
+		if e.Kind == eventlog.Paused || e.Kind == eventlog.Resumed || e.Kind == eventlog.LimitSet {
+			x.followQueue(e.Queue)
+		}
 	}
 	return nil
+}
+
+func (x *Index) applyPruned(e *eventlog.Event) {
+	x.Horizon, x.LastPrune = e.Horizon, e.Seq
+	x.LastJob = max(x.LastJob, e.NextJob-1)
+	x.totals.set(e.Totals)
+	for name, next := range e.NextRuns {
+		x.Settings.MoveSchedule(name, next)
+	}
+	if e.Folded != 0 {
+		x.LastFold = e.Seq
+		for _, name := range x.Settings.Fold(e) {
+			x.followQueue(name)
+		}
+	}
 }
 
 // Create takes an event that has no earlier one in its job.
@@ -124,7 +136,7 @@ func (x *Index) Apply(job *Job, e *eventlog.Event) error {
 	x.pass(e)
 	wasFinished := job.State.Finished()
 	x.unindex(job)
-	job.queue.tally.Count(&job.Row, -1)
+	x.tally(job.queue, &job.Row, -1)
 	if err := job.Apply(e); err != nil {
 		return err
 	}
@@ -145,8 +157,19 @@ func (x *Index) pass(e *eventlog.Event) {
 }
 
 func (x *Index) count(job *Job, e *eventlog.Event) {
-	job.queue.tally.Count(&job.Row, 1)
+	x.tally(job.queue, &job.Row, 1)
 	x.totals.count(&job.Row, e)
+}
+
+// tally adds a job to the counts, or takes it out if sign is -1.
+func (x *Index) tally(q *namedQueue, job *Row, sign int64) {
+	q.tally.Count(job, sign)
+	if job.NoHandler {
+		x.Unhandled[job.Task()] += sign
+		if x.Unhandled[job.Task()] == 0 {
+			delete(x.Unhandled, job.Task())
+		}
+	}
 }
 
 // Load brings a job into memory that the counts already include.
@@ -159,7 +182,7 @@ func (x *Index) Load(job *Job) {
 	}
 }
 
-// Remove takes out a job that is being pruned, given the fold of all its events. It returns the job if it was in memory.
+// Remove takes out a job that is being pruned, given its row. It returns the job if it was in memory.
 func (x *Index) Remove(whole *Row) *Job {
 	job, found := x.Jobs.Delete(whole.ID)
 	if found && !job.State.Finished() { // A copy may have seen only its beginning.
@@ -169,7 +192,8 @@ func (x *Index) Remove(whole *Row) *Job {
 	x.removeClaim(x.claims.byJob[whole.ID])
 	x.offerKey(whole.Key())
 	queue := x.queue(whole.Queue())
-	queue.tally.Count(whole, -1)
+	x.tally(queue, whole, -1)
 	queue.pruned.Count(whole, 1)
+	x.forgetIfUnused(queue)
 	return job
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/settings"
 )
 
@@ -12,7 +11,7 @@ import (
 type namedQueue struct {
 	name   string
 	tally  Tally
-	pruned Tally   // what has been taken out of tally
+	pruned PrunedTally
 	due    ordered // longest due first
 	lanes  map[*lane]bool
 
@@ -25,10 +24,22 @@ type namedQueue struct {
 func (x *Index) queue(name string) *namedQueue {
 	q := x.queues[name]
 	if q == nil {
-		q = &namedQueue{name: name, Queue: x.Settings.Queues[name], due: newOrdered(dueLonger), lanes: map[*lane]bool{}}
+		q = &namedQueue{name: name, pruned: PrunedTally{Since: x.Seq}, Queue: x.Settings.Queues[name], due: newOrdered(dueLonger), lanes: map[*lane]bool{}}
 		x.queues[name] = q
 	}
 	return q
+}
+
+// HasJobs reports whether a named queue keeps any.
+func (x *Index) HasJobs(queue string) bool {
+	q := x.queues[queue]
+	return q != nil && q.tally != Tally{}
+}
+
+func (x *Index) forgetIfUnused(q *namedQueue) {
+	if q.tally == (Tally{}) && q.claims == 0 && !q.Holds() {
+		delete(x.queues, q.name)
+	}
 }
 
 func (q *namedQueue) full() bool { return q.Limit.Concurrency > 0 && q.claims >= q.Limit.Concurrency }
@@ -54,18 +65,16 @@ func (x *Index) updateHold(q *namedQueue) {
 	}
 }
 
-// followSetting takes over what an event has set on a named queue.
-func (x *Index) followSetting(e *eventlog.Event) {
-	if e.Kind != eventlog.Paused && e.Kind != eventlog.Resumed && e.Kind != eventlog.LimitSet {
-		return
-	}
-	q := x.queue(e.Queue)
-	q.Queue = x.Settings.Queues[e.Queue]
-	if e.PerKey {
+// followQueue takes over what has been set on a named queue.
+func (x *Index) followQueue(name string) {
+	q := x.queue(name)
+	perKey := q.PerKey
+	q.Queue = x.Settings.Queues[name]
+	x.updateHold(q)
+	if q.PerKey != perKey {
 		x.offerKeysOf(q)
-	} else {
-		x.updateHold(q)
 	}
+	x.forgetIfUnused(q)
 }
 
 // updateAllHolds follows a change that can bear on any queue and key.

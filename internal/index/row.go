@@ -12,34 +12,37 @@ import (
 	"github.com/rewindq/rewindq/projection"
 )
 
-// A Row is a job without its texts, which stay in the log. It is small because
-// every unfinished job has one in memory. Times are nanoseconds since 1970.
+// A Row is a job without its texts, which stay in the log. It points at the events that hold them, so nothing
+// needs to read its whole history. It is small because every unfinished job has one in memory.
+// Times are nanoseconds since 1970.
 type Row struct {
 	ID          int64
 	First, Last int64 // the Seq of its first and its latest event
+	claimed     int64 // the Seq of its latest claim, or 0
 	State       projection.State
 	ChangedAt   int64
 	shared      unique.Handle[shared]
 	constraints *constraints
+	links       *links
 
 	RunAt, StartedAt      int64
+	runMicros             int64 // with retries and runs, what it adds to its queue's tally
+	retries, runs         int32
 	Priority              int32
 	Attempts, MaxAttempts int32
-	Budget                int32 // the attempts that it was enqueued with, which a retry grants again
-	Steps                 int32 // how many it has recorded
-	losses                int32 // attempts of this budget whose worker died
-	NoHandler             bool  // no handler has seen it since it failed for want of one
-	ExtraAttempt          bool  // it has been given one, which must run alone
-	Blocked               bool  // it has yet to see all its parents succeed
-
-	retries, runs int32 // what it adds to its queue's tally
-	runMicros     int64
+	Events                uint32 // how many it has
+	losses                uint8  // attempts of this budget whose worker died
+	NoHandler             bool   // no handler has seen it since it failed for want of one
+	ExtraAttempt          bool   // it has been given one, which must run alone
+	Blocked               bool   // it has yet to see all its parents succeed
+	firstIsKeyed          bool   // see Keyed
 }
 
 // shared holds what many jobs have in common, so that they keep one copy.
 type shared struct {
 	task, queue string
 	backoff     eventlog.Backoff
+	budget      int32
 }
 
 var (
@@ -67,16 +70,11 @@ func (r *Row) Queue() string { return r.shared.Value().queue }
 // Backoff is the job's wait before a retry.
 func (r *Row) Backoff() eventlog.Backoff { return r.shared.Value().backoff }
 
+// Budget is the attempts that the job was enqueued with, which a retry grants again.
+func (r *Row) Budget() int32 { return r.shared.Value().budget }
+
 // TimeOf converts one of a row's times.
 func TimeOf(nanos int64) time.Time { return time.Unix(0, nanos).UTC() }
-
-// Fold returns the row that a job's events, oldest first, lead to.
-func Fold(events []eventlog.Event) (row Row, err error) {
-	for i := 0; i < len(events) && err == nil; i++ {
-		err = row.Apply(&events[i])
-	}
-	return row, err
-}
 
 // Apply moves the job on by its next event, or fails and leaves it as it was.
 func (r *Row) Apply(e *eventlog.Event) error {
@@ -93,18 +91,14 @@ func (r *Row) Apply(e *eventlog.Event) error {
 	case eventlog.Enqueued:
 		*r = Row{
 			ID: e.Job, First: e.Seq, RunAt: e.RunAt.UnixNano(), Blocked: e.Waiting,
-			shared: intern(shared{e.Task, e.Queue, e.Backoff}), constraints: constraintsOf(e.Key, e.Unique, e.After),
-			Priority: int32(e.Priority), MaxAttempts: int32(e.MaxAttempts), Budget: int32(e.MaxAttempts),
+			shared: intern(shared{e.Task, e.Queue, e.Backoff, int32(e.MaxAttempts)}), constraints: constraintsOf(e.Key, e.Unique, e.After),
+			Priority: int32(e.Priority), MaxAttempts: int32(e.MaxAttempts),
 		}
 	case eventlog.Unblocked:
 		r.Blocked = false
-	case eventlog.Noted:
-		if e.Note == eventlog.NoteStep {
-			r.Steps++
-		}
 	case eventlog.Claimed:
 		r.Attempts++
-		r.StartedAt = now
+		r.StartedAt, r.claimed = now, e.Seq
 	case eventlog.Succeeded, eventlog.Failed:
 		r.endAttempt(now, e.Cause)
 	case eventlog.Retried:
@@ -116,7 +110,9 @@ func (r *Row) Apply(e *eventlog.Event) error {
 	if e.Note != eventlog.NoteDuplicate { // There, nothing has happened to the job itself.
 		r.ChangedAt = now
 	}
+	r.link(e)
 	r.State, r.Last = next, e.Seq
+	r.Events++
 	return nil
 }
 
@@ -136,7 +132,7 @@ func (r *Row) retry(e *eventlog.Event) {
 func (r *Row) endAttempt(now int64, cause eventlog.Cause) {
 	switch cause {
 	case eventlog.CauseLost:
-		r.losses++ // Nobody knows how long it ran.
+		r.losses = min(r.losses+1, 2) // Suspicion needs no more. Nobody knows how long it ran.
 	case eventlog.CauseUnknownTask:
 		r.NoHandler = true
 	default:

@@ -2,7 +2,12 @@ package index
 
 import (
 	"cmp"
+	"errors"
 	"hash/maphash"
+	"slices"
+	"sync"
+	"time"
+	"unique"
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/projection"
@@ -11,45 +16,177 @@ import (
 // states holds each state at its code on disk.
 var states = append([]projection.State{""}, projection.States()...)
 
-// Fields implements [codec.Record]. Of a finished job it keeps only what a
-// filter needs: the rest is folded from the log when someone asks.
-func (r *Row) Fields(c *codec.Codec) {
-	var s shared
-	if !c.Decoding() {
-		s = r.shared.Value()
-	}
-	stored := *cmp.Or(r.constraints, &noConstraints)
-	codec.Enum(c, &r.State, states)
-	codec.Int(c, &r.Last)
-	codec.Offset(c, &r.First, r.Last)
-	codec.Int(c, &r.ChangedAt)
-	c.Name(&s.task)
-	c.Name(&s.queue)
-	c.Text(&stored.key)
-	if !r.State.Finished() {
-		codec.Duration(c, &s.backoff.Base)
-		codec.Duration(c, &s.backoff.Limit)
-		codec.Offset(c, &r.RunAt, r.ChangedAt)
-		codec.Offset(c, &r.StartedAt, r.ChangedAt)
-		for _, n := range []*int32{&r.Budget, &r.MaxAttempts, &r.Priority, &r.Attempts, &r.retries, &r.runs, &r.losses, &r.Steps} {
-			codec.Int(c, n)
-		}
-		codec.Int(c, &r.runMicros)
-		for _, flag := range []*bool{&r.NoHandler, &r.ExtraAttempt, &r.Blocked} {
-			c.Bool(flag)
-		}
-		c.Text(&stored.unique)
-		c.IDs(&stored.parents)
-	}
+// Rows is a list of rows as a table stores it: packed, and so best in id order.
+type Rows []Row
+
+var (
+	rowEncoders = sync.Pool{New: func() any { return new(rowCodec) }}
+	rowDecoders = sync.Pool{New: func() any { return new(rowCodec) }}
+)
+
+// Fields implements [codec.Record]. Decoding appends to the list.
+func (rows *Rows) Fields(c *codec.Codec) {
+	pool := &rowEncoders
 	if c.Decoding() {
-		r.shared = intern(s)
-		r.constraints = constraintsOf(stored.key, stored.unique, stored.parents)
+		pool = &rowDecoders
+	}
+	rc := pool.Get().(*rowCodec)
+	defer pool.Put(rc)
+	rc.shared = rc.shared[:0]
+	if c.Decoding() {
+		c.Fail(rc.decode(c.View(), rows))
+		return
+	}
+	packed, err := rc.encode(*rows)
+	c.Bytes(&packed)
+	c.Fail(err)
+}
+
+type rowCodec struct {
+	codec.Columns
+	shared []unique.Handle[shared] // those that the list has had so far
+	packed []byte
+}
+
+func (c *rowCodec) encode(rows Rows) (_ []byte, err error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	c.Reset()
+	before := &Row{}
+	for i := range rows {
+		c.code(&rows[i], before)
+		before = &rows[i]
+	}
+	c.packed, err = c.Pack(c.packed[:0])
+	return c.packed, err
+}
+
+func (c *rowCodec) decode(packed []byte, rows *Rows) error {
+	if len(packed) == 0 {
+		return nil
+	}
+	if err := c.Unpack(packed); err != nil {
+		return err
+	}
+	for before := (&Row{}); c.More(); before = &(*rows)[len(*rows)-1] {
+		*rows = append(*rows, Row{})
+		c.code(&(*rows)[len(*rows)-1], before)
+	}
+	return c.Err()
+}
+
+// code lists a row's fields, each with a guess from the row before it. A change here needs a new checkpoint.Version.
+func (c *rowCodec) code(r, before *Row) {
+	r.ID = c.Int(r.ID, before.ID+1)
+	r.First = c.Int(r.First, before.First+1)
+	r.claimed = c.Int(r.claimed, shifted(before.claimed, r.First-before.First))
+	r.Last = c.Int(r.Last, shifted(before.Last, r.First-before.First))
+	r.RunAt = c.Int(r.RunAt, before.RunAt)
+	r.StartedAt = c.Int(r.StartedAt, shifted(before.StartedAt, r.RunAt-before.RunAt))
+	r.ChangedAt = c.Int(r.ChangedAt, shifted(before.ChangedAt, r.RunAt-before.RunAt))
+	r.runs = int32(c.Int(int64(r.runs), int64(before.runs)))
+	r.runMicros = c.Int(r.runMicros, int64(min(r.runs, 1))*(r.ChangedAt-r.StartedAt)/int64(time.Microsecond))
+	r.retries = int32(c.Int(int64(r.retries), 0))
+	r.Attempts = int32(c.Int(int64(r.Attempts), int64(r.runs)))
+	r.Events = uint32(c.Int(int64(r.Events), 1+2*int64(r.Attempts)+int64(r.retries)))
+	r.Priority = int32(c.Int(int64(r.Priority), 0))
+	c.codeShared(r)
+	c.codeFlags(r)
+	r.constraints = codec.Nested(&c.Columns, r.constraints)
+	r.links = codec.Nested(&c.Columns, r.links)
+	c.EndRecord()
+}
+
+// shifted guesses a number that stays 0 while it is unset.
+func shifted(before, by int64) int64 {
+	if before == 0 {
+		return 0
+	}
+	return before + by
+}
+
+// codeShared stores each value once, and then its place among the others.
+func (c *rowCodec) codeShared(r *Row) {
+	var place int
+	var first *shared
+	if !c.Decoding() {
+		place = slices.Index(c.shared, r.shared)
+	}
+	if place < 0 {
+		place, first = len(c.shared), new(r.shared.Value())
+	}
+	place = int(c.Int(int64(place), 0))
+	first = codec.Nested(&c.Columns, first)
+	if first != nil {
+		c.shared = append(c.shared, intern(*first))
+	}
+	var budget int64
+	if place >= 0 && place < len(c.shared) {
+		r.shared = c.shared[place]
+		budget = int64(r.Budget())
+	} else {
+		c.Fail(errors.New("a row names no task"))
+	}
+	r.MaxAttempts = int32(c.Int(int64(r.MaxAttempts), budget))
+}
+
+func (c *rowCodec) codeFlags(r *Row) {
+	const lossBits, stateBits = 2, 4
+	flags := [...]*bool{&r.NoHandler, &r.ExtraAttempt, &r.Blocked, &r.firstIsKeyed}
+	var bits int64
+	if !c.Decoding() {
+		for _, flag := range slices.Backward(flags[:]) {
+			bits <<= 1
+			if *flag {
+				bits++
+			}
+		}
+		bits = (bits<<lossBits|int64(r.losses))<<stateBits | int64(slices.Index(states, r.State))
+	}
+	bits = c.Int(bits, 0)
+	state := int(bits & (1<<stateBits - 1))
+	if state == 0 || state >= len(states) {
+		c.Fail(errors.New("a row has no known state"))
+		return
+	}
+	r.State = states[state]
+	r.losses = uint8(bits >> stateBits & (1<<lossBits - 1))
+	for i, flag := range flags {
+		*flag = bits>>(stateBits+lossBits+i)&1 == 1
 	}
 }
 
-// Hash covers the part of r that a checkpoint keeps.
+func (s *shared) Fields(c *codec.Codec) {
+	c.Name(&s.task)
+	c.Name(&s.queue)
+	codec.Duration(c, &s.backoff.Base)
+	codec.Duration(c, &s.backoff.Limit)
+	codec.Int(c, &s.budget)
+}
+
+func (s *constraints) Fields(c *codec.Codec) {
+	c.Text(&s.key)
+	c.Text(&s.unique)
+	c.IDs(&s.parents)
+}
+
+func (l *links) Fields(c *codec.Codec) {
+	codec.Int(c, &l.failed)
+	codec.Int(c, &l.moved)
+	c.IDs(&l.steps)
+	c.IDs(&l.keyed)
+}
+
+// Hash is equal for equal rows, within one process.
 func (r *Row) Hash(seed maphash.Seed) uint64 {
-	var buffer [256]byte
-	stored, _ := codec.NoTable.Append(buffer[:0], codec.IntKey(r.ID), r) // A row always encodes.
-	return maphash.Bytes(seed, stored)
+	plain := *r
+	plain.shared, plain.constraints, plain.links = unique.Handle[shared]{}, nil, nil
+	hash := maphash.Comparable(seed, plain) * (maphash.Comparable(seed, r.shared.Value()) | 1)
+	if r.constraints == nil && r.links == nil {
+		return hash
+	}
+	stored, _ := codec.NoTable.Append(nil, codec.IntKey(r.ID), cmp.Or(r.constraints, &noConstraints)) // These always encode.
+	stored, _ = codec.NoTable.Append(stored, nil, r.linked())
+	return hash + maphash.Bytes(seed, stored)
 }

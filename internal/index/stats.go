@@ -85,22 +85,27 @@ func (x *Index) QueueCounts(now time.Time) map[string]*QueueCount {
 	return queues
 }
 
-// PrunedTallies copies what pruning has taken out of each named queue's tally.
-func (x *Index) PrunedTallies() map[string]Tally {
-	pruned := map[string]Tally{}
+// A PrunedTally is what pruning has taken out of a named queue's tally.
+type PrunedTally struct {
+	Tally
+	// Since is the Seq from which the index has known the queue. It forgets one that has no jobs and no holds.
+	Since int64
+}
+
+// PrunedTallies copies that of each named queue.
+func (x *Index) PrunedTallies() map[string]PrunedTally {
+	pruned := make(map[string]PrunedTally, len(x.queues))
 	for name, q := range x.queues {
-		if q.pruned != (Tally{}) {
-			pruned[name] = q.pruned
-		}
+		pruned[name] = q.pruned
 	}
 	return pruned
 }
 
 // LifetimeTallies copies each named queue's tally, with the jobs that were pruned.
 func (x *Index) LifetimeTallies() map[string]Tally {
-	tallies := x.PrunedTallies()
+	tallies := make(map[string]Tally, len(x.queues))
 	for name, q := range x.queues {
-		tally := tallies[name]
+		tally := q.pruned.Tally
 		tally.Add(q.tally, 1)
 		tallies[name] = tally
 	}

@@ -11,9 +11,12 @@ type Summary struct {
 	LastJob     int64                    `json:"last_job"`     // the highest id given out
 	Horizon     int64                    `json:"horizon"`      // from this Seq on no event is missing; 0 if nothing was ever pruned
 	LastPrune   int64                    `json:"last_prune"`   // the Seq of the latest pruned event
+	LastFold    int64                    `json:"last_fold"`    // the Seq of the latest that folded the queue's own events
 	LastRestore int64                    `json:"last_restore"` // the Seq of the latest event that skipped ids after a restore
 	Settings    *settings.Settings       `json:"settings"`
 	Announced   map[string]*Announcement `json:"announced"` // by task
+	// Unhandled counts, by task, the jobs whose rows have NoHandler set.
+	Unhandled map[string]int64 `json:"unhandled"`
 }
 
 // An Announcement says that some worker handles a task.
@@ -25,10 +28,10 @@ type Announcement struct {
 // Stored is all of an index but its rows and its rates.
 type Stored struct {
 	Summary
-	Queues map[string]Tally `json:"queues"`
-	Pruned map[string]Tally `json:"pruned"` // what has been taken out of Queues
-	Totals *eventlog.Totals `json:"totals"`
-	Claims []*Claim         `json:"claims,omitempty"`
+	Queues map[string]Tally       `json:"queues"`
+	Pruned map[string]PrunedTally `json:"pruned"` // what has been taken out of Queues
+	Totals *eventlog.Totals       `json:"totals"`
+	Claims []*Claim               `json:"claims,omitempty"`
 }
 
 // Stored shares memory with the index.
@@ -44,7 +47,7 @@ func (x *Index) Stored() Stored {
 
 // StoredSize is roughly the number of entries in [Index.Stored].
 func (x *Index) StoredSize() int {
-	return len(x.queues) + x.totals.series + len(x.claims.byJob) + len(x.Announced) + len(x.Settings.Schedules) + len(x.Settings.SchemaTexts)
+	return len(x.queues) + len(x.totals.tasks) + len(x.claims.byJob) + len(x.Announced) + len(x.Settings.Sources)
 }
 
 // Restore fills a new index, whose own [Index.Stored] was decoded into. Its rates and jobs come next.
@@ -52,11 +55,10 @@ func (x *Index) Restore(s *Stored) {
 	x.Summary = s.Summary
 	x.Settings.Restore()
 	x.totals.set(s.Totals)
-	for name := range x.Settings.Queues {
-		x.updateHold(x.queue(name))
-	}
 	for name, tally := range s.Pruned {
-		x.queue(name).pruned = tally
+		q := x.queue(name)
+		q.pruned = tally
+		x.updateHold(q)
 	}
 	for name, tally := range s.Queues {
 		x.queue(name).tally = tally

@@ -2,100 +2,76 @@ package index
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
 )
 
+// namedTotals bounds the pairs of a queue and a task that are counted apart.
+const namedTotals = 1000
+
 // totals counts failures and finished jobs over the log's whole life. A pruned event
-// repeats the counters that its jobs added to, so a replay without those jobs agrees.
+// repeats all counters, so a replay without its jobs agrees.
 type totals struct {
 	failures map[eventlog.Cause]int64
-	tasks    map[string]map[string]*eventlog.TaskTotals // by task, then queue
-	series   int
+	tasks    map[taskInQueue]*eventlog.TaskTotals
 }
 
+type taskInQueue struct{ task, queue string }
+
 func newTotals() totals {
-	return totals{failures: map[eventlog.Cause]int64{}, tasks: map[string]map[string]*eventlog.TaskTotals{}}
+	return totals{failures: map[eventlog.Cause]int64{}, tasks: map[taskInQueue]*eventlog.TaskTotals{}}
 }
 
 // of starts the counters of a job's task and queue if there are none.
-func (t *totals) of(task, queue string, seq int64) *eventlog.TaskTotals {
-	queues := t.tasks[task]
-	if queues == nil {
-		queues = map[string]*eventlog.TaskTotals{}
-		t.tasks[task] = queues
+func (t *totals) of(job *Row, seq int64) *eventlog.TaskTotals {
+	names := taskInQueue{job.Task(), job.Queue()}
+	if counters := t.tasks[names]; counters != nil {
+		return counters
 	}
-	counters := queues[queue]
-	if counters == nil {
-		counters = &eventlog.TaskTotals{Queue: queue, Task: task, FirstSeq: seq}
-		queues[queue] = counters
-		t.series++
+	if len(t.tasks) >= namedTotals {
+		names = taskInQueue{}
 	}
-	return counters
+	if t.tasks[names] == nil {
+		t.tasks[names] = &eventlog.TaskTotals{Queue: names.queue, Task: names.task, FirstSeq: seq}
+	}
+	return t.tasks[names]
 }
 
 func (t *totals) count(job *Row, e *eventlog.Event) {
 	switch e.Kind {
 	case eventlog.Enqueued:
-		t.of(job.Task(), job.Queue(), e.Seq)
+		t.of(job, e.Seq)
 	case eventlog.Failed:
 		t.failures[e.Cause]++
 	case eventlog.Succeeded:
-		t.of(job.Task(), job.Queue(), e.Seq).Succeeded++
+		t.of(job, e.Seq).Succeeded++
 	case eventlog.Dead:
-		t.of(job.Task(), job.Queue(), e.Seq).Dead++
+		t.of(job, e.Seq).Dead++
 	case eventlog.Cancelled:
-		t.of(job.Task(), job.Queue(), e.Seq).Cancelled++
+		t.of(job, e.Seq).Cancelled++
 	}
 }
 
-// set replaces the counters that stored names. It accepts nil.
+// set replaces all counters, unless stored is nil.
 func (t *totals) set(stored *eventlog.Totals) {
 	if stored == nil {
 		return
 	}
+	*t = newTotals()
 	maps.Copy(t.failures, stored.Failures)
 	for _, counters := range stored.Tasks {
-		*t.of(counters.Task, counters.Queue, counters.FirstSeq) = counters
-	}
-}
-
-// copyOf returns the failures, and the given counters of tasks.
-func (t *totals) copyOf(tasks iter.Seq[*eventlog.TaskTotals]) *eventlog.Totals {
-	stored := &eventlog.Totals{Failures: maps.Clone(t.failures), Tasks: []eventlog.TaskTotals{}}
-	for counters := range tasks {
-		stored.Tasks = append(stored.Tasks, *counters)
-	}
-	slices.SortFunc(stored.Tasks, func(a, b eventlog.TaskTotals) int { return cmp.Compare(a.FirstSeq, b.FirstSeq) })
-	return stored
-}
-
-func (t *totals) all(yield func(*eventlog.TaskTotals) bool) {
-	for _, queues := range t.tasks {
-		for _, counters := range queues {
-			if !yield(counters) {
-				return
-			}
-		}
+		t.tasks[taskInQueue{counters.Task, counters.Queue}] = &counters
 	}
 }
 
 // Totals returns a copy of all counters.
-func (x *Index) Totals() *eventlog.Totals { return x.totals.copyOf(x.totals.all) }
-
-// TotalsOf returns a copy of the counters that some jobs have added to.
-func (x *Index) TotalsOf(jobs []*Row) *eventlog.Totals {
-	counters := map[*eventlog.TaskTotals]bool{}
-	for _, job := range jobs {
-		counters[x.totals.of(job.Task(), job.Queue(), job.First)] = true
+func (x *Index) Totals() *eventlog.Totals {
+	stored := &eventlog.Totals{Failures: maps.Clone(x.totals.failures), Tasks: []eventlog.TaskTotals{}}
+	for _, counters := range x.totals.tasks {
+		stored.Tasks = append(stored.Tasks, *counters)
 	}
-	return x.totals.copyOf(maps.Keys(counters))
-}
-
-// MayHaveFailedUnknown reports whether some job of a task can have failed for want of a handler.
-func (x *Index) MayHaveFailedUnknown(task string) bool {
-	return x.totals.failures[eventlog.CauseUnknownTask] > 0 && x.totals.tasks[task] != nil
+	slices.SortFunc(stored.Tasks, func(a, b eventlog.TaskTotals) int { return cmp.Compare(a.FirstSeq, b.FirstSeq) })
+	return stored
 }

@@ -83,9 +83,17 @@ func IsRepeat(s Source, report *rules.Report) (repeat bool, _ error) {
 		return false, err
 	}
 	err = s.View(func(v *View) error {
-		history, err := v.history(claimed.Job, v.Head)
-		repeat = report.Repeats(history)
-		return err
+		row, err := v.row(claimed.Job, v.Head)
+		if err != nil {
+			return err
+		}
+		for event, err := range v.history(&row, report.Claim) {
+			if err != nil || event.Kind != eventlog.Noted {
+				repeat = err == nil && report.Repeats(event)
+				return err
+			}
+		}
+		return nil
 	})
 	return repeat, err
 }

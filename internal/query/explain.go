@@ -40,19 +40,7 @@ func Explain(_ context.Context, s Source, c *backend.Explain) error {
 	q := explainer{now: s.Advance()}
 	err := s.View(func(v *View) error {
 		q.copyLive(v, c.ID)
-		events, err := v.history(c.ID, v.Head)
-		if err != nil {
-			return err
-		}
-		q.lateSuccess = events[len(events)-1].Note == eventlog.NoteSucceeded
-		for i := range events {
-			if events[i].Kind != eventlog.Noted {
-				q.last = events[i]
-				q.lastCause = cmp.Or(q.last.Cause, q.lastCause)
-			}
-		}
-		q.job, err = projection.Fold(events)
-		return err
+		return q.readJob(v, c.ID)
 	})
 	switch {
 	case err != nil:
@@ -66,6 +54,22 @@ func Explain(_ context.Context, s Source, c *backend.Explain) error {
 		q.explainWait()
 	}
 	c.Reply = projection.Explanation{ID: c.ID, Task: q.job.Task, State: q.job.State, Findings: q.findings}
+	return err
+}
+
+func (q *explainer) readJob(v *View, id int64) error {
+	row, err := v.row(id, v.Head)
+	if err != nil {
+		return err
+	}
+	events, err := v.Collect(row.Moved(), row.Last, cmp.Or(row.Failed(), row.Last))
+	if err != nil {
+		return ofJob(id, err)
+	}
+	q.last = events[0]
+	q.lateSuccess = events[1].Note == eventlog.NoteSucceeded
+	q.lastCause = events[2].Cause
+	q.job, err = v.job(&row)
 	return err
 }
 

@@ -15,27 +15,37 @@ import (
 const (
 	pageJobs  = 1024 // the most in a reply
 	pageBytes = 4 << 20
-	pageSteps = 256 // the most stretches searched for one reply
+	// A page that a few stretches do not fill is searched on all cores, in up to pageParts parts of partIDs each.
+	firstSteps = 4
+	pageParts  = 64
+	partIDs    = 8192
 )
 
 // StretchRows is the most rows that a walk copies while the writer waits.
 const StretchRows = 512
 
-// A listing fills one page of a list.
+// A listing finds the jobs that match a filter, a stretch at a time.
 type listing struct {
-	*backend.List
+	*projection.Filter
 	walk    checkpoint.Walk
-	matches func(*projection.Job) bool
-	limit   int
-	bytes   int
+	stretch int
+	named   []int64 // unless nil, the only jobs that the next step considers
+	search  *search
 	upTo    int64 // the last event to consider
+	jobs    []projection.Job
+	limit   int // of those
+	bytes   int // that they hold
 }
 
 // List returns one page of the jobs that match a filter.
 func List(ctx context.Context, s Source, c *backend.List) error {
-	c.Reply = backend.JobPage{Jobs: emptied(c.Reply.Jobs)}
-	l := listing{List: c, matches: searcher(&c.Filter), limit: min(cmp.Or(c.Limit, pageJobs), pageJobs), upTo: math.MaxInt64}
+	l := listing{
+		Filter: &c.Filter, named: c.IDs, search: newSearch(c.Search), upTo: math.MaxInt64,
+		jobs: emptied(c.Reply.Jobs), limit: min(cmp.Or(c.Limit, pageJobs), pageJobs),
+	}
+	c.Reply = backend.JobPage{}
 	l.walk = checkpoint.Walk{Next: c.From, Down: c.Newest, Wanted: func(s projection.State) bool { return admitsState(&c.Filter, s) }}
+	l.stretch = min(l.limit, StretchRows)
 	if c.Newest && c.From == 0 {
 		l.walk.Next = math.MaxInt64
 	}
@@ -45,28 +55,45 @@ func List(ctx context.Context, s Source, c *backend.List) error {
 		l.walk.Next = max(c.From, c.Parent)
 	}
 	if c.At != nil {
-		if err := l.usePastPoint(s); err != nil {
+		if err := l.usePastPoint(s, c.At); err != nil {
 			return err
 		}
+		c.Reply.At = &projection.Point{Seq: l.upTo}
 	}
-	for step := 0; step < pageSteps && !l.walk.Done && !l.full(); step++ {
-		if err := cmp.Or(ctx.Err(), s.View(l.step)); err != nil {
-			return err
-		}
+	if err := l.fill(ctx, s); err != nil {
+		return err
 	}
+	c.Reply.Jobs = l.jobs
 	if !l.walk.Done {
 		c.Reply.Next = l.walk.Next
 	}
 	return nil
 }
 
+func (l *listing) fill(ctx context.Context, s Source) error {
+	for step := 0; !l.walk.Done && !l.full(); step++ {
+		if step == firstSteps && l.IDs == nil && l.Key == "" {
+			return l.fillInParallel(ctx, s)
+		}
+		if l.IDs == nil && l.Key != "" {
+			if err := s.View(l.lookUpKey); err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(ctx.Err(), s.View(l.step)); err != nil {
+			return err
+		}
+		l.stretch = StretchRows
+	}
+	return nil
+}
+
 // usePastPoint turns the listing to a past point.
-func (l *listing) usePastPoint(s Source) (err error) {
-	l.upTo, _, err = locate(s, l.At)
+func (l *listing) usePastPoint(s Source, at *projection.Point) (err error) {
+	l.upTo, _, err = locate(s, at)
 	if err != nil {
 		return err
 	}
-	l.Reply.At = &projection.Point{Seq: l.upTo}
 	// A job that has succeeded never changes again, but any other may have been in any state.
 	if l.State != projection.Succeeded {
 		l.walk.Wanted = nil
@@ -115,7 +142,7 @@ func (v *View) Step(walk *checkpoint.Walk, n int) ([]index.Row, error) {
 	return walk.Merge(v.Reader)
 }
 
-func (l *listing) full() bool { return len(l.Reply.Jobs) >= l.limit || l.bytes >= pageBytes }
+func (l *listing) full() bool { return len(l.jobs) >= l.limit || l.bytes >= pageBytes }
 
 func (l *listing) step(v *View) error {
 	rows, err := l.nextRows(v)
@@ -130,7 +157,7 @@ func (l *listing) step(v *View) error {
 		case row.First > l.upTo && !l.Newest:
 			l.walk.Done = true
 			return nil
-		case l.full() || v.BytesRead() > 4*pageBytes:
+		case l.full() || i > 0 && v.BytesRead() > 4*pageBytes:
 			l.walk.Next, l.walk.Done = row.ID, false
 			return nil
 		default:
@@ -142,14 +169,14 @@ func (l *listing) step(v *View) error {
 
 // nextRows unlocks the view.
 func (l *listing) nextRows(v *View) ([]index.Row, error) {
-	if l.IDs == nil {
-		return v.Step(&l.walk, StretchRows)
+	ids := l.named
+	if ids == nil {
+		return v.Step(&l.walk, l.stretch)
 	}
-	ids := slices.Compact(slices.Sorted(slices.Values(l.IDs)))
+	ids = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ids))), l.alreadyVisited)
 	if l.Newest {
 		slices.Reverse(ids)
 	}
-	ids = slices.DeleteFunc(ids, l.alreadyVisited)
 	l.walk.Done = len(ids) <= pageJobs
 	if !l.walk.Done {
 		l.walk.Next = ids[pageJobs]
@@ -157,6 +184,15 @@ func (l *listing) nextRows(v *View) ([]index.Row, error) {
 	}
 	rows, err := v.rows(ids...)
 	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.ID == 0 }), err
+}
+
+// lookUpKey finds more of the key's jobs than one step takes, if there are that many.
+func (l *listing) lookUpKey(v *View) error {
+	lookup := v.Live.Lookup(checkpoint.KeyName(l.Key))
+	v.Unlock()
+	ids, err := lookup.Jobs(l.walk.Next, l.Newest, pageJobs+1, v.Reader)
+	l.named = append([]int64{}, ids...)
+	return err
 }
 
 func (l *listing) alreadyVisited(id int64) bool {
@@ -168,25 +204,32 @@ func (l *listing) alreadyVisited(id int64) bool {
 
 // consider adds a job to the page if it matches. Most are ruled out by their rows alone.
 func (l *listing) consider(v *View, row *index.Row) error {
-	changedSince := row.Last > l.upTo
-	if row.First > l.upTo || !admitsNames(&l.Filter, row) || !changedSince && !admits(&l.Filter, row) {
+	if row.First > l.upTo || !admitsNames(l.Filter, row) {
 		return nil
 	}
-	events, err := v.eventsUpTo(row, l.upTo)
-	if err != nil {
-		return err
-	}
-	if changedSince {
-		if then, err := index.Fold(events); err != nil || !admits(&l.Filter, &then) {
+	if row.Last > l.upTo {
+		then, err := v.rowAt(row, l.upTo)
+		if err != nil {
 			return err
 		}
+		*row = then
 	}
-	job, err := projection.Fold(events)
-	if err == nil && l.matches(&job) {
-		l.Reply.Jobs = append(l.Reply.Jobs, job)
-		l.bytes += len(job.Payload) + len(job.Result) + len(job.LastError)
+	if !admitsMoment(l.Filter, row) {
+		return nil
+	}
+	if may, err := l.search.mayMatch(row, v.Reader); !may || err != nil {
+		return ofJob(row.ID, err)
+	}
+	job, err := v.job(row)
+	if err == nil && l.search.matches(&job) {
+		l.add(&job)
 	}
 	return err
+}
+
+func (l *listing) add(job *projection.Job) {
+	l.jobs = append(l.jobs, *job)
+	l.bytes += len(job.Payload) + len(job.Result) + len(job.LastError)
 }
 
 // dense reports whether rows are many and close together, so that their events are too.

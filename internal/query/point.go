@@ -8,6 +8,8 @@ import (
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/projection"
 )
 
@@ -61,13 +63,24 @@ func (v *View) commandEndBy(seq int64) (int64, time.Time, error) {
 func (v *View) LastEventBy(at time.Time) (int64, error) {
 	var failure error
 	seq := sort.Search(int(v.Head), func(i int) bool {
-		for event, err := range v.Events(int64(i) + 1) {
+		for e, err := range v.Entries(store.From(int64(i) + 1)) {
 			if err != nil {
 				failure = err
 			}
-			return event.Time.After(at)
+			return err != nil || index.TimeOf(e.Time).After(at)
 		}
 		return true
 	})
 	return int64(seq), failure
+}
+
+// firstKept returns the Seq of the first event from seq on.
+func (v *View) firstKept(seq int64) (int64, error) {
+	for e, err := range v.Entries(store.From(seq)) {
+		if err != nil {
+			return 0, err
+		}
+		return e.Seq, nil
+	}
+	return seq, nil
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rewindq/rewindq/internal/backend"
@@ -30,7 +31,26 @@ func Settings(_ context.Context, s Source, c *backend.Settings) error {
 // settingsAt unlocks the view.
 func (v *View) settingsAt(seq int64, at time.Time) (*settings.Settings, error) {
 	last := v.Live.Settings.Last
-	v.Unlock()
-	events, err := v.Chain(last, nil)
-	return settings.At(events, seq, at), err
+	fold, err := v.lastFold()
+	if err == nil && seq+1 < fold.Folded {
+		err = v.complete(seq)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var later []int64
+	for head, err := range v.Chain(last) {
+		if err != nil {
+			return nil, err
+		}
+		if head.Seq >= fold.Folded && head.Seq <= seq {
+			later = append(later, head.Seq)
+		}
+		if head.Prev < fold.Folded {
+			break
+		}
+	}
+	slices.Reverse(later)
+	earlier := slices.DeleteFunc(slices.Collect(fold.Kept.All()), func(kept int64) bool { return !v.Has(kept) }) // A salvage may have lost some.
+	return settings.At(v.Each(append(earlier, later...)), at)
 }

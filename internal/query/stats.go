@@ -95,10 +95,10 @@ func (r *rewind) begin(v *View) error {
 		return err
 	}
 	for name, tally := range r.from.Tallies {
-		r.queue(name).Tally = tally
-	}
-	for name, tally := range pruned {
-		r.queue(name).Add(tally, -1)
+		if gone, known := pruned[name]; known && gone.Since <= r.from.Seq { // Otherwise all of those jobs have been pruned.
+			r.queue(name).Tally = tally
+			r.queue(name).Add(gone.Tally, -1)
+		}
 	}
 	for name, set := range then.Queues {
 		r.queue(name).Queue = set
@@ -107,32 +107,27 @@ func (r *rewind) begin(v *View) error {
 }
 
 // undoJobs takes the latest event, up to the snapshot, of each job that has changed since the point or was waiting at both.
-func (r *rewind) undoJobs(v *View, heads []int64) (err error) {
+func (r *rewind) undoJobs(v *View, heads []int64) error {
 	v.Unlock()
 	for _, head := range heads {
 		if head < v.Horizon && !v.Has(head) {
 			continue // A backup can have taken its snapshot with half of a job that was being pruned.
 		}
-		v.chain, err = v.Chain(head, v.chain)
-		if err == nil {
-			err = r.undo(v.chain)
-		}
-		if err != nil {
+		if err := r.undo(v, head); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *rewind) undo(events []eventlog.Event) error {
-	var then, later index.Row
-	for i := range events {
-		if err := later.Apply(&events[i]); err != nil {
-			return err
-		}
-		if later.Last <= r.seq {
-			then = later
-		}
+func (r *rewind) undo(v *View, head int64) error {
+	later, err := checkpoint.RowAt(head, head, v.Reader)
+	then := later
+	if err == nil {
+		then, err = v.rowAt(&later, r.seq)
+	}
+	if err != nil {
+		return err
 	}
 	queue := r.queue(later.Queue())
 	queue.Count(&later, -1)

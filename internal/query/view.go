@@ -6,15 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"iter"
 	"sync"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/index"
+	"github.com/rewindq/rewindq/projection"
 )
 
 // A Source lends views of a queue.
@@ -24,6 +26,8 @@ type Source interface {
 	// Advance tells the index the time, and returns it.
 	Advance() time.Time
 	Now() time.Time
+	// NotePage is told of each page that a reader of all kept events has been given.
+	NotePage(from int64, page *backend.EventPage)
 	// WaitUntil calls look until it is satisfied or the wait is over. In between, it sleeps
 	// until the job with the given id finishes, or until [AnyCommit].
 	WaitUntil(ctx context.Context, id int64, wait eventlog.Seconds, look func() (bool, error)) error
@@ -43,7 +47,7 @@ type View struct {
 	Workers WorkerRegistry
 	Lock    sync.Locker
 
-	chain []eventlog.Event
+	finished checkpoint.FinishedRows
 }
 
 // Unlock lets the writer go on. The reader stays valid.
@@ -86,7 +90,7 @@ func (v *View) rows(ids ...int64) ([]index.Row, error) {
 		if rows[i].ID != 0 {
 			continue
 		}
-		row, err := checkpoint.StoredRow(id, v.Reader)
+		row, err := v.finished.Row(id, v.Reader)
 		if err != nil && !errors.Is(err, errs.ErrNotFound) {
 			return nil, err
 		}
@@ -95,31 +99,62 @@ func (v *View) rows(ids ...int64) ([]index.Row, error) {
 	return rows, nil
 }
 
-// history unlocks the view, and returns a job's events up to the one numbered seq. They are valid until the next call.
-func (v *View) history(id, seq int64) ([]eventlog.Event, error) {
+// row unlocks the view, and returns a job's row as of the event numbered seq.
+func (v *View) row(id, seq int64) (index.Row, error) {
 	rows, err := v.rows(id)
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil:
+		return index.Row{}, err
+	case rows[0].ID == 0:
+		return index.Row{}, errs.NotFound(id)
+	case rows[0].First > seq:
+		return index.Row{}, errs.Refuse(errs.ErrNotFound, "job %d not found at that point: it was enqueued later, by event %d", id, rows[0].First)
 	}
-	switch row := &rows[0]; {
-	case row.ID == 0:
-		return nil, errs.NotFound(id)
-	case row.First > seq:
-		return nil, errs.Refuse(errs.ErrNotFound, "job %d not found at that point: it was enqueued later, by event %d", id, row.First)
-	default:
-		return v.eventsUpTo(row, seq)
-	}
+	return v.rowAt(&rows[0], seq)
 }
 
-// eventsUpTo returns those of a job's events that are numbered seq or lower.
-// They are valid until the next call.
-func (v *View) eventsUpTo(row *index.Row, seq int64) (_ []eventlog.Event, err error) {
-	v.chain, err = v.Chain(row.Last, v.chain)
+// rowAt takes a later row of the job. It returns the zero row if the job did not exist yet.
+func (v *View) rowAt(row *index.Row, seq int64) (index.Row, error) {
+	switch {
+	case row.Last <= seq:
+		return *row, nil
+	case row.First > seq:
+		return index.Row{}, nil
+	}
+	then, err := checkpoint.RowAt(row.Last, seq, v.Reader)
+	return then, ofJob(row.ID, err)
+}
+
+func (v *View) job(row *index.Row) (projection.Job, error) {
+	job, err := row.Job(v.Event)
+	return job, ofJob(row.ID, err)
+}
+
+func ofJob(id int64, err error) error {
 	if err != nil {
-		return nil, fmt.Errorf("job %d: %w", row.ID, err)
+		return fmt.Errorf("job %d: %w", id, err)
 	}
-	if v.chain[0].Job != row.ID {
-		return nil, fmt.Errorf("%w: the row of job %d leads to job %d", errs.ErrDerived, row.ID, v.chain[0].Job)
+	return nil
+}
+
+// history yields a job's events after the one numbered seq. It reuses the event that it yields, and an error is the last thing that it yields.
+func (v *View) history(row *index.Row, seq int64) iter.Seq2[*eventlog.Event, error] {
+	return func(yield func(*eventlog.Event, error) bool) {
+		for seq < row.Last {
+			seqs, err := checkpoint.EventsAfter(row, seq, v.Reader)
+			if err != nil {
+				yield(nil, ofJob(row.ID, err))
+				return
+			}
+			for event, err := range v.Each(seqs) {
+				if err == nil && event.Job != row.ID {
+					err = fmt.Errorf("%w: its row leads to job %d", errs.ErrDerived, event.Job)
+				}
+				if !yield(event, ofJob(row.ID, err)) || err != nil {
+					return
+				}
+			}
+			seq = seqs[len(seqs)-1]
+		}
 	}
-	return slices.DeleteFunc(v.chain, func(e eventlog.Event) bool { return e.Seq > seq }), nil
 }

@@ -25,7 +25,7 @@ func (r *Rules) Revive(id int64) ([]eventlog.Event, error) {
 }
 
 func (r *Rules) revived(job *index.Row) eventlog.Event {
-	return retried(eventlog.ReasonAnnounced, r.samePlace(job), job.Attempts, job.Budget)
+	return retried(eventlog.ReasonAnnounced, r.samePlace(job), job.Attempts, job.Budget())
 }
 
 // Claim gives a worker the job that the index has picked for it.

@@ -26,7 +26,7 @@ func (r *Rules) Retry(id int64, delay time.Duration) ([]eventlog.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := retried(eventlog.ReasonManual, r.after(delay), job.Attempts, job.Budget)
+	e := retried(eventlog.ReasonManual, r.after(delay), job.Attempts, job.Budget())
 	e.Waiting = waits
 	return r.of(id, e), nil
 }
@@ -73,7 +73,7 @@ func (r *Rules) Bulk(cancel bool, want projection.State, target Target) ([]event
 	}
 	if state == projection.Retrying && want != state {
 		// An earlier run of the same bulk retry has reached a job that has its whole budget.
-		if job, err := r.State.Job(target.ID); err != nil || job.MaxAttempts-job.Attempts == job.Budget {
+		if job, err := r.State.Job(target.ID); err != nil || job.MaxAttempts-job.Attempts == job.Budget() {
 			return nil, err
 		}
 	}

@@ -50,7 +50,7 @@ func (r *Rules) Note(claim *index.Claim, n *Note) ([]eventlog.Event, error) {
 		Text: n.Text, Value: n.Value, Done: n.Done, Total: n.Total,
 	}
 	if n.Kind == eventlog.NoteStep {
-		if job, err := r.State.Job(claim.Job); err != nil || job.Steps >= limits.MaxSteps {
+		if job, err := r.State.Job(claim.Job); err != nil || len(job.Steps()) >= limits.MaxSteps {
 			return nil, err
 		}
 		return r.of(claim.Job, e), nil

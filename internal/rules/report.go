@@ -43,14 +43,9 @@ func (p *Report) Check() error {
 	return limits.CheckValue("result", p.Result)
 }
 
-// Repeats reports whether history, a job's events, shows that p was accepted before.
-func (p *Report) Repeats(history []eventlog.Event) bool {
-	for _, e := range history {
-		if e.Seq > p.Claim && e.Kind != eventlog.Noted {
-			return e.Kind == p.Outcome && e.Cause != eventlog.CauseLost && e.Reason != eventlog.ReasonUndelivered
-		}
-	}
-	return false
+// Repeats reports whether p was accepted before, given the event that ended its claim.
+func (p *Report) Repeats(end *eventlog.Event) bool {
+	return end.Kind == p.Outcome && end.Cause != eventlog.CauseLost && end.Reason != eventlog.ReasonUndelivered
 }
 
 // failure returns a failed event, without its attempt.
@@ -132,7 +127,7 @@ func (r *Rules) fail(claim *index.Claim, p *Report, lostWithOthers bool) ([]even
 		next = eventlog.Event{Kind: eventlog.Dead, Reason: eventlog.ReasonPermanent}
 	case job.Attempts < job.MaxAttempts:
 		next = eventlog.Event{Kind: eventlog.Retried, RunAt: r.retryTime(job, p, announced != nil)}
-	case lostWithOthers && !job.ExtraAttempt && job.Budget > 1:
+	case lostWithOthers && !job.ExtraAttempt && job.Budget() > 1:
 		next = retried(eventlog.ReasonCrash, r.samePlace(job), job.Attempts, 1)
 	default:
 		next = eventlog.Event{Kind: eventlog.Dead, Reason: eventlog.ReasonExhausted}
@@ -143,7 +138,7 @@ func (r *Rules) fail(claim *index.Claim, p *Report, lostWithOthers bool) ([]even
 }
 
 func (r *Rules) retryTime(job *index.Row, p *Report, announced bool) time.Time {
-	failures := int(job.Attempts - (job.MaxAttempts - job.Budget))
+	failures := int(job.Attempts - (job.MaxAttempts - job.Budget()))
 	wait := backoffWait(job.Backoff(), failures, r.Jitter())
 	switch {
 	case p.Cause == eventlog.CauseLost, p.Cause == eventlog.CauseUnknownTask && announced:

@@ -76,7 +76,7 @@ func (s *Salvage) Keep(e *eventlog.Event) bool {
 	if e.Job == 0 {
 		s.highestJob = max(s.highestJob, e.NextJob-1)
 		if settings.IsSetting(e.Kind) {
-			s.Settings = s.Settings || e.Prev != s.lastSetting
+			s.Settings = s.Settings || e.Prev != s.lastSetting && !s.scan.Folded.Has(e.Prev)
 			e.Prev, s.lastSetting = s.lastSetting, e.Seq
 		}
 		return true

@@ -11,9 +11,11 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/files"
 	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/block"
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
@@ -32,21 +34,31 @@ type Scan struct {
 	LostEarlier int64
 	// Pruned holds the jobs that had been deleted, and ids that were never given out.
 	Pruned eventlog.IDSet
+	// Folded holds the Seqs at which events of the queue itself had been deleted.
+	Folded eventlog.IDSet
 
 	file   *os.File
 	tail   []byte
 	found  []foundEvent
 	tables *store.File // nil if bbolt cannot open the file
+
+	block   block.Block // the last that was unpacked
+	blockAt place
 }
 
-// A foundEvent is a record whose checksum holds.
+// A foundEvent is an event in a record whose checksum holds.
 type foundEvent struct {
 	seq, job int64
-	at       int64 // in the file or, counting back from its end, in the tail
-	size     uint32
+	in       place
 	sum      uint32
 	prunes   bool
 	stale    bool // on a free page: an old copy, a pruned event, or one that was never committed
+}
+
+// A place is where a record lies.
+type place struct {
+	at   int64 // in the file or, counting back from its end, in the tail
+	size uint32
 }
 
 func (f foundEvent) rank() int64 {
@@ -97,13 +109,37 @@ func (r *Scan) Events() iter.Seq2[*eventlog.Event, error] {
 }
 
 func (r *Scan) decode(f foundEvent, e *eventlog.Event) error {
-	stored := make([]byte, f.size)
-	if f.at < 0 {
-		copy(stored, r.tail[int64(len(r.tail))+f.at:])
-	} else if _, err := r.file.ReadAt(stored, f.at); err != nil {
-		return err
+	if f.in != r.blockAt {
+		stored := make([]byte, f.in.size)
+		if f.in.at < 0 {
+			copy(stored, r.tail[int64(len(r.tail))+f.in.at:])
+		} else if _, err := r.file.ReadAt(stored, f.in.at); err != nil {
+			return err
+		}
+		if err := r.unpack(stored, f.in); err != nil {
+			return err
+		}
 	}
-	return eventlog.Decode(stored, e)
+	i, found := r.block.Find(f.seq)
+	if !found {
+		return errs.ErrMoved
+	}
+	return eventlog.Complete(&r.block.Entries[i], e)
+}
+
+// unpack tries each format, since the header may be lost. A record of the tail is laid out as format 1's were.
+func (r *Scan) unpack(stored []byte, in place) (err error) {
+	r.blockAt = place{}
+	for format := store.Format; format > 0; format-- {
+		err = store.Readings[format].Unpack(stored[:codec.SeqSize], stored[codec.SeqSize:], &r.block)
+		if err == nil {
+			r.blockAt = in
+		}
+		if !errors.Is(err, errs.ErrDamaged) {
+			break
+		}
+	}
+	return err
 }
 
 // Close frees the files.
@@ -118,8 +154,12 @@ func (r *Scan) Close() {
 // the file's latest if it is sure, and otherwise only the latest that was found.
 func (r *Scan) choose(x store.Extent, sure bool) error {
 	r.dropCopies()
-	if err := r.dropPruned(); err != nil {
+	unswept, err := r.dropPruned()
+	if err != nil {
 		return err
+	}
+	if len(x.Erasures) > 0 {
+		x.Count -= unswept
 	}
 	r.Horizon = max(r.Horizon, x.Horizon)
 	inFile := func() int64 {
@@ -163,7 +203,8 @@ func (r *Scan) dropCopies() {
 	r.found = kept
 }
 
-func (r *Scan) dropPruned() error {
+// dropPruned returns the number of the events that it drops from pages in use.
+func (r *Scan) dropPruned() (unswept int64, _ error) {
 	var ranges []eventlog.IDRange
 	var e eventlog.Event
 	for _, f := range r.found {
@@ -171,14 +212,23 @@ func (r *Scan) dropPruned() error {
 			continue
 		}
 		if err := r.decode(f, &e); err != nil {
-			return err
+			return 0, err
 		}
 		r.Horizon, ranges = max(r.Horizon, e.Horizon), append(ranges, e.Pruned...)
+		if e.Folded != 0 {
+			r.Folded = e.FoldedAway()
+		}
 		if e.Subject != 0 && e.Subject < e.NextJob {
 			ranges = append(ranges, eventlog.IDRange{First: e.Subject, Last: e.NextJob - 1})
 		}
 	}
 	r.Pruned = eventlog.UnionOf(ranges)
-	r.found = slices.DeleteFunc(r.found, func(f foundEvent) bool { return r.Pruned.Has(f.job) })
-	return nil
+	r.found = slices.DeleteFunc(r.found, func(f foundEvent) bool {
+		pruned := r.Pruned.Has(f.job) || f.job == 0 && r.Folded.Has(f.seq)
+		if pruned && !f.stale {
+			unswept++
+		}
+		return pruned
+	})
+	return unswept, nil
 }

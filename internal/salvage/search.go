@@ -2,29 +2,32 @@ package salvage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/store"
+	"github.com/rewindq/rewindq/internal/store/block"
 	"github.com/rewindq/rewindq/internal/store/bolt"
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
 // maxRecordSize is more than any record takes. It bounds what a wrong length can cost.
-const maxRecordSize = 64 << 20
+const maxRecordSize = codec.MaxUnpacked
 
 // A search goes through every page as if it were a leaf. It believes no page's head
 // and no pointer, only records whose checksums hold.
 type search struct {
 	*Scan
-	size  int64
-	event eventlog.Event
+	size int64
 
 	// The header and the extent with the highest Seq, or those of the root page.
 	header store.Header
@@ -58,9 +61,9 @@ func (r *Scan) search(ctx context.Context) error {
 	case len(r.found) == 0 && s.header.ID == "":
 		return fmt.Errorf("%w: it holds no record that can be read", errs.ErrNotQueue)
 	case !s.sure && meta != nil:
-		r.MoreAtMost = (max(s.size, meta.Pages()*bolt.PageSize) + wal.Size) / wal.MinEventSize
+		r.MoreAtMost = max(s.size, meta.Pages()*bolt.PageSize)*block.MostEventsPerByte + wal.Size/wal.MinEventSize
 	case !s.sure:
-		r.MoreAtMost = (s.size + wal.Size) / wal.MinEventSize
+		r.MoreAtMost = s.size*block.MostEventsPerByte + wal.Size/wal.MinEventSize
 	case !whole:
 		r.MoreAtMost = wal.Size / wal.MinEventSize
 	}
@@ -134,21 +137,25 @@ func (s *search) searchLeaf(p bolt.Page, offset int64, stale, root bool) error {
 	return nil
 }
 
-// take notes an event, given as its key and value, if it is sound.
+var pruningKinds = archive.KindsOf(eventlog.Pruned, eventlog.IDsSkipped)
+
+// take notes the events of a record, given as its key and value, if it is sound.
 func (s *search) take(stored []byte, at int64, stale bool) error {
-	key, value := stored[:codec.SeqSize], stored[codec.SeqSize:]
-	if codec.NoTable.Checked(key, value) == nil {
+	in := place{at, uint32(len(stored))}
+	if err := s.unpack(stored, in); errors.Is(err, errs.ErrDamaged) {
 		return nil
-	}
-	if err := eventlog.Decode(stored, &s.event); err != nil {
+	} else if err != nil {
 		return err
 	}
-	s.found = append(s.found, foundEvent{
-		seq: s.event.Seq, job: s.event.Job, prunes: s.event.Kind == eventlog.Pruned || s.event.Kind == eventlog.IDsSkipped, stale: stale,
-		at: at, size: uint32(len(stored)), sum: binary.BigEndian.Uint32(value[len(value)-codec.ChecksumSize:]),
-	})
+	for i := range s.block.Entries {
+		e := &s.block.Entries[i]
+		sum := uint32(maphash.Comparable(sumSeed, e.Head) + maphash.Bytes(sumSeed, e.Body))
+		s.found = append(s.found, foundEvent{seq: e.Seq, job: e.Job, in: in, sum: sum, prunes: pruningKinds&codec.KindOf(e.Kind) != 0, stale: stale})
+	}
 	return nil
 }
+
+var sumSeed = maphash.MakeSeed()
 
 // searchTail reports whether the log's end is in the file, or in a tail that is all there.
 func (s *search) searchTail() (whole bool, _ error) {
@@ -157,11 +164,11 @@ func (s *search) searchTail() (whole bool, _ error) {
 	}
 	file, _ := wal.Read(s.file.Name()+wal.Suffix, wal.Size+1) // What cannot be read is lost.
 	epoch, id := wal.ReadFrame(file)
-	format := s.header.Format
-	if format == 0 && epoch != 0 && !wal.SectorIsSound(file[:min(wal.SectorSize, len(file))]) {
+	format := cmp.Or(s.header.Format, store.Format)
+	if s.header.Format == 0 && epoch != 0 && !wal.SectorIsSound(file[:min(wal.SectorSize, len(file))]) {
 		format = 1
 	}
-	image := wal.ImageOf(file, format)
+	image := store.Readings[format].TailImage(file)
 	s.tail = image.Data
 	whole = len(file) == wal.Size && epoch == s.header.Epoch && len(image.BadBlocks) == 0
 	if s.sure || epoch == 0 || s.header.ID != "" && s.header.ID != string(id) {

@@ -123,3 +123,14 @@ func (s *Settings) DueSchedules(now time.Time) (names []string) {
 	slices.Sort(names)
 	return names
 }
+
+// Held describes those of a task's schedules whose payload does not fit its schema, in the order of their names.
+func (s *Settings) Held(task string) (held []projection.ScheduleStatus) {
+	for schedule := range s.schedulesOf[task] {
+		if schedule.held != "" {
+			held = append(held, schedule.status())
+		}
+	}
+	slices.SortFunc(held, func(a, b projection.ScheduleStatus) int { return cmp.Compare(a.Name, b.Name) })
+	return held
+}

@@ -4,6 +4,7 @@ package settings
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ type Settings struct {
 	Queues      map[string]Queue           `json:"queues"`
 	Schedules   map[string]*Schedule       `json:"schedules"`
 	SchemaTexts map[string]json.RawMessage `json:"schemas"` // by task
+	// Sources holds the Seq of the latest event on each subject.
+	Sources map[Subject]int64 `json:"sources"`
 
 	compilers   compilers
 	schemas     *Schemas                      // a copy of compilers
@@ -36,10 +39,13 @@ type Queue struct {
 	PerKey    eventlog.Limit `json:"per_key,omitzero"`
 }
 
+// Holds reports whether the queue is paused or limited.
+func (q Queue) Holds() bool { return q != Queue{ResumedAt: q.ResumedAt} }
+
 // New returns the settings of an empty log.
 func New() *Settings {
 	return &Settings{
-		Queues: map[string]Queue{}, Schedules: map[string]*Schedule{}, SchemaTexts: map[string]json.RawMessage{}, schemas: &Schemas{},
+		Sources: map[Subject]int64{}, Queues: map[string]Queue{}, Schedules: map[string]*Schedule{}, SchemaTexts: map[string]json.RawMessage{}, schemas: &Schemas{},
 		ticking: btree.NewBTreeGOptions(ticksSooner, btree.Options{NoLocks: true}), schedulesOf: map[string]map[*Schedule]bool{},
 	}
 }
@@ -54,8 +60,7 @@ func (s *Settings) Restore() {
 	}
 }
 
-// IsSetting reports whether events of a kind change a setting. They are never
-// pruned, and each names the one before as its Prev.
+// IsSetting reports whether events of a kind change a setting. Each names the one before as its Prev.
 func IsSetting(kind eventlog.Kind) bool {
 	switch kind {
 	case eventlog.RetentionSet, eventlog.Paused, eventlog.Resumed, eventlog.LimitSet,
@@ -68,11 +73,14 @@ func IsSetting(kind eventlog.Kind) bool {
 // Apply takes an event for which [IsSetting] holds.
 func (s *Settings) Apply(e *eventlog.Event) {
 	s.Last = e.Seq
+	for _, subject := range SubjectsOf(e) {
+		s.Sources[subject] = e.Seq
+	}
 	switch e.Kind {
 	case eventlog.RetentionSet:
 		s.Retention = projection.Retention{OlderThan: e.OlderThan, Dead: e.Dead}
 	case eventlog.Paused, eventlog.Resumed, eventlog.LimitSet:
-		s.Queues[e.Queue] = s.Queues[e.Queue].after(e)
+		s.setQueue(e.Queue, s.Queues[e.Queue].after(e))
 	case eventlog.ScheduleSet:
 		s.removeSchedule(e.Schedule)
 		s.addSchedule(e.Schedule, &Schedule{Cron: e.Cron, Zone: e.Zone, Spec: e.Spec, NextRun: e.NextRun})
@@ -80,6 +88,13 @@ func (s *Settings) Apply(e *eventlog.Event) {
 		s.removeSchedule(e.Schedule)
 	case eventlog.SchemaSet:
 		s.setSchema(e.Task, e.Schema)
+	}
+}
+
+func (s *Settings) setQueue(name string, q Queue) {
+	s.Queues[name] = q
+	if q == (Queue{}) {
+		delete(s.Queues, name)
 	}
 }
 
@@ -97,16 +112,21 @@ func (q Queue) after(e *eventlog.Event) Queue {
 	return q
 }
 
-// At returns the settings as of the event numbered seq and the time now, given all events that ever changed one.
-func At(events []eventlog.Event, seq int64, now time.Time) *Settings {
+// At returns the settings at the time now, given the kept events that had changed one by then. It passes over other events.
+func At(events iter.Seq2[*eventlog.Event, error], now time.Time) (*Settings, error) {
 	s := New()
-	for i := 0; i < len(events) && events[i].Seq <= seq; i++ {
-		s.Apply(&events[i])
+	for e, err := range events {
+		if err != nil {
+			return nil, err
+		}
+		if IsSetting(e.Kind) {
+			s.Apply(e)
+		}
 	}
 	for _, name := range s.DueSchedules(now) {
 		s.MoveSchedule(name, s.Schedules[name].TickAfter(now))
 	}
-	return s
+	return s, nil
 }
 
 // Report returns a copy that shares no memory with s.
@@ -116,7 +136,7 @@ func (s *Settings) Report() projection.Settings {
 		Schedules: []projection.ScheduleStatus{}, Schemas: map[string]json.RawMessage{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Queues)) {
-		if q := s.Queues[name]; q != (Queue{ResumedAt: q.ResumedAt}) {
+		if q := s.Queues[name]; q.Holds() {
 			report.Queues = append(report.Queues, projection.QueueSettings{Queue: name, Paused: q.Paused, Limit: q.Limit, PerKey: q.PerKey})
 		}
 	}

@@ -57,7 +57,7 @@ type owner struct {
 func startOwner(config *backend.Config, lock *files.Lock, queueID string, open func(listening bool) (Keeper, error)) (*owner, error) {
 	o := &owner{config: config, lock: lock, ready: make(chan struct{})}
 	o.server = &http.Server{
-		Handler:  &wire.Server{Do: o.serve, QueueID: queueID},
+		Handler:  &wire.Server{Do: o.serve, QueueID: queueID, Budgets: config.Budgets},
 		ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),
 	}
 	if !config.Alone {

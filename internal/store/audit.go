@@ -37,8 +37,9 @@ func (l *File) CheckPages() error {
 	return l.auditPages(unlock, (*bolt.Audit).CheckComplete)
 }
 
-// ResetPageChecks makes later reads check each page afresh.
+// ResetPageChecks makes later reads check each page and block afresh.
 func (l *File) ResetPageChecks() error {
+	l.blocks.clear()
 	return guard(func() error {
 		return l.db.View(func(tx *bbolt.Tx) error {
 			l.checked.Store(l.checked.Load().Reset(tx))

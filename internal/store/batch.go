@@ -4,13 +4,21 @@ import (
 	"cmp"
 
 	"github.com/rewindq/rewindq/internal/codec"
+	"github.com/rewindq/rewindq/internal/store/block"
 )
 
 // A Batch collects the changes of one commit, already encoded.
 type Batch struct {
-	events     codec.Run
-	newestKind int // the highest code appended
-	erased     []int64
+	// PacksEarly has a large batch pack its events as they come, which saves most of
+	// their memory. They must have no gaps, and [Batch.Run] is then of no use.
+	PacksEarly bool
+
+	packed     [][]byte  // blocks of the first events
+	packedSize int       // of those events, before they were packed
+	events     codec.Run // the others
+	newestKind int       // the highest code appended
+	erasures   []Erasure
+	sweeps     bool
 	records    []byte // the keys and values of tables
 	tables     edits
 	err        error // of the first encoding that failed
@@ -22,13 +30,43 @@ func (b *Batch) Append(kind int, encode func(dst []byte) ([]byte, error)) {
 	b.events, err = b.events.Append(encode)
 	b.err = cmp.Or(b.err, err)
 	b.newestKind = max(b.newestKind, kind)
+	if len(b.events) > packAfter && b.PacksEarly {
+		b.pack()
+	}
+}
+
+const packAfter = 12 << 20
+
+func (b *Batch) pack() {
+	var packer block.Packer
+	for e, err := range b.events.Entries() {
+		if err != nil {
+			b.err = cmp.Or(b.err, err)
+			break
+		}
+		packer.Add(e)
+	}
+	blocks, err := packer.Take()
+	b.err = cmp.Or(b.err, err)
+	b.packed = append(b.packed, blocks...)
+	b.packedSize += len(b.events)
+	b.events = b.events[:0]
 }
 
 // Run returns the events that the batch adds. They are valid until it changes.
 func (b *Batch) Run() codec.Run { return b.events }
 
-// Erase removes an event from the log.
-func (b *Batch) Erase(seq int64) { b.erased = append(b.erased, seq) }
+// Erase takes events out of the log, and begins to sweep them.
+func (b *Batch) Erase(x Erasure) {
+	b.erasures = append(b.erasures, x)
+	b.Sweep()
+}
+
+// Sweep has the commit rewrite some of the blocks that hold erased events.
+func (b *Batch) Sweep() { b.sweeps = true }
+
+// Sweeps reports whether it does.
+func (b *Batch) Sweeps() bool { return b.sweeps }
 
 // Put sets a record of a table.
 func (b *Batch) Put(table codec.Table, key codec.Key, r codec.Record) {
@@ -53,7 +91,10 @@ func (b *Batch) Drop(table codec.Table) { b.tables.of(table).dropped = true }
 func (b *Batch) Scatter(table codec.Table) { b.tables.of(table).scattered = true }
 
 // Size is the number of bytes collected.
-func (b *Batch) Size() int { return len(b.events) + len(b.records) + codec.SeqSize*len(b.erased) }
+func (b *Batch) Size() int { return b.packedSize + len(b.events) + len(b.records) }
+
+// Empty reports whether committing the batch would change nothing.
+func (b *Batch) Empty() bool { return b.Size() == 0 && !b.sweeps }
 
 // Reset empties the batch. It keeps the memory of its events unless that has grown large.
 func (b *Batch) Reset() {
@@ -61,5 +102,5 @@ func (b *Batch) Reset() {
 	if cap(b.events) > maxKept {
 		b.events = nil
 	}
-	*b = Batch{events: b.events[:0]} // A move into the file may still be using the rest.
+	*b = Batch{PacksEarly: b.PacksEarly, events: b.events[:0]} // A move into the file may still be using the rest.
 }

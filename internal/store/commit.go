@@ -8,6 +8,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store/block"
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
@@ -32,6 +33,7 @@ type committer struct {
 	tail       *wal.Tail // nil until it is first needed
 	tailInUse  bool
 	move       *move // the latest, until its end has been seen
+	packer     block.Packer
 	streak     int
 	lastCommit time.Time
 	quiet      *time.Timer
@@ -51,7 +53,7 @@ type move struct {
 func (l *File) Commit(b *Batch) error {
 	return l.commit(b, func() error {
 		run := b.events
-		small := len(run) > 0 && wal.FrameSize(run) <= wal.MaxFrameSize && len(b.erased) == 0
+		small := len(run) > 0 && wal.FrameSize(run) <= wal.MaxFrameSize && len(b.packed) == 0 && !b.sweeps
 		if time.Since(l.lastCommit) > quietAfter {
 			l.streak = 0
 		}
@@ -75,7 +77,7 @@ func (l *File) CommitToFile(b *Batch) error {
 }
 
 func (l *File) commit(b *Batch, store func() error) error {
-	if b.err != nil || b.Size() == 0 {
+	if b.err != nil || b.Empty() {
 		return b.err // Even an empty commit would cost a sync.
 	}
 	b.tables.seal(b.records)

@@ -176,14 +176,15 @@ func (r *crashRig) crashWith(tail []byte) {
 func (r *crashRig) expectIn(l *File, oldest int) (events int, table map[int64]int64) {
 	table = map[int64]int64{}
 	must(r, l.Read(func(reader *Reader) error {
-		for stored, err := range reader.Records(1) {
-			seq, text, badNote := decodeNote(stored)
-			again, notFound := reader.Record(seq)
-			if err := errors.Join(err, badNote, notFound); err != nil {
+		for e, err := range reader.Entries(From(1)) {
+			must(r, err)
+			var text note
+			again, notFound := reader.Entry(e.Seq)
+			if err := errors.Join(e.Decode(&text), notFound); err != nil {
 				return err
 			}
 			events++
-			if events > len(r.sizes) || seq != int64(events) || len(text) != r.sizes[events-1] || !bytes.Equal(again, stored) {
+			if events > len(r.sizes) || e.Seq != int64(events) || len(text) != r.sizes[events-1] || !bytes.Equal(again.Body, e.Body) {
 				return fmt.Errorf("event %d is not what was committed", events)
 			}
 		}

@@ -12,7 +12,9 @@ import (
 type Extent struct {
 	Last    int64
 	Horizon int64 // from this Seq on, none is missing
-	Count   int64
+	Count   int64 // including those that are erased and have yet to be swept
+	// Erasures have taken effect, and their events may still be in blocks.
+	Erasures []Erasure
 }
 
 // Fields implements [codec.Record].
@@ -20,18 +22,35 @@ func (x *Extent) Fields(c *codec.Codec) {
 	codec.Int(c, &x.Last)
 	codec.Int(c, &x.Horizon)
 	codec.Int(c, &x.Count)
+	count := len(x.Erasures)
+	codec.Int(c, &count)
+	for i := range min(count, maxErasures) {
+		if c.Decoding() {
+			x.Erasures = append(x.Erasures, Erasure{})
+		}
+		x.Erasures[i].fields(c)
+	}
 }
 
-func (x *Extent) add(seq int64) {
-	if seq > x.Last+1 {
-		x.Horizon = seq
+// add takes events that are appended, and reports whether the file lacked them.
+func (x *Extent) add(first, last int64) bool {
+	if first > x.Last+1 {
+		x.Horizon = first
 	}
-	if seq > x.Last {
-		x.Last, x.Count = seq, x.Count+1
-	}
+	isNew := first > x.Last
+	x.Last = max(x.Last, last)
+	return isNew
 }
 
-func (x *Extent) erase(seq int64) { x.Horizon, x.Count = max(x.Horizon, seq+1), x.Count-1 }
+// erases reports whether an event is no longer part of the log.
+func (x *Extent) erases(e *codec.Entry) bool {
+	for i := range x.Erasures {
+		if x.Erasures[i].covers(e) {
+			return true
+		}
+	}
+	return false
+}
 
 // missing returns the error for the events from first up to last, unless they may have been pruned.
 func (x *Extent) missing(first, last int64) error {

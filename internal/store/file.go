@@ -33,6 +33,8 @@ type File struct {
 	lastStored int64                    // the Seq of its last event then
 	pending    atomic.Pointer[pending]
 	checked    atomic.Pointer[bolt.Checked]
+	blocks     blockCache
+	oldTables  bool // they are laid out otherwise, and read as empty
 
 	committer
 	header         Header
@@ -45,8 +47,14 @@ func (l *File) ID() string { return l.id }
 // Format is the version of the file's layout.
 func (l *File) Format() int { return l.format }
 
+// IgnoreTables makes the derived tables of a read-only file read as empty. No read may be under way.
+func (l *File) IgnoreTables() { l.oldTables = true }
+
 // NewestKind is the highest code of any event kind that the file held when it was opened.
 func (l *File) NewestKind() int { return l.header.newestKind }
+
+// LastStored is the Seq of the last event that the file, without its tail, held when it was opened.
+func (l *File) LastStored() int64 { return l.lastStored }
 
 // TailEnd says what the open found after the last sound frame of the tail, and dropped.
 func (l *File) TailEnd() wal.End { return l.tailEnd }

@@ -52,17 +52,17 @@ func TestEventsAreReadInOrderOrByJob(t *testing.T) {
 			expect.OK(t, err)
 			scanned = append(scanned, e.Seq)
 		}
-		chain, err := r.Chain(5, nil)
-		for _, e := range chain {
-			chained = append(chained, e.Seq)
+		for head, err := range r.Chain(5) {
+			expect.OK(t, err)
+			chained = append(chained, head.Seq)
 		}
-		if got := fmt.Sprint(scanned, chained); got != "[4 5 6] [1 3 5]" {
+		if got := fmt.Sprint(scanned, chained); got != "[4 5 6] [5 3 1]" {
 			t.Errorf("read %s", got)
 		}
 		if err := r.Event(7, new(eventlog.Event)); !errors.Is(err, errs.ErrDamaged) {
 			t.Errorf("a missing event: got %v", err)
 		}
-		return err
+		return nil
 	}))
 }
 

@@ -13,9 +13,6 @@ import (
 	"github.com/rewindq/rewindq/internal/store/bolt"
 )
 
-// Format is the version of the file's layout that this release writes.
-const Format = 2
-
 // The keys of the records that every queue has in its first part.
 var (
 	HeaderKey = []byte("header")

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/rewindq/rewindq/internal/codec"
+import (
+	"iter"
+
+	"github.com/rewindq/rewindq/internal/codec"
+)
 
 // pending is what has been acknowledged and may not be in bbolt yet. Readers lay
 // it over the file. A value does not change once it is published.
@@ -34,3 +38,15 @@ func (p *pending) from(seq int64) [][]byte {
 
 // covers reports whether p, and not the file, is to be asked for the event numbered seq.
 func (p *pending) covers(seq int64) bool { return len(p.events) > 0 && seq >= p.first }
+
+// entries yields the events numbered seq or higher. It reuses the entry that it yields.
+func (p *pending) entries(seq int64) iter.Seq2[*codec.Entry, error] {
+	return func(yield func(*codec.Entry, error) bool) {
+		var e codec.Entry
+		for _, stored := range p.from(seq) {
+			if err := e.Parse(stored); !yield(&e, err) || err != nil {
+				return
+			}
+		}
+	}
+}

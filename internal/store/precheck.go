@@ -1,30 +1,31 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store/bolt"
 )
 
-// precheck reads every page that bbolt will read to make a commit. bbolt would copy
-// what it makes of a bad page into a good one, and the damage could never be found again.
-func precheck(ps *bolt.Pages, erased []int64, all ...edits) error {
-	events, err := ps.Part(bolt.EventsBucket, bolt.EventsTree)
-	c := ps.NewCursor(events)
+// bbolt would copy what it makes of a bad page into a good one, and the damage could
+// never be found again. So a commit first reads every page that bbolt will.
+
+// precheckBlocks takes the keys that are to be deleted, in order.
+func precheckBlocks(c *bolt.Cursor, deleted []int64) error {
 	c.Last()
-	for i := 0; i < len(erased) && c.Err == nil; i++ {
-		c.Visit(codec.IntKey(erased[i]), true, i == 0)
+	for i := 0; i < len(deleted) && c.Err == nil; i++ {
+		c.Visit(codec.IntKey(deleted[i]), true, i == 0)
 	}
-	if err := cmp.Or(err, c.Err); err != nil {
-		return err
-	}
+	return c.Err
+}
+
+func precheckTables(ps *bolt.Pages, all ...edits) error {
 	for _, e := range slices.Concat(all...) {
-		c.Tree, err = ps.Table(e.table)
+		tree, err := ps.Table(e.table)
 		if err != nil {
 			return err
 		}
+		c := ps.NewCursor(tree)
 		precheckEdit(&c, e)
 		if c.Err != nil {
 			return c.Err

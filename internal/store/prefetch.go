@@ -11,11 +11,12 @@ import (
 const (
 	stretchBytes = 2 << 20
 	// prefetchAfter spares a short read, which would ask for far more than it needs.
-	prefetchAfter = 32 << 10
+	prefetchAfter = 8 // blocks
 )
 
 type prefetcher struct {
 	on     bool
+	blocks int      // read so far
 	recent [4]int64 // 1 + the numbers of the stretches last asked for
 	next   int
 }
@@ -25,12 +26,13 @@ func (r *Reader) ExpectScan() { r.prefetcher.on = true }
 
 func (r *Reader) prefetch(value []byte) {
 	p := &r.prefetcher
-	if !p.on || r.bytes < prefetchAfter {
+	p.blocks++
+	if !p.on || p.blocks < prefetchAfter {
 		return
 	}
 	offset := int64(uintptr(unsafe.Pointer(unsafe.SliceData(value))) - uintptr(unsafe.Pointer(unsafe.SliceData(r.pages.Data))))
 	if stretch := offset / stretchBytes; offset >= 0 && offset < int64(len(r.pages.Data)) && !slices.Contains(p.recent[:], stretch+1) {
 		p.recent[p.next], p.next = stretch+1, (p.next+1)%len(p.recent)
-		willNeed(r.file, stretch*stretchBytes, 2*stretchBytes)
+		willNeed(r.log.file, stretch*stretchBytes, 2*stretchBytes)
 	}
 }

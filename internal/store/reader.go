@@ -1,33 +1,33 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"iter"
-	"os"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/errs"
+	"github.com/rewindq/rewindq/internal/store/block"
 	"github.com/rewindq/rewindq/internal/store/bolt"
+	"github.com/rewindq/rewindq/internal/store/wal"
 )
 
 // A Reader sees the log as one commit left it, tail and all.
 type Reader struct {
+	log        *File
+	layout     block.Layout
 	pages      bolt.Pages
 	txid       int
-	oldFormat  bool // its derived tables are laid out otherwise, and read as empty
 	pending    *pending
 	tables     map[codec.Table]bolt.Tree
-	file       *os.File
 	prefetcher prefetcher
+	stored     *Extent // nil until it is needed
 	events     bolt.Cursor
 	records    bolt.Cursor
-	at         int64 // the Seq under that cursor, or 0
-	key        [codec.SeqSize]byte
+	block      *block.Block // the last that an event was read from
+	entry      codec.Entry  // the last that was read from the tail
+	text       block.Block
 	bytes      int
 }
 
@@ -38,7 +38,7 @@ func (l *File) Read(f func(*Reader) error) error {
 	p := l.pending.Load() // First, so that whatever has left it is in the file.
 	return guard(func() error {
 		return l.db.View(func(tx *bbolt.Tx) error {
-			r := &Reader{pages: bolt.Of(tx, l.checked.Load()), txid: tx.ID(), oldFormat: l.format < Format, pending: p, file: l.file}
+			r := &Reader{log: l, layout: Readings[l.format].Layout, pages: bolt.Of(tx, l.checked.Load()), txid: tx.ID(), pending: p}
 			r.records = r.pages.NewCursor(bolt.Tree{})
 			return f(r)
 		})
@@ -47,21 +47,27 @@ func (l *File) Read(f func(*Reader) error) error {
 
 // FileSize is the length of the file, free space included.
 func (r *Reader) FileSize() (int64, error) {
-	info, err := r.file.Stat()
+	info, err := r.log.file.Stat()
 	if err != nil {
 		return 0, err
 	}
 	return info.Size(), nil
 }
 
-// BytesRead is the size of the events read so far, for bounding a page.
+// BytesRead is roughly the size of the events read so far, for bounding a page.
 func (r *Reader) BytesRead() int { return r.bytes }
 
-// Has reports whether the log holds the event numbered seq.
-func (r *Reader) Has(seq int64) bool {
-	value, err := r.find(seq)
-	abortOn(err)
-	return value != nil
+func (r *Reader) count(e *codec.Entry) { r.bytes += wal.MinEventSize + len(e.Body) }
+
+func (r *Reader) extent() (*Extent, error) {
+	if r.stored == nil {
+		x, err := readExtent(&r.pages)
+		if err != nil {
+			return &x, err
+		}
+		r.stored = &x
+	}
+	return r.stored, nil
 }
 
 func (r *Reader) eventsCursor() (bolt.Cursor, error) {
@@ -69,107 +75,89 @@ func (r *Reader) eventsCursor() (bolt.Cursor, error) {
 	return r.pages.NewCursor(events), err
 }
 
-// find returns the key and value of the event numbered seq, or nil.
-func (r *Reader) find(seq int64) (_ []byte, err error) {
-	key := binary.BigEndian.AppendUint64(r.key[:0], uint64(seq))
+// seek moves the reader's cursor to the block that would hold the event numbered seq. Its key is nil if there is none.
+func (r *Reader) seek(seq int64) (c *bolt.Cursor, err error) {
+	c = &r.events
+	if c.Tree.Role != bolt.EventsTree {
+		*c, err = r.eventsCursor()
+		if err != nil {
+			return c, err
+		}
+	}
+	c.SeekNear(codec.IntKey(seq))
+	r.prefetch(c.Value)
+	return c, c.Err
+}
+
+// Has reports whether the log holds the event numbered seq.
+func (r *Reader) Has(seq int64) bool {
+	e, err := r.find(seq)
+	abortOn(err)
+	return e != nil
+}
+
+// Entry returns the event numbered seq, which must exist. It is valid until the next call, and must not be changed.
+func (r *Reader) Entry(seq int64) (*codec.Entry, error) {
+	e, err := r.find(seq)
+	if e == nil || err != nil {
+		return nil, cmp.Or(err, errMissing(seq))
+	}
+	r.count(e)
+	return e, nil
+}
+
+// ErrMissing is [errs.ErrDamaged] for an event that the log does not hold.
+var ErrMissing = fmt.Errorf("%w", errs.ErrDamaged)
+
+func errMissing(seq int64) error { return fmt.Errorf("%w: event %d is missing", ErrMissing, seq) }
+
+// find returns nil if the log lacks the event.
+func (r *Reader) find(seq int64) (*codec.Entry, error) {
 	if r.pending.covers(seq) {
 		if events := r.pending.from(seq); len(events) > 0 {
-			return events[0], nil
+			return &r.entry, r.entry.Parse(events[0])
 		}
 		return nil, nil
 	}
-	c := &r.events
-	if c.Tree.Role != bolt.EventsTree {
-		*c, err = r.eventsCursor()
+	x, err := r.extent()
+	if err != nil {
+		return nil, err
+	}
+	if b := r.block; b == nil || seq < b.Entries[0].Seq || seq > b.Entries[len(b.Entries)-1].Seq {
+		c, err := r.seek(seq)
+		if c.Key == nil || err != nil {
+			return nil, err
+		}
+		r.block, err = r.log.blocks.unpack(r.layout, c.Key, c.Value)
 		if err != nil {
 			return nil, err
 		}
 	}
-	// Neighbours are often read in turn, and a step costs far less than a search.
-	if r.at != 0 && (seq == r.at+1 || seq == r.at-1) {
-		c.Step(int(seq - r.at))
+	if i, found := r.block.Find(seq); found && !x.erases(&r.block.Entries[i]) {
+		return &r.block.Entries[i], nil
 	}
-	r.at = seq
-	if !bytes.Equal(c.Key, key) && !c.SeekNear(key) {
-		r.at = 0
-		return nil, c.Err
-	}
-	return c.Record(), nil
+	return nil, nil
 }
 
-// Record returns the key and value of the event numbered seq, which must exist. They are valid as long as the reader.
-func (r *Reader) Record(seq int64) ([]byte, error) {
-	stored, err := r.find(seq)
-	if stored == nil {
-		return nil, cmp.Or(err, fmt.Errorf("%w: event %d is missing", errs.ErrDamaged, seq))
+// Text returns bytes among which are the fields of the events from first to last, one of which is numbered seq.
+// That is much quicker than reading those events. The bytes are valid until the next call, and must not be changed.
+func (r *Reader) Text(seq int64) (text []byte, first, last int64, _ error) {
+	if r.pending.covers(seq) {
+		e, err := r.Entry(seq)
+		if err != nil {
+			return nil, 0, 0, err
+		}
+		return e.Body, seq, seq, nil
 	}
-	r.count(stored)
-	return stored, nil
-}
-
-func (r *Reader) count(stored []byte) {
-	r.bytes += len(stored)
-	r.prefetch(stored)
-}
-
-// Records yields the events from seq on, in order, as [Reader.Record] returns them.
-// It fails at a gap that pruning cannot have left.
-func (r *Reader) Records(seq int64) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		r.ExpectScan()
-		emit := func(stored []byte) bool {
-			r.count(stored)
-			return yield(stored, nil)
-		}
-		if !r.pending.covers(seq) {
-			more, err := r.storedEvents(seq, emit)
-			if err != nil {
-				yield(nil, err)
-			}
-			if !more {
-				return
-			}
-		}
-		for _, stored := range r.pending.from(seq) {
-			if !emit(stored) {
-				return
-			}
-		}
+	c, err := r.seek(seq)
+	if c.Key == nil || err != nil {
+		return nil, 0, 0, cmp.Or(err, errMissing(seq))
 	}
-}
-
-// storedEvents emits the events from next on that are not pending.
-func (r *Reader) storedEvents(next int64, emit func(stored []byte) bool) (more bool, _ error) {
-	c, err1 := r.eventsCursor()
-	x, err2 := readExtent(&r.pages)
-	if err := cmp.Or(err1, err2); err != nil {
-		return false, err
+	s, err := r.layout.Summary(c.Key, c.Value)
+	if err != nil || seq < s.First || seq > s.Last {
+		return nil, 0, 0, cmp.Or(err, errMissing(seq))
 	}
-	if next > x.Last {
-		return true, nil
-	}
-	c.Seek(codec.IntKey(next))
-	if c.Key != nil && codec.Key(c.Key).Int() < next {
-		if codec.NoTable.Checked(c.Key, c.Value) == nil { // Its real number may be one that is wanted.
-			return false, errs.BadRecord(errs.ErrDamaged, fmt.Sprint("event ", codec.Key(c.Key).Int()), codec.ErrChecksum)
-		}
-		c.Step(1)
-	}
-	for ; c.Key != nil; c.Step(1) {
-		seq := codec.Key(c.Key).Int()
-		if seq > next {
-			if err := x.missing(next, min(seq-1, x.Last)); err != nil {
-				return false, err
-			}
-		}
-		if r.pending.covers(seq) && codec.NoTable.Checked(c.Key, c.Value) != nil {
-			return true, nil
-		}
-		if !emit(c.Record()) {
-			return false, nil
-		}
-		next = seq + 1
-	}
-	err := cmp.Or(c.Err, x.missing(next, x.Last))
-	return err == nil, err
+	text, err = r.layout.Text(c.Key, c.Value, &r.text)
+	r.bytes += len(text)
+	return text, s.First, s.Last, err
 }

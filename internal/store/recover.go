@@ -49,7 +49,7 @@ func parseTail(data []byte, h Header, last int64) (*pending, wal.End, error) {
 		return nil, 0, errors.New("belongs to another copy of the queue, or to another time")
 	}
 	p := &pending{}
-	image := wal.ImageOf(data, h.Format)
+	image := Readings[h.Format].TailImage(data)
 	for _, run := range image.Runs(h.Epoch) {
 		next := last + 1 + int64(len(p.events))
 		if first := run.First(); first > next {

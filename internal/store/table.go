@@ -92,7 +92,7 @@ func (r *Reader) Scan(table codec.Table, from codec.Key, down bool) iter.Seq[Sto
 
 func (r *Reader) table(table codec.Table) (t bolt.Tree, err error) {
 	t, known := r.tables[table]
-	if !known && !r.oldFormat {
+	if !known && !r.log.oldTables && r.log.format == Format {
 		t, err = r.pages.Table(table)
 		if err != nil {
 			return t, err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,16 +28,25 @@ func (n *note) Fields(c *codec.Codec) { c.Text((*string)(n)) }
 
 func noteAt(seq int64, size int) *note { return new(note(strings.Repeat(fmt.Sprint(seq%10), size))) }
 
-func appendNote(b *Batch, seq int64, size int) {
-	b.Append(1, func(dst []byte) ([]byte, error) {
-		return codec.NoTable.Append(dst, codec.IntKey(seq), noteAt(seq, size))
-	})
+// A notedEvent is a note with the head of an event.
+type notedEvent struct {
+	codec.Head
+	*note
 }
 
-func decodeNote(stored []byte) (seq int64, n note, err error) {
-	key := codec.Key(stored[:min(codec.SeqSize, len(stored))])
-	err = codec.NoTable.Decode(key, stored[len(key):], &n)
-	return key.Int(), n, err
+func (e *notedEvent) Fields(c *codec.Codec) {
+	e.Head.Fields(c)
+	e.note.Fields(c)
+}
+
+func appendNote(b *Batch, seq int64, size int) {
+	appendEvent(b, codec.Head{Seq: seq, Kind: 1}, noteAt(seq, size))
+}
+
+func appendEvent(b *Batch, head codec.Head, n *note) {
+	b.Append(head.Kind, func(dst []byte) ([]byte, error) {
+		return codec.NoTable.Append(dst, codec.IntKey(head.Seq), &notedEvent{head, n})
+	})
 }
 
 // busyLog returns a log whose first busyAfter events are in the file, and whose tail holds one of each size.
@@ -66,10 +74,12 @@ func countEvents(path string) (n int, err error) {
 		return 0, err
 	}
 	return n, errors.Join(l.Read(func(r *Reader) error {
-		for stored, err := range r.Records(1) {
+		for e, err := range r.Entries(From(1)) {
 			n++
-			_, _, badNote := decodeNote(stored)
-			if err := cmp.Or(err, badNote); err != nil {
+			if err == nil {
+				err = e.Decode(new(note))
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -102,7 +112,7 @@ func newCrashedTail(t *testing.T, sizes ...int) crashedTail {
 	l, path := busyLog(t, sizes...)
 	must(t, l.Abandon()) // Or a quiet second would end the tail's epoch.
 	c := crashedTail{t, l.header, readFile(t, path+wal.Suffix), []int{wal.BlockSize}}
-	for i, run := range wal.ImageOf(c.data, Format).Runs(l.header.Epoch) {
+	for i, run := range wal.ImageOf(c.data).Runs(l.header.Epoch) {
 		c.starts = append(c.starts, c.starts[i]+wal.FrameSize(run))
 	}
 	return c

@@ -3,12 +3,10 @@ package store
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store/bolt"
 )
 
@@ -21,45 +19,21 @@ func (l *File) store(p *pending, b *Batch, h Header) error {
 	err := l.update(func(tx *bbolt.Tx) error {
 		txid = tx.ID()
 		// Each growth costs a sync, yet a small queue should stay a small file.
-		l.db.AllocSize = int(min(max(tx.Size()/8, 64<<10), 64<<20))
-		slices.Sort(b.erased)
+		l.db.AllocSize = int(min(max(tx.Size()/16, 64<<10), 64<<20))
 		ps := bolt.Of(tx, l.checked.Load())
 		x, err := readExtent(&ps)
-		if err := cmp.Or(err, precheck(&ps, b.erased, p.tables, b.tables)); err != nil {
+		if err := cmp.Or(err, precheckTables(&ps, p.tables, b.tables)); err != nil {
 			return err
 		}
-		return errors.Join(writeEvents(tx, p, b, &x), p.tables.write(tx), b.tables.write(tx), h.write(tx), writeMeta(tx, ExtentKey, &x))
+		if err := writeEvents(tx, &ps, &l.packer, &x, p, b); err != nil {
+			return err
+		}
+		return errors.Join(p.tables.write(tx), b.tables.write(tx), h.write(tx), writeMeta(tx, ExtentKey, &x))
 	})
 	if err != nil && l.lastTxid() != txid-1 {
 		l.unsafeToCommit = err // The commit is visible and may not be on disk, so none may build on it.
 	}
 	return err
-}
-
-func writeEvents(tx *bbolt.Tx, p *pending, b *Batch, x *Extent) error {
-	bucket := tx.Bucket(bolt.EventsBucket)
-	bucket.FillPercent = 1 // Its keys rise, so the default would leave pages half empty.
-	put := func(stored []byte) error {
-		x.add(codec.Key(stored[:codec.SeqSize]).Int())
-		return bucket.Put(stored[:codec.SeqSize], stored[codec.SeqSize:])
-	}
-	for _, stored := range p.events {
-		if err := put(stored); err != nil {
-			return err
-		}
-	}
-	for stored, rest := b.events.Cut(); stored != nil; stored, rest = rest.Cut() {
-		if err := put(stored); err != nil {
-			return err
-		}
-	}
-	for _, seq := range slices.Backward(b.erased) { // Deleting a page's last key shifts no others.
-		x.erase(seq)
-		if err := bucket.Delete(codec.IntKey(seq)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (es edits) write(tx *bbolt.Tx) error {

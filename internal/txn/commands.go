@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/index"
@@ -60,7 +61,7 @@ func (t *Txn) Bulk(cancel bool, state projection.State, targets []rules.Target) 
 func (t *Txn) Announce(task, worker string) {
 	events := t.Rules.Announce(task, worker)
 	t.Record(events)
-	if len(events) == 0 || !t.Live.MayHaveFailedUnknown(task) {
+	if len(events) == 0 || t.Live.Unhandled[task] == 0 {
 		return // The search below reads every unfinished and dead job.
 	}
 	walk := checkpoint.Walk{Wanted: func(s projection.State) bool { return s.Matches(projection.Failed) }}
@@ -77,11 +78,17 @@ func (t *Txn) Announce(task, worker string) {
 }
 
 // Prune is [checkpoint.Live.Prune], and returns the number of jobs that it deletes.
-func (t *Txn) Prune(rows []index.Row) (_ int64, damage error) {
-	pruned, damage, err := t.Live.Prune(rows, t.Rules.Now, t.Reader, t.Batch)
+func (t *Txn) Prune(jobs []checkpoint.Old) int64 {
+	pruned, err := t.Live.Prune(jobs, t.Rules.Now, t.Reader, t.Batch)
 	t.Broken = cmp.Or(t.Broken, err)
 	if len(pruned.Pruned) > 0 {
 		t.record(&pruned)
 	}
-	return pruned.Pruned.Len(), damage
+	return pruned.Pruned.Len()
+}
+
+// Fold is [checkpoint.Live.Fold].
+func (t *Txn) Fold(fold *eventlog.Event) {
+	t.Live.Fold(fold, t.Reader, t.Batch)
+	t.record(fold)
 }

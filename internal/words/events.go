@@ -34,6 +34,9 @@ func queueEvent(e eventlog.Event) string {
 	case eventlog.Settled:
 		return fmt.Sprintf("the handler of cancelled job %d has ended", e.Subject)
 	case eventlog.Pruned:
+		if e.Folded != 0 {
+			return fmt.Sprintf("old events of the queue itself deleted; the log is complete from event %d", e.Horizon)
+		}
 		return fmt.Sprintf("%s deleted; the log is complete from event %d", Count(e.Pruned.Len(), "job"), e.Horizon)
 	case eventlog.IDsSkipped:
 		return fmt.Sprintf("the next job id is %d", e.NextJob)

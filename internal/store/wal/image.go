@@ -18,11 +18,8 @@ type Image struct {
 	BadBlocks []int // those with a bad sector, in order
 }
 
-// ImageOf takes the bytes of a tail file. In format 1, sectors had no checksums.
-func ImageOf(file []byte, format int) Image {
-	if format == 1 {
-		return Image{Data: file, BlockData: BlockSize}
-	}
+// ImageOf takes the bytes of a tail file.
+func ImageOf(file []byte) Image {
 	image := Image{Data: make([]byte, 0, len(file)), BlockData: BlockDataSize}
 	for at := 0; at < len(file); at += SectorSize {
 		sector := file[at:min(at+SectorSize, len(file))]
@@ -71,7 +68,7 @@ const (
 	DamagedEnd
 )
 
-// MinEventSize is less than any event takes, in the file or in the tail.
+// MinEventSize is less than any event takes in the tail.
 const MinEventSize = 32
 
 // MaxFrameEvents bounds the events that are lost with one frame.

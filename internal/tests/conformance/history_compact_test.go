@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
@@ -15,7 +16,7 @@ func TestCompactGivesBackTheSpaceOfPrunedJobs(t *testing.T) {
 	eachMode(t, func(t *testing.T, q *rig) {
 		q.MustEnqueue("task", "kept", queue.Delay(time.Hour))
 		for range 40 {
-			q.OK(q.Cancel(q.Ctx, q.MustEnqueue("task", ofSize(valueBytes/2)).ID))
+			q.OK(q.Cancel(q.Ctx, q.MustEnqueue("task", testkit.Noise(valueBytes*3/4)).ID))
 		}
 		// A follower's file is a moment behind its leader's.
 		expect.Eventually(q.T, "the file holds the jobs", func() bool { return q.MustStats().FileBytes >= 40*valueBytes/2 })

@@ -51,7 +51,7 @@ func TestADamagedPayloadStopsOnlyItsOwnJob(t *testing.T) {
 		if ran.Load() != 3 || stats.Succeeded != 3 || stats.Dead != 2 {
 			t.Errorf("%d jobs ran, and the counts are %+v", ran.Load(), stats.Counts)
 		}
-		if text := log.String(); strings.Count(text, "level=ERROR") != 2 || !strings.Contains(text, "job=2") || !strings.Contains(text, "event 3") {
+		if text := log.String(); strings.Count(text, "level=ERROR") != 2 || !strings.Contains(text, "job=2") || !strings.Contains(text, "events 3 to 3") {
 			t.Errorf("the log is %s", text)
 		}
 		_, err = q.Get(t.Context(), 2)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store/wal"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 	"github.com/rewindq/rewindq/queue"
@@ -81,8 +82,10 @@ func TestSalvageCrossesSkippedIDs(t *testing.T) {
 	expect.OK(t, errors.Join(err, q.Close()))
 	events, err := collect(mustOpen(t, backup, queue.ReadOnly()).Events(t.Context(), 2, queue.OfKind(queue.EventIDsSkipped)))
 	expect.OK(t, err)
+	var skipped codec.Entry
+	expect.OK(t, skipped.Parse(archive.RunOf(&events[0])[codec.LengthSize:]))
 	sound := imageOf(t, backup)
-	for _, im := range []image{sound, sound.spoil(t, string(archive.RunOf(&events[0])[12:]))} {
+	for _, im := range []image{sound, sound.spoil(t, string(skipped.Body))} {
 		path := im.write(t)
 		_, err := queue.Salvage(t.Context(), path, path+".saved")
 		expect.OK(t, err)

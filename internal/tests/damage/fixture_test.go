@@ -2,6 +2,7 @@ package damage_test
 
 import (
 	"context"
+	"crypto/sha512"
 	"errors"
 	"fmt"
 	"strings"
@@ -89,7 +90,8 @@ func (s story) enqueueMany(n int, name string, options ...queue.Option) {
 	requests := make([]queue.Request, n)
 	for i := range requests {
 		text := fmt.Sprint(name, " ", i, ".")
-		requests[i] = queue.Request{Task: "task", Payload: text, Options: append([]queue.Option{queue.Idempotent("key of " + text)}, options...)}
+		noise := queue.Header("noise", fmt.Sprintf("%x", sha512.Sum512([]byte(text)))) // The log is to fill many blocks.
+		requests[i] = queue.Request{Task: "task", Payload: text, Options: append([]queue.Option{queue.Idempotent("key of " + text), noise}, options...)}
 	}
 	_, err := s.EnqueueMany(s.Context(), requests)
 	expect.OK(s, err)

@@ -71,11 +71,3 @@ func (im image) expectAt(t testing.TB, path, after string) {
 		t.Errorf("the files have changed after %s", after)
 	}
 }
-
-// spoil changes a byte in each copy of text that the file holds.
-func (im image) spoil(t testing.TB, text string) image {
-	if !bytes.Contains(im.file, []byte(text)) {
-		t.Fatalf("the file does not hold %q", text)
-	}
-	return image{bytes.ReplaceAll(im.file, []byte(text), []byte("#"+text[1:])), im.tail}
-}

@@ -54,15 +54,16 @@ func TestFourHugeRequestsFitInTwoGibibytes(t *testing.T) {
 	huge(t)
 	payload := `"` + strings.Repeat("x", queue.MaxBatchBytes/queue.MaxBatchJobs-2) + `"`
 	for size, job := range map[string]string{"empty": `{"task":"t"}`, "full": `{"task":"t","payload":` + payload + `}`} {
-		for _, way := range []string{"tcp jobs", "tcp enqueue", "tcp batch", "unix enqueue", "unix batch"} {
+		for _, way := range []string{"tcp jobs", "tcp enqueue", "tcp batch", "unix enqueue", "unix batch", "both enqueue"} {
 			t.Run(size+" "+way, func(t *testing.T) { // One at a time, unlike the tests of newSite.
 				network, route, _ := strings.Cut(way, " ")
 				s := &site{t: t, path: filepath.Join(t.TempDir(), "q.db"), scratch: t.TempDir()}
 				served, body := s.serve(budget{2048, 600}), largestBody(route, job)
-				address := map[string]string{"tcp": strings.TrimPrefix(served.URL, "http://"), "unix": s.path + ".sock"}[network]
+				addresses := map[string]string{"tcp": strings.TrimPrefix(served.URL, "http://"), "unix": s.path + ".sock"}
 				var posts sync.WaitGroup
-				for range 4 {
-					posts.Go(func() { served.postAndDiscard(network, address, route, body) })
+				for i := range 4 {
+					network := strings.Replace(network, "both", []string{"tcp", "unix"}[i%2], 1)
+					posts.Go(func() { served.postAndDiscard(network, addresses[network], route, body) })
 				}
 				posts.Wait()
 				_, stats := served.ask(http.MethodGet, "/v1/stats", nil)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rewindq/rewindq/internal/testkit"
 	"github.com/rewindq/rewindq/internal/testkit/child"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
 )
@@ -56,6 +57,7 @@ func TestACopyThatRunsOutOfRoomKeepsTheEarlierOne(t *testing.T) {
 		s.run(command, command)
 		earlier := expect.Must(os.ReadFile(filepath.Join(s.scratch, command)))
 		s.enqueue(timed, 10_000, ticket{})
+		expect.Must(s.open().Enqueue(t.Context(), "large", testkit.Noise(400<<10)))
 		p := s.spawn(underLimits("ulimit -f 500", s.command(command, command)))
 		expect.Equal(t, "the exit status", p.AwaitExit(), 1)
 		expect.Equal(t, "it is unchanged", bytes.Equal(expect.Must(os.ReadFile(filepath.Join(s.scratch, command))), earlier), true)
