@@ -52,7 +52,8 @@ func (q *Queue) backup(ctx context.Context, path string) error {
 		return err
 	}
 	defer copier.Close()
-	for event, err := range q.Events(ctx, 0, Kept()) {
+	var event Event // One for all, since it is large.
+	for event, err = range q.Events(ctx, 0, Kept()) {
 		if err == nil {
 			err = copier.Add(&event)
 		}

@@ -111,14 +111,14 @@ func (l *Live) forgetIdempotent(e *eventlog.Event, r archive.Reader, batch *stor
 	return err
 }
 
-// CheckIdempotent fails unless an event's stored idempotency key leads to its job.
-func CheckIdempotent(e *eventlog.Event, r archive.Reader) error {
-	if e.Idempotent == "" {
-		return nil
+// CheckIdempotent fails unless each event's idempotency key is stored, and leads to its job.
+func CheckIdempotent(events []eventlog.Event, r archive.Reader) error {
+	var nothingBuffered Live
+	for i := range events {
+		e := &events[i]
+		if id, err := nothingBuffered.IdempotentJob(e.Task, e.Idempotent, r); err != nil || id != e.Job {
+			return cmp.Or(err, fmt.Errorf("%w: the checkpoint lacks the idempotency key of job %d", errs.ErrDerived, e.Job))
+		}
 	}
-	id, err := new(Live).IdempotentJob(e.Task, e.Idempotent, r)
-	if err == nil && id != e.Job {
-		return fmt.Errorf("%w: the checkpoint lacks the idempotency key of job %d", errs.ErrDerived, e.Job)
-	}
-	return err
+	return nil
 }

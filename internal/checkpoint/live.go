@@ -49,25 +49,21 @@ func New() *Live {
 }
 
 // Apply moves the state on by the log's next event. After an error the state is useless.
-// It uses the reader only if [Live.NeedsReader] says so.
-func (l *Live) Apply(e *eventlog.Event, r archive.Reader) (err error) {
-	var job *index.Job
-	if e.Job != 0 && e.Prev != 0 {
-		job, _ = l.Jobs.Get(e.Job)
-		if job == nil {
-			job, err = l.reloadFor(e, r)
+// It reads only if the event's job has left memory.
+func (l *Live) Apply(e *eventlog.Event, read archive.Source) error {
+	if e.Job == 0 || e.Prev == 0 {
+		return l.ApplyTo(nil, e)
+	}
+	if job, found := l.Jobs.Get(e.Job); found {
+		return l.ApplyTo(job, e)
+	}
+	return read(func(r archive.Reader) error {
+		job, err := l.reloadFor(e, r)
+		if err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
-	}
-	return l.ApplyTo(job, e)
-}
-
-// NeedsReader reports whether e belongs to a job that has left memory.
-func (l *Live) NeedsReader(e *eventlog.Event) bool {
-	_, found := l.Jobs.Get(e.Job)
-	return e.Job != 0 && e.Prev != 0 && !found
+		return l.ApplyTo(job, e)
+	})
 }
 
 var noJob index.Job

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/errs"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
@@ -24,9 +23,9 @@ func TestAnEventOutOfItsPlaceIsDamage(t *testing.T) {
 			{Seq: 2, Job: 1, Kind: eventlog.Claimed, Prev: 1},
 			{Seq: 3, Job: 1, Kind: eventlog.Succeeded, Prev: 2},
 		}
-		expect.OK(t, errors.Join(live.Apply(&events[0], archive.Reader{}), live.Apply(&events[1], archive.Reader{})))
+		expect.OK(t, errors.Join(live.Apply(&events[0], nil), live.Apply(&events[1], nil)))
 		spoil(&events[2])
-		if err := live.Apply(&events[2], archive.Reader{}); !errors.Is(err, errs.ErrDamaged) {
+		if err := live.Apply(&events[2], nil); !errors.Is(err, errs.ErrDamaged) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

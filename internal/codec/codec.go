@@ -123,11 +123,14 @@ func (c *Codec) int(n int64) int64 {
 	switch {
 	case !c.Decoding() && n == 0:
 		c.writeZero(0)
+	case !c.Decoding() && uint64(n) <= uint64(msgpcode.PosFixedNumHigh): // Most numbers are their own code.
+		c.out = append(c.out, byte(n))
+		c.wrote(nil)
 	case !c.Decoding():
 		c.wrote(c.enc.EncodeInt(n))
 	case !c.hasField():
 		return 0
-	case c.in.peek() <= msgpcode.PosFixedNumHigh: // Most numbers are their own code.
+	case c.in.peek() <= msgpcode.PosFixedNumHigh:
 		return int64(c.in.take(1)[0])
 	default:
 		n, c.err = c.dec.DecodeInt64()

@@ -21,7 +21,8 @@ type Columns struct {
 
 type column struct {
 	data []byte
-	at   int // of the next byte to decode
+	at   int    // of the next byte to decode
+	text string // a copy of data, once a text has been decoded from it
 }
 
 const maxColumns = 64
@@ -70,6 +71,9 @@ func (c *Columns) Decoding() bool { return c.decoding }
 
 // More reports whether there is another record to decode.
 func (c *Columns) More() bool { return c.err == nil && c.columns[0].at < len(c.columns[0].data) }
+
+// MostRecords bounds the records that there are to decode.
+func (c *Columns) MostRecords() int { return len(c.columns[0].data) }
 
 // EndRecord follows a record's last field. It fails if the list was packed with other fields.
 func (c *Columns) EndRecord() {
@@ -142,4 +146,22 @@ func (c *Columns) Bytes(b []byte) []byte {
 	}
 	column.data = append(column.data, b...)
 	return b
+}
+
+// Text is [Columns.Bytes] for a string. The texts that it decodes from one column share their memory.
+func (c *Columns) Text(s string) string {
+	size := c.Int(int64(len(s)), 0)
+	column := c.column()
+	if !c.decoding {
+		column.data = append(column.data, s...)
+		return s
+	}
+	if size == 0 {
+		return ""
+	}
+	if column.text == "" {
+		column.text = string(column.data)
+	}
+	start := column.at
+	return column.text[start : start+len(c.take(column, uint64(size)))]
 }

@@ -26,7 +26,7 @@ func Nested[T any, P interface {
 	var array []byte
 	var err error
 	if r != nil {
-		array, err = appendFields(nil, r)
+		array, err = appendFields(make([]byte, 0, 32), r)
 	}
 	array = c.field(array)
 	if len(array) > 0 && c.Decoding() {

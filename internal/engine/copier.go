@@ -37,7 +37,9 @@ func NewCopier(path, id string) (*Copier, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCopier(log, checkpoint.New()), nil
+	live := checkpoint.New()
+	live.Passive()
+	return newCopier(log, live), nil
 }
 
 func newCopier(log *store.File, live *checkpoint.Live) *Copier {
@@ -52,18 +54,13 @@ func (c *Copier) Add(e *eventlog.Event) error {
 	return c.flushIfDue()
 }
 
-func (c *Copier) take(e *eventlog.Event) (err error) {
+func (c *Copier) take(e *eventlog.Event) error {
 	if e.Kind == eventlog.Pruned {
 		if err := c.forget(e); err != nil {
 			return err
 		}
 	}
-	if c.live.NeedsReader(e) {
-		err = c.read(func(r archive.Reader) error { return c.live.Apply(e, r) })
-	} else {
-		err = c.live.Apply(e, archive.Reader{})
-	}
-	if err != nil {
+	if err := c.live.Apply(e, c.read); err != nil {
 		return err
 	}
 	archive.Append(c.batch, e)

@@ -56,7 +56,8 @@ func (e *Engine) load() error {
 }
 
 func (e *Engine) restore(log *store.File) (live *checkpoint.Live, err error) {
-	err = archive.Of(log)(func(r archive.Reader) error {
+	read := archive.Of(log)
+	err = read(func(r archive.Reader) error {
 		live, err = checkpoint.Restore(r)
 		return err
 	})
@@ -69,8 +70,8 @@ func (e *Engine) restore(log *store.File) (live *checkpoint.Live, err error) {
 	}
 	// A replay is long only if the derived tables were deleted. Writing them
 	// again as it goes keeps its memory bounded.
-	apply := func(e *eventlog.Event, r archive.Reader) error { return live.Apply(e, r) }
-	err = archive.Of(log).Scan(context.Background(), live.Seq+1, math.MaxInt64, apply, func() error {
+	apply := func(e *eventlog.Event) error { return live.Apply(e, read) }
+	err = read.Scan(context.Background(), live.Seq+1, math.MaxInt64, apply, func() error {
 		if e.config.ReadOnly || !live.CheckpointDue(4*backend.CheckpointEvery) {
 			return nil
 		}

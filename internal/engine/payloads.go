@@ -2,6 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
@@ -30,7 +33,23 @@ func (u *unreadableClaim) fail(t *txn.Txn) {
 	}
 }
 
+// readPayloads uses all cores for many claims that lie far apart, each of which has a block to unpack.
 func (e *Engine) readPayloads(claims []index.Claim, into []backend.Claim) error {
+	const many, farApart = 32, 64
+	n := len(claims)
+	if n < many || max(claims[0].Enqueued-claims[n-1].Enqueued, claims[n-1].Enqueued-claims[0].Enqueued) < int64(n)*farApart {
+		return e.readSomePayloads(claims, into)
+	}
+	var readers errgroup.Group
+	share := max(many/2, n/runtime.GOMAXPROCS(0)+1)
+	for from := 0; from < n; from += share {
+		some, part := claims[from:min(from+share, n)], into[from:]
+		readers.Go(func() error { return e.readSomePayloads(some, part) })
+	}
+	return readers.Wait()
+}
+
+func (e *Engine) readSomePayloads(claims []index.Claim, into []backend.Claim) error {
 	if len(claims) == 0 {
 		return nil
 	}

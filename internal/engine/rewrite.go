@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"os"
+	"runtime"
 	"time"
 
-	"github.com/rewindq/rewindq/eventlog"
 	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/checkpoint"
@@ -48,10 +49,8 @@ func startRewrite(config *backend.Config, id string) (*rewrite, error) {
 }
 
 func (r *rewrite) catchUp(ctx context.Context, read archive.Source, last int64) error {
-	return read.Scan(ctx, r.live.Seq+1, last, r.add, nil)
+	return read.Scan(ctx, r.live.Seq+1, last, r.Add, nil)
 }
-
-func (r *rewrite) add(e *eventlog.Event, _ archive.Reader) error { return r.Add(e) }
 
 // copyRequests keeps the request ids of jobs that have been pruned. If their tables are
 // damaged, the copy makes do with the ids in its events.
@@ -116,14 +115,28 @@ func (e *Engine) rewrite(ctx context.Context) error {
 	if err := r.copyRequests(ctx, e); err != nil {
 		return err
 	}
+	if err := r.approach(ctx, e); err != nil {
+		return err
+	}
+	r.live.Activate()
+	if err := r.approach(ctx, e); err != nil {
+		return err
+	}
+	if runtime.GOOS != "windows" { // It cannot replace an open file.
+		old, _ := os.Open(e.config.Path) // Freeing a large file takes long. This puts it off until the writer goes on again.
+		defer old.Close()
+	}
+	return e.switchTo(ctx, r)
+}
+
+// approach copies until few events are left, or it is not gaining on the writer.
+func (r *rewrite) approach(ctx context.Context, e *Engine) error {
+	const few = 1024
 	for lag := int64(math.MaxInt64); ; {
 		head, err := query.Head(e)
-		if err != nil {
-			return err
-		}
 		behind := head - r.live.Seq
-		if behind < backend.CheckpointEvery || behind >= lag { // Near enough, or it is not gaining.
-			return e.switchTo(ctx, r)
+		if err != nil || behind < few || behind >= lag {
+			return err
 		}
 		lag = behind
 		if err := r.catchUp(ctx, query.Reads(e), head); err != nil {
@@ -192,7 +205,7 @@ func rewriteClosed(config *backend.Config) error {
 func (r *rewrite) copyAll(config *backend.Config, old *store.File) error {
 	const every = 2 * time.Second
 	logged := time.Now()
-	return archive.Of(old).Scan(context.Background(), 1, math.MaxInt64, r.add, func() error {
+	return archive.Of(old).Scan(context.Background(), 1, math.MaxInt64, r.Add, func() error {
 		if time.Since(logged) >= every {
 			logged = time.Now()
 			config.Log(slog.LevelWarn, "rewindq: still copying the queue", slog.Int64("event", r.live.Seq), slog.Int64("of", old.LastStored()))

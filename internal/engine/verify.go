@@ -23,7 +23,7 @@ import (
 )
 
 // verifySpan is the number of consecutive job ids that share a digest.
-const verifySpan = 256
+const verifySpan = 2048
 
 // A verifier replays the whole log into a replica, which checks every record
 // and every transition, and compares the replica with the checkpoint and the
@@ -34,7 +34,8 @@ type verifier struct {
 	replica       *checkpoint.Live
 	storedKeysEnd int64
 	seed          maphash.Seed
-	digests       map[int64]uint64 // by span: the sum of its finished rows' hashes
+	walks         [4]checkpoint.Walk // of compareSpan, which reuses their memory
+	digests       map[int64]uint64   // by span: the sum of its finished rows' hashes
 }
 
 // Verify checks every page and record, and replays the log against the checkpoint and the live state.
@@ -44,6 +45,7 @@ func (e *Engine) Verify(ctx context.Context, _ *backend.Verify) error {
 
 func (e *Engine) verify(ctx context.Context) error {
 	v := &verifier{Engine: e, replica: checkpoint.New(), seed: maphash.MakeSeed(), digests: map[int64]uint64{}}
+	v.replica.Passive()
 	v.replica.Observe = func(before, after *index.Row) {
 		if before.State.Finished() {
 			v.digests[after.ID/verifySpan] -= before.Hash(v.seed)
@@ -110,14 +112,22 @@ func (v *verifier) digest(walk *checkpoint.Walk, r archive.Reader) (sum uint64, 
 func unfinishedState(s projection.State) bool { return !s.Finished() }
 
 func (v *verifier) catchUp(ctx context.Context, seq int64) error {
-	err := query.Reads(v).Scan(ctx, v.replica.Seq+1, seq, func(e *eventlog.Event, r archive.Reader) error {
-		if e.Seq < v.storedKeysEnd {
-			return cmp.Or(v.replica.Apply(e, r), checkpoint.CheckIdempotent(e, r))
+	read := query.Reads(v)
+	var keyed []eventlog.Event
+	err := read.Scan(ctx, v.replica.Seq+1, seq, func(e *eventlog.Event) error {
+		if e.Idempotent != "" && e.Seq < v.storedKeysEnd {
+			keyed = append(keyed, *e)
 		}
-		return v.replica.Apply(e, r)
+		return v.replica.Apply(e, read)
 	}, func() error {
-		v.replica.EvictFinished()
-		return nil
+		if v.replica.CheckpointDue(backend.CheckpointEvery) {
+			v.replica.EvictFinished()
+		}
+		if len(keyed) == 0 {
+			return nil
+		}
+		defer func() { keyed = keyed[:0] }()
+		return read(func(r archive.Reader) error { return checkpoint.CheckIdempotent(keyed, r) })
 	})
 	return cmp.Or(err, reached(v.replica, seq), v.replica.CheckGaps())
 }
@@ -155,6 +165,10 @@ func (v *verifier) compareSpans(ctx context.Context) error {
 		if err := v.compareSpan(ctx, span); err != nil {
 			return err
 		}
+		if _, hasJobs := v.digests[span+1]; hasJobs {
+			span++
+			continue
+		}
 		from, next := (span+1)*verifySpan, int64(math.MaxInt64)
 		v.replica.Jobs.Ascend(from, func(id int64, _ *index.Job) bool {
 			next = id
@@ -177,21 +191,22 @@ func (v *verifier) compareSpans(ctx context.Context) error {
 }
 
 func (v *verifier) compareSpan(ctx context.Context, span int64) error {
-	all := checkpoint.Walk{Next: span * verifySpan, End: (span + 1) * verifySpan}
-	finished, unfinished := all, all
-	finished.Wanted, unfinished.Wanted = projection.State.Finished, unfinishedState
-	stored, replica := unfinished, unfinished
-	stored.Checkpointed = true
+	first, end := span*verifySpan, (span+1)*verifySpan
+	for i := range v.walks {
+		v.walks[i].Next, v.walks[i].End, v.walks[i].Wanted = first, end, unfinishedState
+	}
+	finished, unfinished, stored, replica := &v.walks[0], &v.walks[1], &v.walks[2], &v.walks[3]
+	finished.Wanted, stored.Checkpointed = projection.State.Finished, true
 	var seq int64
 	var live, checkpointed uint64
 	err := v.View(func(now *query.View) error {
-		for _, walk := range []*checkpoint.Walk{&finished, &unfinished, &stored} {
+		for _, walk := range []*checkpoint.Walk{finished, unfinished, stored} {
 			walk.Copy(now.Live, verifySpan)
 		}
 		now.Unlock()
-		shared, err1 := v.digest(&finished, now.Reader)
-		inMemory, err2 := v.digest(&unfinished, now.Reader)
-		inFile, err3 := v.digest(&stored, now.Reader)
+		shared, err1 := v.digest(finished, now.Reader)
+		inMemory, err2 := v.digest(unfinished, now.Reader)
+		inFile, err3 := v.digest(stored, now.Reader)
 		seq, live, checkpointed = now.Head, shared+inMemory, shared+inFile
 		return cmp.Or(err1, err2, err3)
 	})
@@ -202,7 +217,7 @@ func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 		return err
 	}
 	replica.Copy(v.replica, verifySpan)
-	replayed, err := v.digest(&replica, archive.Reader{})
+	replayed, err := v.digest(replica, archive.Reader{})
 	replayed += v.digests[span]
 	if err != nil || live == replayed && checkpointed == replayed {
 		return err
@@ -212,5 +227,5 @@ func (v *verifier) compareSpan(ctx context.Context, span int64) error {
 		what = "the live state"
 	}
 	return fmt.Errorf("%w: %s differs from a replay of the log among jobs %d to %d",
-		errs.ErrDerived, what, max(all.Next, 1), min(all.End-1, v.replica.LastJob))
+		errs.ErrDerived, what, max(first, 1), min(end-1, v.replica.LastJob))
 }

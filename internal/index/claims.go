@@ -75,6 +75,9 @@ func (x *Index) noteStart(job *Job) {
 func (x *Index) addClaim(claim *Claim) {
 	c := &x.claims
 	c.byJob[claim.Job] = claim
+	if x.passive {
+		return
+	}
 	held := c.byWorker[claim.WorkerID]
 	if held == nil {
 		held = map[int64]*Claim{}
@@ -94,6 +97,9 @@ func (x *Index) removeClaim(claim *Claim) {
 	}
 	c := &x.claims
 	delete(c.byJob, claim.Job)
+	if x.passive {
+		return
+	}
 	delete(c.suspects, claim)
 	held := c.byWorker[claim.WorkerID]
 	delete(held, claim.Seq)

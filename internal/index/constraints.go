@@ -47,6 +47,9 @@ func (x *Index) Children(id int64) []*Job {
 }
 
 func (x *Index) addConstraints(job *Job) {
+	if x.passive {
+		return
+	}
 	if job.Unique() != "" {
 		x.unique[TaskKey{job.Task(), job.Unique()}] = job.ID
 	}
@@ -62,7 +65,7 @@ func (x *Index) addConstraints(job *Job) {
 }
 
 func (x *Index) removeConstraints(job *Job) {
-	if job.constraints == nil {
+	if job.constraints == nil || x.passive {
 		return
 	}
 	// In a replay with gaps, another job may have taken the key over.

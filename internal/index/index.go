@@ -27,6 +27,7 @@ type Index struct {
 	unique   map[TaskKey]int64   // the unfinished job that holds each
 	children map[int64]*children // by parent
 	totals   totals
+	passive  bool // see Index.Passive
 
 	// Becoming due is not an event: a job moves from later to its lane when the index learns the time.
 	later      ordered
@@ -176,6 +177,10 @@ func (x *Index) tally(q *namedQueue, job *Row, sign int64) {
 func (x *Index) Load(job *Job) {
 	job.queue = x.queue(job.Queue())
 	x.Jobs.Load(job.ID, job)
+	x.track(job)
+}
+
+func (x *Index) track(job *Job) {
 	if !job.State.Finished() {
 		x.addConstraints(job)
 		x.reindex(job)

@@ -33,6 +33,9 @@ const (
 )
 
 func (x *Index) reindex(job *Job) {
+	if x.passive {
+		return
+	}
 	if inKeyLine(job) {
 		x.keyLine(job.Key()).line.add(job)
 	}
@@ -48,6 +51,9 @@ func (x *Index) reindex(job *Job) {
 }
 
 func (x *Index) unindex(job *Job) {
+	if x.passive {
+		return
+	}
 	switch job.place {
 	case inLater:
 		x.later.remove(job)

@@ -45,6 +45,7 @@ func (rows *Rows) Fields(c *codec.Codec) {
 type rowCodec struct {
 	codec.Columns
 	shared []unique.Handle[shared] // those that the list has had so far
+	spare  []constraints
 	packed []byte
 }
 
@@ -69,6 +70,7 @@ func (c *rowCodec) decode(packed []byte, rows *Rows) error {
 	if err := c.Unpack(packed); err != nil {
 		return err
 	}
+	*rows = slices.Grow(*rows, min(c.MostRecords(), 1024))
 	for before := (&Row{}); c.More(); before = &(*rows)[len(*rows)-1] {
 		*rows = append(*rows, Row{})
 		c.code(&(*rows)[len(*rows)-1], before)
@@ -93,7 +95,7 @@ func (c *rowCodec) code(r, before *Row) {
 	r.Priority = int32(c.Int(int64(r.Priority), 0))
 	c.codeShared(r)
 	c.codeFlags(r)
-	r.constraints = codec.Nested(&c.Columns, r.constraints)
+	c.codeConstraints(r)
 	r.links = codec.Nested(&c.Columns, r.links)
 	c.EndRecord()
 }
@@ -165,11 +167,31 @@ func (s *shared) Fields(c *codec.Codec) {
 	codec.Int(c, &s.budget)
 }
 
-func (s *constraints) Fields(c *codec.Codec) {
-	c.Text(&s.key)
-	c.Text(&s.unique)
-	c.IDs(&s.parents)
+// codeConstraints decodes those of a whole list into a few allocations, since every job may have a key.
+func (c *rowCodec) codeConstraints(r *Row) {
+	s := *cmp.Or(r.constraints, &noConstraints)
+	s.key, s.unique = c.Text(s.key), c.Text(s.unique)
+	var parents *idList
+	if len(s.parents) > 0 {
+		parents = (*idList)(&r.constraints.parents)
+	}
+	parents = codec.Nested(&c.Columns, parents)
+	if !c.Decoding() || s.key == "" && s.unique == "" && parents == nil {
+		return
+	}
+	if parents != nil {
+		s.parents = *parents
+	}
+	if len(c.spare) == 0 {
+		c.spare = make([]constraints, 32)
+	}
+	r.constraints, c.spare = &c.spare[0], c.spare[1:]
+	*r.constraints = s
 }
+
+type idList []int64
+
+func (l *idList) Fields(c *codec.Codec) { c.IDs((*[]int64)(l)) }
 
 func (l *links) Fields(c *codec.Codec) {
 	codec.Int(c, &l.failed)
@@ -180,13 +202,21 @@ func (l *links) Fields(c *codec.Codec) {
 
 // Hash is equal for equal rows, within one process.
 func (r *Row) Hash(seed maphash.Seed) uint64 {
-	plain := *r
+	plain, c, l := *r, cmp.Or(r.constraints, &noConstraints), r.linked()
 	plain.shared, plain.constraints, plain.links = unique.Handle[shared]{}, nil, nil
-	hash := maphash.Comparable(seed, plain) * (maphash.Comparable(seed, r.shared.Value()) | 1)
-	if r.constraints == nil && r.links == nil {
-		return hash
+	hash := maphash.Comparable(seed, hashed{plain, r.shared.Value(), c.key, c.unique, l.failed, l.moved})
+	for _, list := range [...][]int64{c.parents, l.steps, l.keyed} {
+		for _, n := range list {
+			hash = maphash.Comparable(seed, hash+uint64(n))
+		}
+		hash *= 31
 	}
-	stored, _ := codec.NoTable.Append(nil, codec.IntKey(r.ID), cmp.Or(r.constraints, &noConstraints)) // These always encode.
-	stored, _ = codec.NoTable.Append(stored, nil, r.linked())
-	return hash + maphash.Bytes(seed, stored)
+	return hash
+}
+
+type hashed struct {
+	row           Row
+	shared        shared
+	key, unique   string
+	failed, moved int64
 }

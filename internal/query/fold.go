@@ -47,7 +47,7 @@ type source struct {
 func PlanFold(ctx context.Context, s Source, last int64) (fold eventlog.Event, deleted int, _ error) {
 	p := foldPlan{now: s.Now(), kept: map[int64]bool{}, sources: map[settings.Subject]*source{}, resumed: map[string]int64{}, settled: map[int64]int64{}}
 	errEnough := errors.New("enough for one fold")
-	err := Reads(s).ScanOf(ctx, store.Selection{First: 1, Last: last, Kinds: ownKinds}, func(e *eventlog.Event, _ archive.Reader) error {
+	err := Reads(s).ScanOf(ctx, store.Selection{First: 1, Last: last, Kinds: ownKinds}, func(e *eventlog.Event) error {
 		if p.seen-len(p.kept)-len(p.sources)-len(p.settled) == foldEvents {
 			return errEnough
 		}

@@ -13,9 +13,14 @@ import (
 func (l *listing) fillInParallel(ctx context.Context, s Source) error {
 	read := func(part *listing, emit func([]projection.Job) bool) error {
 		for !part.walk.Done {
-			part.jobs, part.bytes = nil, 0
-			if err := cmp.Or(ctx.Err(), s.View(part.step)); err != nil || len(part.jobs) > 0 && !emit(part.jobs) {
+			if err := cmp.Or(ctx.Err(), s.View(part.step)); err != nil {
 				return err
+			}
+			if part.full() || part.walk.Done {
+				if !emit(part.jobs) {
+					break
+				}
+				part.jobs, part.bytes = nil, 0
 			}
 		}
 		return nil

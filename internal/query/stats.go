@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
-	"github.com/rewindq/rewindq/internal/archive"
 	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/checkpoint"
 	"github.com/rewindq/rewindq/internal/index"
@@ -61,7 +60,7 @@ func pastStats(ctx context.Context, s Source, c *backend.Stats) error {
 		return err
 	}
 	latest := map[int64]int64{}
-	err = Reads(s).Scan(ctx, seq+1, r.from.Seq, func(event *eventlog.Event, _ archive.Reader) error {
+	err = Reads(s).Scan(ctx, seq+1, r.from.Seq, func(event *eventlog.Event) error {
 		latest[event.Job] = event.Seq
 		return nil
 	}, nil)

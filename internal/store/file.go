@@ -34,6 +34,7 @@ type File struct {
 	pending    atomic.Pointer[pending]
 	checked    atomic.Pointer[bolt.Checked]
 	blocks     blockCache
+	prefetched prefetched
 	oldTables  bool // they are laid out otherwise, and read as empty
 
 	committer

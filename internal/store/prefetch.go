@@ -1,7 +1,7 @@
 package store
 
 import (
-	"slices"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -11,15 +11,16 @@ import (
 const (
 	stretchBytes = 2 << 20
 	// prefetchAfter spares a short read, which would ask for far more than it needs.
-	prefetchAfter = 8 // blocks
+	prefetchAfter = 3 // blocks
 )
 
 type prefetcher struct {
 	on     bool
-	blocks int      // read so far
-	recent [4]int64 // 1 + the numbers of the stretches last asked for
-	next   int
+	blocks int // read so far
 }
+
+// prefetched holds 1 + the numbers of the stretches last asked for. A scan is many short reads, so they share it.
+type prefetched [16]atomic.Int64
 
 // ExpectScan says that the reader will go through much of the log, roughly in order.
 func (r *Reader) ExpectScan() { r.prefetcher.on = true }
@@ -31,8 +32,11 @@ func (r *Reader) prefetch(value []byte) {
 		return
 	}
 	offset := int64(uintptr(unsafe.Pointer(unsafe.SliceData(value))) - uintptr(unsafe.Pointer(unsafe.SliceData(r.pages.Data))))
-	if stretch := offset / stretchBytes; offset >= 0 && offset < int64(len(r.pages.Data)) && !slices.Contains(p.recent[:], stretch+1) {
-		p.recent[p.next], p.next = stretch+1, (p.next+1)%len(p.recent)
+	if offset < 0 || offset >= int64(len(r.pages.Data)) {
+		return
+	}
+	stretch := offset / stretchBytes
+	if r.log.prefetched[stretch%int64(len(prefetched{}))].Swap(stretch+1) != stretch+1 {
 		willNeed(r.log.file, stretch*stretchBytes, 2*stretchBytes)
 	}
 }

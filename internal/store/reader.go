@@ -27,7 +27,7 @@ type Reader struct {
 	records    bolt.Cursor
 	block      *block.Block // the last that an event was read from
 	entry      codec.Entry  // the last that was read from the tail
-	text       block.Block
+	spare      *block.Block // nil until it is needed
 	bytes      int
 }
 
@@ -40,7 +40,11 @@ func (l *File) Read(f func(*Reader) error) error {
 		return l.db.View(func(tx *bbolt.Tx) error {
 			r := &Reader{log: l, layout: Readings[l.format].Layout, pages: bolt.Of(tx, l.checked.Load()), txid: tx.ID(), pending: p}
 			r.records = r.pages.NewCursor(bolt.Tree{})
-			return f(r)
+			err := f(r)
+			if r.spare != nil {
+				spareBlocks.Put(r.spare)
+			}
+			return err
 		})
 	})
 }
@@ -128,15 +132,27 @@ func (r *Reader) find(seq int64) (*codec.Entry, error) {
 		if c.Key == nil || err != nil {
 			return nil, err
 		}
-		r.block, err = r.log.blocks.unpack(r.layout, c.Key, c.Value)
+		b, err = r.log.blocks.unpack(r.layout, c.Key, c.Value, r.spareBlock())
 		if err != nil {
 			return nil, err
 		}
+		r.block = b
 	}
 	if i, found := r.block.Find(seq); found && !x.erases(&r.block.Entries[i]) {
 		return &r.block.Entries[i], nil
 	}
 	return nil, nil
+}
+
+// spareBlock returns one to overwrite.
+func (r *Reader) spareBlock() *block.Block {
+	if r.spare == nil {
+		r.spare = spareBlocks.Get().(*block.Block)
+	}
+	if r.block == r.spare {
+		r.block = nil
+	}
+	return r.spare
 }
 
 // Text returns bytes among which are the fields of the events from first to last, one of which is numbered seq.
@@ -157,7 +173,7 @@ func (r *Reader) Text(seq int64) (text []byte, first, last int64, _ error) {
 	if err != nil || seq < s.First || seq > s.Last {
 		return nil, 0, 0, cmp.Or(err, errMissing(seq))
 	}
-	text, err = r.layout.Text(c.Key, c.Value, &r.text)
+	text, err = r.layout.Text(c.Key, c.Value, r.spareBlock())
 	r.bytes += len(text)
 	return text, s.First, s.Last, err
 }

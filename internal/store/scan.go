@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"sync"
 
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store/block"
@@ -55,8 +54,6 @@ func (r *Reader) Entries(want Selection) iter.Seq2[*codec.Entry, error] {
 	}
 }
 
-var scanBlocks = sync.Pool{New: func() any { return new(block.Block) }}
-
 // scanFile emits the events of the blocks that can hold selected ones, and reports whether emit wants more.
 func (r *Reader) scanFile(want Selection, emit func(*codec.Entry) bool) (more bool, _ error) {
 	if want.First > want.Last {
@@ -67,8 +64,11 @@ func (r *Reader) scanFile(want Selection, emit func(*codec.Entry) bool) (more bo
 	if err := cmp.Or(cursorErr, extentErr); err != nil {
 		return false, err
 	}
-	scratch := scanBlocks.Get().(*block.Block)
-	defer scanBlocks.Put(scratch)
+	var spare *block.Block // A scan of all kinds is many short reads, each of which begins where the last one ended.
+	if want.Kinds != codec.AllKinds {
+		spare = spareBlocks.Get().(*block.Block)
+		defer spareBlocks.Put(spare)
+	}
 	next, last := want.First, min(want.Last, x.Last)
 	for c.Seek(codec.IntKey(max(next, 0))); c.Key != nil && next <= last; c.Step(1) {
 		s, err := r.layout.Summary(c.Key, c.Value)
@@ -77,12 +77,7 @@ func (r *Reader) scanFile(want Selection, emit func(*codec.Entry) bool) (more bo
 		}
 		r.prefetch(c.Value)
 		if s.Last >= next && s.First <= last && s.Kinds&want.Kinds != 0 {
-			b := scratch
-			if next == want.First { // A short scan, such as a follower's, mostly begins where the last one did.
-				b, err = r.log.blocks.unpack(r.layout, c.Key, c.Value)
-			} else {
-				err = r.layout.Unpack(c.Key, c.Value, b)
-			}
+			b, err := r.log.blocks.unpack(r.layout, c.Key, c.Value, spare)
 			if err != nil {
 				return false, err
 			}

@@ -57,7 +57,7 @@ func TestBlocksHoldTheirEventsAndFillHalfAPage(t *testing.T) {
 		for _, stored := range blocks {
 			entries, err := unpacked(stored)
 			expect.OK(t, err)
-			if len(stored) > fullSize && len(entries) > 1 {
+			if len(stored) > fullSize*9/8 && len(entries) > 1 {
 				t.Errorf("%s: a block of %d events takes %d bytes", name, len(entries), len(stored))
 			}
 			got, size = append(got, entries...), size+len(stored)

@@ -18,13 +18,14 @@ const (
 )
 
 // HasRoom reports whether a block should be packed again with the events that follow it.
-func HasRoom(s Summary, value []byte) bool { return len(value) < fullSize*7/8 && s.Count < maxEvents }
+func HasRoom(s Summary, value []byte) bool { return len(value) < fullSize*13/16 && s.Count < maxEvents }
 
 // A Packer cuts events into blocks. It learns from each how much the next can take.
 type Packer struct {
 	waiting []codec.Entry
 	weight  int // of those
 	budget  int // the weight that should fill a block
+	spare   int // the bytes that the last block left of its half, which are negative if it took more
 	columns codec.Columns
 	scratch []byte
 	blocks  [][]byte
@@ -70,22 +71,24 @@ func (p *Packer) Take() ([][]byte, error) {
 // cut makes a block of as many of the first events as fit, and at least one.
 func (p *Packer) cut() {
 	n, weight := len(p.waiting), p.weight
+	room := fullSize + min(p.spare, fullSize/8) // Any two neighbours fit in a page.
 	for {
 		var err error
 		p.scratch, err = encode(&p.columns, p.scratch, p.waiting[:n])
 		p.err = cmp.Or(p.err, err)
-		fitting := weight * fullSize / max(len(p.scratch), 1) * 31 / 32
+		fitting := func(room int) int { return weight * room / max(len(p.scratch), 1) * 15 / 16 }
 		if n > 1 && weight > p.budget/2 {
-			p.budget = min(max((p.budget+fitting)/2, fullSize), maxWeight)
+			p.budget = min(max((3*p.budget+fitting(fullSize))/4, fullSize), maxWeight)
 		}
-		if n == 1 || len(p.scratch) <= fullSize {
+		if n == 1 || len(p.scratch) <= room {
 			break
 		}
-		for ; n > 1 && weight > fitting; n-- {
+		for most := fitting(room); n > 1 && weight > most; n-- {
 			weight -= weightOf(&p.waiting[n-1])
 		}
 	}
 	p.blocks = append(p.blocks, bytes.Clone(p.scratch))
+	p.spare = max(fullSize-len(p.scratch), -fullSize/8)
 	p.waiting = slices.Delete(p.waiting, 0, n)
 	p.weight -= weight
 }
