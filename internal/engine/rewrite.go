@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"os"
 	"runtime"
 	"time"
 
@@ -82,12 +81,16 @@ func (r *rewrite) copyRequests(ctx context.Context, from *Engine) error {
 	return nil
 }
 
-// replace closes old and puts the finished copy in its place.
+// replace puts the finished copy in the place of old, which its caller must close.
 func (r *rewrite) replace(old *store.File) error {
 	if old.Moved() {
 		return errs.ErrMoved
 	}
-	if err := old.Close(); err != nil { // Windows cannot replace an open file.
+	stop := old.StopWriting
+	if runtime.GOOS == "windows" { // It cannot replace an open file.
+		stop = old.Close
+	}
+	if err := stop(); err != nil {
 		return err
 	}
 	return r.draft.Replace()
@@ -119,14 +122,15 @@ func (e *Engine) rewrite(ctx context.Context) error {
 		return err
 	}
 	r.live.Activate()
-	if err := r.approach(ctx, e); err != nil {
+	r.live.PrepareToClose() // All that can be done now is not left for when the writer waits.
+	if err := cmp.Or(r.flush(), r.committed(), r.approach(ctx, e)); err != nil {
 		return err
 	}
-	if runtime.GOOS != "windows" { // It cannot replace an open file.
-		old, _ := os.Open(e.config.Path) // Freeing a large file takes long. This puts it off until the writer goes on again.
-		defer old.Close()
+	old, err := e.switchTo(ctx, r)
+	if old != nil {
+		_ = old.Close() // Nothing is left to write.
 	}
-	return e.switchTo(ctx, r)
+	return err
 }
 
 // approach copies until few events are left, or it is not gaining on the writer.
@@ -145,22 +149,23 @@ func (r *rewrite) approach(ctx context.Context, e *Engine) error {
 	}
 }
 
-func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
+// switchTo returns the old file, if that is to be closed.
+func (e *Engine) switchTo(ctx context.Context, r *rewrite) (replaced *store.File, _ error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.unavailable != nil {
-		return e.unavailable
+		return nil, e.unavailable
 	}
 	old := e.file.Load()
 	if err := r.catchUp(ctx, archive.Of(old), e.live.Seq); err != nil {
-		return err
+		return nil, err
 	}
 	if err := reached(r.live, e.live.Seq); err != nil {
-		return err
+		return nil, err
 	}
 	// Closing would empty the tail too, but a failure there would take the queue down.
 	if err := errors.Join(r.finishLike(old), old.FlushTail()); err != nil {
-		return err
+		return nil, err
 	}
 	defer e.inbox.wake()
 	err := r.replace(old)
@@ -173,11 +178,11 @@ func (e *Engine) switchTo(ctx context.Context, r *rewrite) error {
 		_ = old.Close()
 		e.replaced = !errors.Is(err, errs.ErrMoved)
 		e.unavailable = fmt.Errorf("%w: replace %s: %w", errs.ErrUnavailable, e.config.Path, err)
-		return e.unavailable
+		return nil, e.unavailable
 	}
 	e.file.Store(log)
 	e.live = r.live
-	return nil
+	return old, nil
 }
 
 // rewriteClosed rebuilds a queue that cannot be loaded, because its format is old or its derived tables are damaged.

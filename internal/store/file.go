@@ -90,12 +90,15 @@ func (l *File) lastTxid() int {
 
 // Close leaves the whole queue in the file, waits for reads in progress, and
 // closes it. If the tail cannot be moved, it stays, and the next open reads it.
-func (l *File) Close() error { return l.close(l.flushTail) }
+func (l *File) Close() error { return errors.Join(l.StopWriting(), l.db.Close()) }
+
+// StopWriting is the quick part of [File.Close]. To unmap a large file, and free a deleted one, takes longer.
+func (l *File) StopWriting() error { return l.stop(l.flushTail) }
 
 // Abandon closes the log and writes nothing more, as is right after a failure.
-func (l *File) Abandon() error { return l.close(func() error { return nil }) }
+func (l *File) Abandon() error { return errors.Join(l.stop(func() error { return nil }), l.db.Close()) }
 
-func (l *File) close(last func() error) error {
+func (l *File) stop(last func() error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -113,5 +116,5 @@ func (l *File) close(last func() error) error {
 	} else if l.tail != nil {
 		_ = l.tail.File.Close()
 	}
-	return errors.Join(err, l.db.Close())
+	return err
 }
