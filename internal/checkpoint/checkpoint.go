@@ -117,6 +117,9 @@ func (l *Live) forgetChanges() {
 func (l *Live) Fingerprint() (string, error) {
 	s := l.Stored()
 	s.Pruned = nil
+	if s.TotalsVary {
+		s.Totals = nil
+	}
 	s.Announced = map[string]*index.Announcement{}
 	for task, a := range l.Announced {
 		s.Announced[task] = &index.Announcement{Seq: a.Seq} // The claim that set its time may have been pruned.

@@ -102,6 +102,7 @@ func (x *Index) applyPruned(e *eventlog.Event) {
 	x.Horizon, x.LastPrune = e.Horizon, e.Seq
 	x.LastJob = max(x.LastJob, e.NextJob-1)
 	x.totals.set(e.Totals)
+	x.TotalsVary = e.Totals == nil
 	for name, next := range e.NextRuns {
 		x.Settings.MoveSchedule(name, next)
 	}

@@ -15,6 +15,8 @@ type Summary struct {
 	LastRestore int64                    `json:"last_restore"` // the Seq of the latest event that skipped ids after a restore
 	Settings    *settings.Settings       `json:"settings"`
 	Announced   map[string]*Announcement `json:"announced"` // by task
+	// TotalsVary is set if the latest pruned event has no totals, as in format 1. Only a copy that saw its jobs then counts them.
+	TotalsVary bool `json:"totals_vary,omitzero"`
 	// Unhandled counts, by task, the jobs whose rows have NoHandler set.
 	Unhandled map[string]int64 `json:"unhandled"`
 }
