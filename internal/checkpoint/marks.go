@@ -15,7 +15,7 @@ import (
 // every 256th event, under its id and that event's Seq. A read of it starts at the nearest.
 const (
 	marksTable codec.Table = "marks"
-	markEvery              = 256
+	markEvery uint32 = 256
 	// shortHistory is how many events are read before marks are looked for.
 	shortHistory = 16
 )

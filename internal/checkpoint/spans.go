@@ -52,6 +52,9 @@ func (r *looseRecord) Fields(c *codec.Codec) {
 }
 
 func (s *spans) spanOf(id int64) *dirtySpan {
+	if n := len(s.byAge); n > 0 && s.byAge[n-1].number == id/spanIDs { // New jobs are all in the newest.
+		return s.byAge[n-1]
+	}
 	span, _ := s.dirty.Get(id / spanIDs)
 	if span == nil {
 		span = &dirtySpan{number: id / spanIDs}

@@ -57,7 +57,8 @@ func (t Table) Append(dst []byte, key Key, r Record) ([]byte, error) {
 func appendFields(dst []byte, r Record) ([]byte, error) {
 	c := encoders.Get().(*Codec)
 	defer encoders.Put(c)
-	c.out = append(dst, msgpcode.Array16, 0, 0)
+	c.out = dst
+	c.out = append(c.out, msgpcode.Array16, 0, 0)
 	c.err, c.count, c.kept, c.keptAt = nil, 0, 0, len(c.out)
 	r.Fields(c)
 	out := c.out[:c.keptAt]

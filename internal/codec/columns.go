@@ -83,6 +83,9 @@ func (c *Columns) EndRecord() {
 	c.next = 0
 }
 
+// SkipRecord ends a record, other than the first, without its further fields.
+func (c *Columns) SkipRecord() { c.next = 0 }
+
 // Fail records the first error.
 func (c *Columns) Fail(err error) {
 	if c.err == nil {

@@ -80,6 +80,10 @@ func (c *rowCodec) decode(packed []byte, rows *Rows) error {
 
 // code lists a row's fields, each with a guess from the row before it. A change here needs a new checkpoint.Version.
 func (c *rowCodec) code(r, before *Row) {
+	if c.codeFollows(r, before) {
+		c.SkipRecord()
+		return
+	}
 	r.ID = c.Int(r.ID, before.ID+1)
 	r.First = c.Int(r.First, before.First+1)
 	r.claimed = c.Int(r.claimed, shifted(before.claimed, r.First-before.First))
@@ -98,6 +102,23 @@ func (c *rowCodec) code(r, before *Row) {
 	c.codeConstraints(r)
 	r.links = codec.Nested(&c.Columns, r.links)
 	c.EndRecord()
+}
+
+// codeFollows reports whether a row is the next of the same batch. Large backlogs mostly come so, and such a row needs no fields.
+func (c *rowCodec) codeFollows(r, before *Row) bool {
+	next := *before
+	next.ID, next.First, next.Last = before.ID+1, before.First+1, before.Last+1
+	var follows int64
+	if *r == next {
+		follows = 1
+	}
+	if c.Int(follows, 0) == 0 || before.State == "" {
+		return false
+	}
+	if c.Decoding() {
+		*r = next
+	}
+	return true
 }
 
 // shifted guesses a number that stays 0 while it is unset.

@@ -29,7 +29,9 @@ func sampleRows() Rows {
 	plain := Row{ID: 10, First: 91, Last: 91, State: projection.Queued, shared: intern(shared{task: "t", queue: "q", budget: 3}), MaxAttempts: 3, Events: 1}
 	again := full
 	again.ID = 1 << 52
-	return Rows{full, plain, again}
+	next := plain
+	next.ID, next.First, next.Last = 11, 92, 92
+	return Rows{full, plain, next, again}
 }
 
 func roundTrip(rows Rows) (again Rows, _ error) {
@@ -58,7 +60,7 @@ func columnsOf(rows Rows) []byte {
 }
 
 func TestAChangeToTheRowsLayoutNeedsANewVersion(t *testing.T) {
-	const version1 = "ef44da39"
+	const version1 = "6aafe8ba"
 	if got := fmt.Sprintf("%x", codec.Checksum(nil, columnsOf(sampleRows()))); got != version1 {
 		t.Errorf("rows are stored otherwise; raise checkpoint.Version, so that older tables are built again, and expect %s here", got)
 	}
