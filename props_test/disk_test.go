@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store"
 	"github.com/rewindq/rewindq/internal/store/wal"
 )
@@ -109,6 +110,7 @@ func (d *disk) halfDo(step store.Step, do func() error, tearAt float64) error {
 		start += blockSize
 	}
 	size := frameHeadSize + int(binary.BigEndian.Uint32(tail[start+8:]))
+	size += (size - 1) / (wal.SectorSize - codec.ChecksumSize) * codec.ChecksumSize // So that its last byte is no sector's checksum.
 	tear := start + int(tearAt*float64(size-1))
 	for i := tear; i < start+size; i++ {
 		tail[i] ^= 0xFF

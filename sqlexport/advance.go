@@ -24,6 +24,7 @@ func (s source) advance(ctx context.Context, db *sql.DB, part span) (int64, erro
 		return 0, err
 	}
 	defer func() { _ = tx.Rollback() }()
+	s.shown = part.after
 	for more := true; more; more = !part.empty() {
 		part, err = s.write(ctx, tx, part)
 		if err != nil {

@@ -20,7 +20,11 @@ func (t *translation) deleteJobs(pruned *queue.Event) {
 	if t.after == 0 {
 		return
 	}
-	for _, ids := range pruned.Pruned {
+	jobs := pruned.Pruned
+	if pruned.Folded != 0 && pruned.Folded <= t.shown { // It repeats prunes that the file has seen.
+		jobs = nil
+	}
+	for _, ids := range jobs {
 		for _, sql := range deleteJobsSQL {
 			t.emit(statement{sql: sql, args: row{ids.First, ids.Last}})
 		}

@@ -21,6 +21,7 @@ func WithProgress(report func(done, total int64)) Option {
 type source struct {
 	queue  *queue.Queue
 	report func(done, total int64)
+	shown  int64 // the moment that the file showed before this transaction
 }
 
 func newSource(q *queue.Queue, options []Option) source {

@@ -55,7 +55,12 @@ func awaitAll(ctx context.Context, q *queue.Queue, jobs []queue.Job, from int64,
 }
 
 func (w *batchWait) take(ctx context.Context, e *queue.Event) error {
-	if e.Folded != 0 { // It only repeats the ids of earlier prunes.
+	if e.Folded != 0 { // It repeats the ids of earlier prunes, without their states.
+		for id := range w.pending {
+			if e.Pruned.Has(id) {
+				return fmt.Errorf("job %d has finished, but how is not known: %w", id, queue.ErrPruned)
+			}
+		}
 		return nil
 	}
 	for id := range e.Pruned.All() {

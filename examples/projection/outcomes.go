@@ -1,6 +1,10 @@
 package main
 
-import "github.com/rewindq/rewindq/queue"
+import (
+	"maps"
+
+	"github.com/rewindq/rewindq/queue"
+)
 
 // outcomes is the projection. Its position is stored with its counts, so after a
 // crash both are equally old, and each event still counts once.
@@ -27,8 +31,6 @@ func (o *outcomes) apply(event queue.Event) {
 		o.Tasks[o.TaskOf[event.Job]][event.Kind]++
 		delete(o.TaskOf, event.Job)
 	case queue.EventPruned:
-		for id := range event.Pruned.All() {
-			delete(o.TaskOf, id)
-		}
+		maps.DeleteFunc(o.TaskOf, func(id int64, _ string) bool { return event.Pruned.Has(id) })
 	}
 }

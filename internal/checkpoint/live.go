@@ -144,7 +144,7 @@ func (l *Live) reloadFor(e *eventlog.Event, r archive.Reader) (*index.Job, error
 	if err != nil {
 		return nil, err
 	}
-	row, err := fold(index.Row{}, seqs, e.Prev, r)
+	row, err := applyAll(index.Row{}, seqs, e.Prev, r)
 	if err != nil {
 		return nil, err
 	}

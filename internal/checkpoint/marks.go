@@ -15,7 +15,7 @@ import (
 // every 256th event, under its id and that event's Seq. A read of it starts at the nearest.
 const (
 	marksTable codec.Table = "marks"
-	markEvery uint32 = 256
+	markEvery  uint32      = 256
 	// shortHistory is how many events are read before marks are looked for.
 	shortHistory = 16
 )
@@ -87,9 +87,9 @@ func seqsBetween(after, last int64, r archive.Reader) (seqs []int64, _ error) {
 	return seqs, nil
 }
 
-// RowAt returns a job's row as of the event numbered seq, given its own event last, which is
-// no earlier unless it is its latest by then. The row is zero if the job did not exist, and may lack its lists.
-func RowAt(last, seq int64, r archive.Reader) (index.Row, error) {
+// Replay returns the row that a job's events up to the one numbered seq lead to. It finds them from the
+// job's event numbered last, and ignores later ones. The row is zero if there are none, and may lack its lists.
+func Replay(last, seq int64, r archive.Reader) (index.Row, error) {
 	var seqs []int64
 	for head, err := range r.Chain(last) {
 		if err != nil {
@@ -101,7 +101,7 @@ func RowAt(last, seq int64, r archive.Reader) (index.Row, error) {
 		seqs = append(seqs, head.Seq)
 	}
 	slices.Reverse(seqs)
-	return fold(index.Row{}, seqs, seq, r)
+	return applyAll(index.Row{}, seqs, seq, r)
 }
 
 func rowFromMark(id, last, seq int64, r archive.Reader) (index.Row, error) {
@@ -117,11 +117,11 @@ func rowFromMark(id, last, seq int64, r archive.Reader) (index.Row, error) {
 	if err != nil {
 		return index.Row{}, err
 	}
-	return fold(start, seqs, seq, r)
+	return applyAll(start, seqs, seq, r)
 }
 
-// fold moves a row on by those of the listed events that are numbered upTo or lower.
-func fold(row index.Row, seqs []int64, upTo int64, r archive.Reader) (index.Row, error) {
+// applyAll moves a row on by those of the listed events that are numbered upTo or lower.
+func applyAll(row index.Row, seqs []int64, upTo int64, r archive.Reader) (index.Row, error) {
 	for e, err := range r.Each(slices.DeleteFunc(seqs, func(seq int64) bool { return seq > upTo })) {
 		if err == nil {
 			err = row.Apply(e)

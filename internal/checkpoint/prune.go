@@ -22,7 +22,7 @@ func (l *Live) Prunable(row *index.Row, now time.Time) bool {
 	return l.ClaimOn(row.ID) == nil && len(l.Children(row.ID)) == 0
 }
 
-// An Old job is one that is to be pruned, with the events that its row's Keyed lists.
+// An Old job is one that is to be pruned, with the events that its row's Indexed lists.
 type Old struct {
 	index.Row
 	Events []eventlog.Event
@@ -30,7 +30,7 @@ type Old struct {
 
 // ReadOld reads what pruning needs of a job's events, and keeps none of their payloads.
 func ReadOld(row *index.Row, r archive.Reader) (Old, error) {
-	events, err := r.Collect(row.Keyed()...)
+	events, err := r.Collect(row.Indexed()...)
 	for i := range events {
 		events[i].Payload = nil
 	}

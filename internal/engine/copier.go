@@ -24,6 +24,7 @@ type Copier struct {
 	// One batch is filled while the other is being committed.
 	batch, other *store.Batch
 	committed    func() error // waits for that commit
+	sawAllPrunes bool         // so a fold names no job that it has
 	every        int64        // events between checkpoints
 	unsaved      int          // bytes that were committed since the last checkpoint
 }
@@ -91,7 +92,11 @@ func (c *Copier) flushIfDue() error {
 
 // forget deletes what was copied of the jobs and events that an event prunes.
 func (c *Copier) forget(pruned *eventlog.Event) error {
-	rows, err := c.rowsAmong(pruned.Pruned)
+	ids := pruned.Pruned
+	if pruned.Folded != 0 && c.sawAllPrunes {
+		ids = nil
+	}
+	rows, err := c.rowsAmong(ids)
 	if err != nil || len(rows) == 0 && pruned.Folded == 0 {
 		return err
 	}

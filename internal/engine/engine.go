@@ -41,7 +41,7 @@ type Engine struct {
 	inbox        inbox
 	watchers     watchers
 	maintenance  chan struct{} // see withMaintenanceLock
-	foldedUpTo   int64         // the last event that a fold has considered; guarded by maintenance
+	foldedUpTo   atomic.Int64  // the last event that a fold has considered
 	longReads    longReads
 	retentionSet chan struct{}
 	stopped      chan struct{} // closed when the writer has ended

@@ -46,7 +46,7 @@ func (e *Engine) ingest(events iter.Seq2[*eventlog.Event, error], gaps bool) err
 		return e.unavailable
 	}
 	c := newCopier(e.file.Load(), e.live)
-	c.unsaved = e.ingested
+	c.unsaved, c.sawAllPrunes = e.ingested, !gaps
 	err := c.takeAll(events, gaps)
 	if err == nil && gaps {
 		err = c.flush() // A replay must not meet a gap before the event that explains it.

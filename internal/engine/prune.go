@@ -40,6 +40,11 @@ type pruning struct {
 func (e *Engine) Prune(ctx context.Context, c *backend.Prune) error {
 	c.Reply.Jobs = 0
 	p := &pruning{Engine: e, call: c, now: e.config.Now(), counted: map[int64]bool{}}
+	if !c.DryRun {
+		if err := e.sweep(ctx); err != nil { // The last prune may have been cut short.
+			return err
+		}
+	}
 	for _, stage := range []func(context.Context) error{p.takeUnpinned, p.takePinned, p.deleteOld, p.foldOwnEvents} {
 		if err := stage(ctx); err != nil {
 			return err
@@ -161,18 +166,22 @@ func (p *pruning) foldOwnEvents(ctx context.Context) error {
 	if err != nil || p.call.DryRun {
 		return err
 	}
+	if since := last - p.foldedUpTo.Load(); since >= 0 && since < int64(p.config.FoldEvery) {
+		return nil // Too few events have grown old since the last look.
+	}
 	return p.withMaintenanceLock(ctx, func() error {
-		for last < p.foldedUpTo || last >= p.foldedUpTo+int64(p.config.FoldEvery) {
+		for {
 			fold, deleted, err := query.PlanFold(ctx, p, last)
 			if err != nil {
 				return err
 			}
 			if deleted < p.config.FoldEvery {
-				p.foldedUpTo = last
-			} else if err := p.erase(ctx, func(t *txn.Txn) { t.Fold(&fold) }); err != nil {
+				p.foldedUpTo.Store(last)
+				return nil
+			}
+			if err := p.erase(ctx, func(t *txn.Txn) { t.Fold(&fold) }); err != nil {
 				return err
 			}
 		}
-		return nil
 	})
 }

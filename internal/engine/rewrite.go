@@ -139,13 +139,13 @@ func (r *rewrite) approach(ctx context.Context, e *Engine) error {
 	for lag := int64(math.MaxInt64); ; {
 		head, err := query.Head(e)
 		behind := head - r.live.Seq
+		if err == nil {
+			err = r.catchUp(ctx, query.Reads(e), head)
+		}
 		if err != nil || behind < few || behind >= lag {
 			return err
 		}
 		lag = behind
-		if err := r.catchUp(ctx, query.Reads(e), head); err != nil {
-			return err
-		}
 	}
 }
 

@@ -175,7 +175,7 @@ func (v *verifier) compareSpans(ctx context.Context) error {
 			return false
 		})
 		for _, checkpointed := range []bool{false, true} {
-			row, err := query.FirstRow(v, checkpoint.Walk{Next: from, Checkpointed: checkpointed})
+			row, err := query.FirstRow(ctx, v, checkpoint.Walk{Next: from, Checkpointed: checkpointed})
 			if err != nil {
 				return err
 			}

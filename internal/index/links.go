@@ -12,10 +12,10 @@ import (
 
 // links are the Seqs of events that most jobs do not have. Copies of a row share them, so they are replaced and never changed.
 type links struct {
-	failed int64 // its latest failure
-	moved  int64 // the latest event that is no note, if notes have followed it
-	steps  []int64
-	keyed  []int64
+	failed  int64 // its latest failure
+	moved   int64 // the latest event that is no note, if notes have followed it
+	steps   []int64
+	indexed []int64
 }
 
 var noLinks links
@@ -24,12 +24,12 @@ func (r *Row) linked() *links { return cmp.Or(r.links, &noLinks) }
 
 // link comes before the row's Last moves on to e.
 func (r *Row) link(e *eventlog.Event) {
-	keyed := e.Request != "" || e.Idempotent != "" || e.Schedule != ""
+	indexed := e.Request != "" || e.Idempotent != "" || e.Schedule != ""
 	if e.Kind == eventlog.Enqueued {
-		r.firstIsKeyed = keyed
+		r.firstIsIndexed = indexed
 		return
 	}
-	if !keyed && e.Kind != eventlog.Failed && e.Kind != eventlog.Noted && r.linked().moved == 0 {
+	if !indexed && e.Kind != eventlog.Failed && e.Kind != eventlog.Noted && r.linked().moved == 0 {
 		return
 	}
 	l := *r.linked()
@@ -43,11 +43,11 @@ func (r *Row) link(e *eventlog.Event) {
 	if e.Note == eventlog.NoteStep {
 		l.steps = append(l.steps, e.Seq)
 	}
-	if keyed {
-		l.keyed = append(l.keyed, e.Seq)
+	if indexed {
+		l.indexed = append(l.indexed, e.Seq)
 	}
 	r.links = &l
-	if l.failed == 0 && l.moved == 0 && len(l.steps)+len(l.keyed) == 0 {
+	if l.failed == 0 && l.moved == 0 && len(l.steps)+len(l.indexed) == 0 {
 		r.links = nil
 	}
 }
@@ -61,12 +61,12 @@ func (r *Row) Moved() int64 { return cmp.Or(r.linked().moved, r.Last) }
 // Steps are the Seqs of the events that record the job's steps.
 func (r *Row) Steps() []int64 { return slices.Clip(r.linked().steps) }
 
-// Keyed are the Seqs of the job's events that name a request, an idempotency key or a schedule. Pruning must read those.
-func (r *Row) Keyed() []int64 {
-	if r.firstIsKeyed {
-		return append([]int64{r.First}, r.linked().keyed...)
+// Indexed are the Seqs of the job's events that name a request, an idempotency key or a schedule. Tables refer to those, so pruning must read them.
+func (r *Row) Indexed() []int64 {
+	if r.firstIsIndexed {
+		return append([]int64{r.First}, r.linked().indexed...)
 	}
-	return slices.Clip(r.linked().keyed)
+	return slices.Clip(r.linked().indexed)
 }
 
 // WithoutLists returns a copy whose size does not grow with its history or its parents. It is only good for reading the past.

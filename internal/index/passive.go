@@ -10,6 +10,7 @@ func (x *Index) Activate() {
 	for _, claim := range x.Claims() {
 		x.addClaim(claim)
 	}
+	x.updateAllHolds()
 	x.Jobs.Scan(func(_ int64, job *Job) bool {
 		x.track(job)
 		return true

@@ -35,7 +35,7 @@ type Row struct {
 	NoHandler             bool   // no handler has seen it since it failed for want of one
 	ExtraAttempt          bool   // it has been given one, which must run alone
 	Blocked               bool   // it has yet to see all its parents succeed
-	firstIsKeyed          bool   // see Keyed
+	firstIsIndexed        bool   // see Indexed
 }
 
 // shared holds what many jobs have in common, so that they keep one copy.

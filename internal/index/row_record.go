@@ -156,7 +156,7 @@ func (c *rowCodec) codeShared(r *Row) {
 
 func (c *rowCodec) codeFlags(r *Row) {
 	const lossBits, stateBits = 2, 4
-	flags := [...]*bool{&r.NoHandler, &r.ExtraAttempt, &r.Blocked, &r.firstIsKeyed}
+	flags := [...]*bool{&r.NoHandler, &r.ExtraAttempt, &r.Blocked, &r.firstIsIndexed}
 	var bits int64
 	if !c.Decoding() {
 		for _, flag := range slices.Backward(flags[:]) {
@@ -218,7 +218,7 @@ func (l *links) Fields(c *codec.Codec) {
 	codec.Int(c, &l.failed)
 	codec.Int(c, &l.moved)
 	c.IDs(&l.steps)
-	c.IDs(&l.keyed)
+	c.IDs(&l.indexed)
 }
 
 // Hash is equal for equal rows, within one process.
@@ -226,7 +226,7 @@ func (r *Row) Hash(seed maphash.Seed) uint64 {
 	plain, c, l := *r, cmp.Or(r.constraints, &noConstraints), r.linked()
 	plain.shared, plain.constraints, plain.links = unique.Handle[shared]{}, nil, nil
 	hash := maphash.Comparable(seed, hashed{plain, r.shared.Value(), c.key, c.unique, l.failed, l.moved})
-	for _, list := range [...][]int64{c.parents, l.steps, l.keyed} {
+	for _, list := range [...][]int64{c.parents, l.steps, l.indexed} {
 		for _, n := range list {
 			hash = maphash.Comparable(seed, hash+uint64(n))
 		}

@@ -22,9 +22,9 @@ func sampleRows() Rows {
 		ID: 9, First: 20, Last: 90, claimed: 70, State: projection.Cancelled, ChangedAt: 5e18,
 		shared:      intern(shared{"mail", "slow", eventlog.Backoff{Base: 3, Limit: 4e9}, 5}),
 		constraints: &constraints{"key", "unique", []int64{1, 4}},
-		links:       &links{failed: 50, moved: 80, steps: []int64{30, 31}, keyed: []int64{60}},
+		links:       &links{failed: 50, moved: 80, steps: []int64{30, 31}, indexed: []int64{60}},
 		RunAt:       1, StartedAt: 2e18, runMicros: 77, retries: 2, runs: 3, Priority: math.MinInt32, Attempts: 4, MaxAttempts: math.MaxInt32,
-		Events: 12, losses: 2, NoHandler: true, ExtraAttempt: true, Blocked: true, firstIsKeyed: true,
+		Events: 12, losses: 2, NoHandler: true, ExtraAttempt: true, Blocked: true, firstIsIndexed: true,
 	}
 	plain := Row{ID: 10, First: 91, Last: 91, State: projection.Queued, shared: intern(shared{task: "t", queue: "q", budget: 3}), MaxAttempts: 3, Events: 1}
 	again := full

@@ -16,8 +16,8 @@ import (
 // foldEvents bounds the queue's own events that one fold deletes.
 const foldEvents = 16 << 10
 
-var ownKinds = archive.KindsOf(eventlog.Announced, eventlog.Pruned, eventlog.RetentionSet, eventlog.Settled, eventlog.Paused, eventlog.Resumed,
-	eventlog.LimitSet, eventlog.ScheduleSet, eventlog.ScheduleRemoved, eventlog.ScheduleSkipped, eventlog.SchemaSet, eventlog.IDsSkipped)
+var ownKinds = ^archive.KindsOf(eventlog.Enqueued, eventlog.Unblocked, eventlog.Claimed, eventlog.Succeeded, eventlog.Failed,
+	eventlog.Retried, eventlog.Dead, eventlog.Released, eventlog.Cancelled, eventlog.Noted)
 
 // A foldPlan sorts the queue's own old events into those that still count and those that can go.
 // The first stay where they are, so that a replay meets each setting in its place.
@@ -48,10 +48,12 @@ func PlanFold(ctx context.Context, s Source, last int64) (fold eventlog.Event, d
 	p := foldPlan{now: s.Now(), kept: map[int64]bool{}, sources: map[settings.Subject]*source{}, resumed: map[string]int64{}, settled: map[int64]int64{}}
 	errEnough := errors.New("enough for one fold")
 	err := Reads(s).ScanOf(ctx, store.Selection{First: 1, Last: last, Kinds: ownKinds}, func(e *eventlog.Event) error {
-		if p.seen-len(p.kept)-len(p.sources)-len(p.settled) == foldEvents {
+		if mayStay := len(p.kept) + len(p.sources) + len(p.settled); p.seen-mayStay >= foldEvents {
 			return errEnough
 		}
-		p.add(e)
+		if e.Job == 0 {
+			p.add(e)
+		}
 		return nil
 	}, nil)
 	if err != nil && !errors.Is(err, errEnough) {
@@ -76,8 +78,7 @@ func (p *foldPlan) add(e *eventlog.Event) {
 	p.seen++
 	p.last = e.Seq
 	switch e.Kind {
-	case eventlog.Announced, eventlog.IDsSkipped:
-		p.kept[e.Seq] = true
+	case eventlog.ScheduleSkipped:
 	case eventlog.Settled:
 		p.settled[e.Seq] = e.Subject
 	case eventlog.Resumed:
@@ -88,6 +89,10 @@ func (p *foldPlan) add(e *eventlog.Event) {
 		}
 		p.pruned = append(p.pruned, e.Pruned...)
 		if e.Reason == eventlog.ReasonSalvage {
+			p.kept[e.Seq] = true
+		}
+	default:
+		if !settings.IsSetting(e.Kind) {
 			p.kept[e.Seq] = true
 		}
 	}

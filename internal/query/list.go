@@ -55,7 +55,7 @@ func List(ctx context.Context, s Source, c *backend.List) error {
 		l.walk.Next = max(c.From, c.Parent)
 	}
 	if c.At != nil {
-		if err := l.usePastPoint(s, c.At); err != nil {
+		if err := l.usePastPoint(ctx, s, c.At); err != nil {
 			return err
 		}
 		c.Reply.At = &projection.Point{Seq: l.upTo}
@@ -89,7 +89,7 @@ func (l *listing) fill(ctx context.Context, s Source) error {
 }
 
 // usePastPoint turns the listing to a past point.
-func (l *listing) usePastPoint(s Source, at *projection.Point) (err error) {
+func (l *listing) usePastPoint(ctx context.Context, s Source, at *projection.Point) (err error) {
 	l.upTo, _, err = locate(s, at)
 	if err != nil {
 		return err
@@ -99,16 +99,16 @@ func (l *listing) usePastPoint(s Source, at *projection.Point) (err error) {
 		l.walk.Wanted = nil
 	}
 	if l.Newest && l.From == 0 {
-		l.walk.Next, err = lastJobBy(s, l.upTo)
+		l.walk.Next, err = lastJobBy(ctx, s, l.upTo)
 	}
 	return err
 }
 
 // lastJobBy returns an id that no job enqueued by event seq exceeds, and every later job does.
-func lastJobBy(s Source, seq int64) (low int64, _ error) {
+func lastJobBy(ctx context.Context, s Source, seq int64) (low int64, _ error) {
 	for high := int64(math.MaxInt64 / 2); low < high; {
 		middle := (low + high + 1) / 2
-		next, err := FirstRow(s, checkpoint.Walk{Next: middle})
+		next, err := FirstRow(ctx, s, checkpoint.Walk{Next: middle})
 		switch {
 		case err != nil:
 			return 0, err
@@ -122,15 +122,15 @@ func lastJobBy(s Source, seq int64) (low int64, _ error) {
 }
 
 // FirstRow returns the first row of a walk, or the zero row if it has none.
-func FirstRow(s Source, walk checkpoint.Walk) (first index.Row, err error) {
-	for first.ID == 0 && !walk.Done && err == nil {
-		err = s.View(func(v *View) error {
-			rows, err := v.Step(&walk, 1)
+func FirstRow(ctx context.Context, s Source, walk checkpoint.Walk) (first index.Row, err error) {
+	for n := 1; first.ID == 0 && !walk.Done && err == nil; n = StretchRows {
+		err = cmp.Or(ctx.Err(), s.View(func(v *View) error {
+			rows, err := v.Step(&walk, n)
 			if len(rows) > 0 {
 				first = rows[0]
 			}
 			return err
-		})
+		}))
 	}
 	return first, err
 }

@@ -25,7 +25,7 @@ func (l *listing) fillInParallel(ctx context.Context, s Source) error {
 		}
 		return nil
 	}
-	for jobs, err := range inParallel(l.parts(s), read) {
+	for jobs, err := range inParallel(l.parts(ctx, s), read) {
 		if err != nil {
 			return err
 		}
@@ -41,11 +41,11 @@ func (l *listing) fillInParallel(ctx context.Context, s Source) error {
 }
 
 // parts yields a listing for each of the next ranges of ids, and moves the walk past it. A range begins at a job, since ids can leap.
-func (l *listing) parts(s Source) iter.Seq2[*listing, error] {
+func (l *listing) parts(ctx context.Context, s Source) iter.Seq2[*listing, error] {
 	return func(yield func(*listing, error) bool) {
 		for range pageParts {
 			rest := checkpoint.Walk{Next: l.walk.Next, End: l.walk.End, Down: l.walk.Down, Wanted: l.walk.Wanted}
-			first, err := FirstRow(s, rest)
+			first, err := FirstRow(ctx, s, rest)
 			if err != nil {
 				yield(nil, err)
 				return

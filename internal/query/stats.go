@@ -120,7 +120,7 @@ func (r *rewind) undoJobs(v *View, heads []int64) error {
 }
 
 func (r *rewind) undo(v *View, head int64) error {
-	later, err := checkpoint.RowAt(head, head, v.Reader)
+	later, err := checkpoint.Replay(head, head, v.Reader)
 	then := later
 	if err == nil {
 		then, err = v.rowAt(&later, r.seq)

@@ -121,7 +121,7 @@ func (v *View) rowAt(row *index.Row, seq int64) (index.Row, error) {
 	case row.First > seq:
 		return index.Row{}, nil
 	}
-	then, err := checkpoint.RowAt(row.Last, seq, v.Reader)
+	then, err := checkpoint.Replay(row.Last, seq, v.Reader)
 	return then, ofJob(row.ID, err)
 }
 

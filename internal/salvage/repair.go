@@ -29,7 +29,7 @@ func (s *Salvage) Finish(now time.Time) []eventlog.Event {
 			closing.Pruned.Add(id)
 		}
 	}
-	s.Settings = s.Settings || s.checkpoint.Settings.Last > s.lastSetting || lastLost > max(s.lastSetting, s.checkpoint.Seq)
+	s.Settings = s.Settings || s.lacksKeptSetting() || s.checkpoint.Settings.Last > s.lastSetting || lastLost > max(s.lastSetting, s.checkpoint.Seq)
 	if s.None() && !s.dropped {
 		return m.events
 	}

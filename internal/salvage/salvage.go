@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/rewindq/rewindq/eventlog"
@@ -26,6 +27,7 @@ type Salvage struct {
 	scan       *Scan
 	checkpoint *checkpoint.Live // empty if it cannot be read
 	jobs       map[int64]*trace
+	ownEvents  map[int64]bool         // the Seqs of those that were found
 	keys       map[index.TaskKey]bool // idempotent
 
 	lastJob, highestJob, lastEnqueue, lastSetting int64
@@ -43,7 +45,7 @@ type trace struct {
 
 // newSalvage begins a salvage.
 func newSalvage(scan *Scan) *Salvage {
-	s := &Salvage{scan: scan, jobs: map[int64]*trace{}, keys: map[index.TaskKey]bool{}}
+	s := &Salvage{scan: scan, jobs: map[int64]*trace{}, keys: map[index.TaskKey]bool{}, ownEvents: map[int64]bool{}}
 	s.Events, s.EarlierEvents, s.EndUnknown = scan.Lost, scan.LostEarlier, scan.MoreAtMost > 0
 	err := scan.Read(func(r *store.Reader) (err error) {
 		s.checkpoint, err = checkpoint.Restore(archive.Reader{Reader: r})
@@ -75,6 +77,7 @@ func (s *Salvage) checkpointed(id int64) (row index.Row, pruned bool) {
 func (s *Salvage) Keep(e *eventlog.Event) bool {
 	if e.Job == 0 {
 		s.highestJob = max(s.highestJob, e.NextJob-1)
+		s.ownEvents[e.Seq] = true
 		if settings.IsSetting(e.Kind) {
 			s.Settings = s.Settings || e.Prev != s.lastSetting && !s.scan.Folded.Has(e.Prev)
 			e.Prev, s.lastSetting = s.lastSetting, e.Seq
@@ -168,4 +171,18 @@ func Run(ctx context.Context, path string, add func(*eventlog.Event) error) (pro
 		}
 	}
 	return s.Losses, nil
+}
+
+// lacksKeptSetting reports whether a setting that a fold has kept may be lost. The chain of settings has gaps there, and cannot tell.
+func (s *Salvage) lacksKeptSetting() bool {
+	needed := s.scan.Kept.All()
+	if s.checkpoint.Seq > 0 {
+		needed = maps.Values(s.checkpoint.Settings.Sources)
+	}
+	for seq := range needed {
+		if !s.ownEvents[seq] {
+			return true
+		}
+	}
+	return false
 }

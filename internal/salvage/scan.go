@@ -34,8 +34,8 @@ type Scan struct {
 	LostEarlier int64
 	// Pruned holds the jobs that had been deleted, and ids that were never given out.
 	Pruned eventlog.IDSet
-	// Folded holds the Seqs at which events of the queue itself had been deleted.
-	Folded eventlog.IDSet
+	// Folded holds the Seqs at which events of the queue itself had been deleted, and Kept those of the earlier ones that had not.
+	Folded, Kept eventlog.IDSet
 
 	file   *os.File
 	tail   []byte
@@ -216,7 +216,7 @@ func (r *Scan) dropPruned() (unswept int64, _ error) {
 		}
 		r.Horizon, ranges = max(r.Horizon, e.Horizon), append(ranges, e.Pruned...)
 		if e.Folded != 0 {
-			r.Folded = e.FoldedAway()
+			r.Folded, r.Kept = e.FoldedAway(), e.Kept
 		}
 		if e.Subject != 0 && e.Subject < e.NextJob {
 			ranges = append(ranges, eventlog.IDRange{First: e.Subject, Last: e.NextJob - 1})

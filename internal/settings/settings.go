@@ -119,14 +119,21 @@ func At(events iter.Seq2[*eventlog.Event, error], now time.Time) (*Settings, err
 		if err != nil {
 			return nil, err
 		}
+		if e.Kind == eventlog.SchemaSet { // A schedule that it holds has ticked until then.
+			s.tickUntil(e.Time)
+		}
 		if IsSetting(e.Kind) {
 			s.Apply(e)
 		}
 	}
+	s.tickUntil(now)
+	return s, nil
+}
+
+func (s *Settings) tickUntil(now time.Time) {
 	for _, name := range s.DueSchedules(now) {
 		s.MoveSchedule(name, s.Schedules[name].TickAfter(now))
 	}
-	return s, nil
 }
 
 // Report returns a copy that shares no memory with s.

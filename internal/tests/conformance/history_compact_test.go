@@ -96,3 +96,14 @@ func TestAllUpkeepAtOnceUnderLoadLosesAndRepeatsNothing(t *testing.T) {
 		expect.Equal(t, "the next id", q.MustEnqueue("traffic", nil).ID, jobs+1)
 	}, testqueue.CheckpointEvery(100))
 }
+
+func TestARateThatIsUsedUpStaysSoAfterACompaction(t *testing.T) {
+	eachMode(t, func(t *testing.T, q *rig) {
+		q.OK(q.SetLimit(q.Ctx, "default", queue.Limit{Rate: 1, Per: time.Hour}))
+		q.EnqueueN("task", 2)
+		w := q.WorkerFor("task", succeed)
+		expect.Equal(t, "the first job runs", q.RunOnce(w), true)
+		q.OK(q.Compact(q.Ctx))
+		expect.Equal(t, "the second job runs", q.RunOnce(w), false)
+	})
+}

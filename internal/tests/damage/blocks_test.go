@@ -7,13 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/rewindq/rewindq/eventlog"
+	"github.com/rewindq/rewindq/internal/backend"
 	"github.com/rewindq/rewindq/internal/codec"
 	"github.com/rewindq/rewindq/internal/store/block"
 	"github.com/rewindq/rewindq/internal/testkit/expect"
+	"github.com/rewindq/rewindq/internal/testkit/testqueue"
 	"github.com/rewindq/rewindq/queue"
 	"github.com/rewindq/rewindq/worker"
 )
@@ -87,4 +90,19 @@ func TestCallsAboutAJobDoNotReadItsWholeHistory(t *testing.T) {
 	expect.Equal(t, "the result", string(expect.Must(q.Get(ctx, 1)).Result), "1")
 	expect.Equal(t, "jobs pruned", expect.Must(q.Prune(ctx, queue.PruneOptions{})), 1)
 	expect.OK(t, q.Verify(ctx))
+}
+
+func TestSalvageDoubtsTheSettingsIfOneThatAFoldKeptIsLost(t *testing.T) {
+	q := testqueue.New(t, func(c *backend.Config) { c.FoldEvery = 1 })
+	q.OK(errors.Join(q.Pause(q.Ctx, "important"), q.Pause(q.Ctx, "brief"), q.Resume(q.Ctx, "brief"), q.Pause(q.Ctx, "last")))
+	q.Advance(time.Hour)
+	q.MustPrune(queue.PruneOptions{})
+	backup := tempPath(t)
+	q.OK(q.Backup(q.Ctx, backup))
+	expect.Equal(t, "doubt without damage", expect.Must(queue.AssessLosses(q.Ctx, backup)).Settings, false)
+	// The first also damages the checkpoint, which names the queue as JSON does.
+	for _, text := range []string{"important", "\xa9important"} {
+		losses := expect.Must(queue.AssessLosses(q.Ctx, imageOf(t, backup).spoil(t, text).write(t)))
+		expect.Equal(t, "doubt", losses.Settings, true)
+	}
 }
