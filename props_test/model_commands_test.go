@@ -28,14 +28,11 @@ func defaultSettings(now time.Time) settings {
 
 // enqueue stores all of a batch or nothing.
 func (m *model) enqueue(batch []request) (jobs []queue.Job, err error) {
-	misfits := func(r request) bool { return !m.schemas[r.task].admits(r.payload) }
-	if !slices.ContainsFunc(batch, misfits) {
-		m.skipIDs()
-	}
 	trial := m.clone()
 	if _, err := trial.enqueueEntries(batch); err != nil {
 		return nil, err
 	}
+	m.skipIDs()
 	return m.enqueueEntries(batch)
 }
 

@@ -24,10 +24,11 @@ func (t *Txn) SkipIDsOfBackup() {
 
 // Enqueue adds a batch that has passed [rules.CheckBatch]: all of it, or nothing.
 func (t *Txn) Enqueue(jobs []rules.NewJob) (rules.Receipt, error) {
-	if len(jobs) > 0 {
-		t.SkipIDsOfBackup()
-	}
 	plan, err := t.Rules.Enqueue(jobs)
+	if err == nil && len(jobs) > 0 && t.Rules.SkipIDsOfBackup(t.BackupEnd) != nil {
+		t.SkipIDsOfBackup()
+		plan, err = t.Rules.Enqueue(jobs)
+	}
 	for e := range plan.Events(t.request != "") {
 		t.record(e)
 	}
