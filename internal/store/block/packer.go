@@ -18,7 +18,7 @@ const (
 )
 
 // HasRoom reports whether a block should be packed again with the events that follow it.
-func HasRoom(s Summary, value []byte) bool { return len(value) < fullSize*13/16 && s.Count < maxEvents }
+func HasRoom(s Summary, value []byte) bool { return len(value) < fullSize*7/8 && s.Count < maxEvents }
 
 // A Packer cuts events into blocks. It learns from each how much the next can take.
 type Packer struct {
